@@ -1,0 +1,96 @@
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+/// The facts of a tool call, from which activity lines and questions are worded.
+///
+/// Paths are relative to the folder, with `/` between names; the folder itself is the empty path.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Action {
+    List {
+        path: String,
+    },
+    Read {
+        path: String,
+    },
+    Search {
+        pattern: String,
+        path: String,
+    },
+    Write {
+        path: String,
+        content: String,
+        replaces: bool,
+    },
+    Edit {
+        path: String,
+        old_text: String,
+        new_text: String,
+        replace_all: bool,
+    },
+    Run {
+        command: String,
+    },
+    /// An unknown tool, or arguments that don't fit it.
+    Invalid {
+        tool: String,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    /// It ran to its end. A command may still have a non-zero `exit_code`.
+    Done,
+    Failed,
+    /// The person said no, or nobody was there to ask.
+    Declined,
+    /// "Look only" doesn't allow it.
+    Forbidden,
+    /// A command was ended because it outlasted its wait.
+    TimedOut,
+    /// Stop, or a crash, ended it.
+    Interrupted,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct CallResult {
+    pub outcome: Outcome,
+    /// What the model is told.
+    pub text: String,
+    /// The entries listed, or the lines that matched.
+    pub count: Option<u64>,
+    pub exit_code: Option<i32>,
+    /// How long it ran.
+    pub millis: u64,
+    /// The content that the model now knows, so that a later write can tell whether the file changed since.
+    #[ts(skip)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seen: Option<Seen>,
+}
+
+impl CallResult {
+    pub fn done(text: impl Into<String>) -> Self {
+        Self { outcome: Outcome::Done, text: text.into(), count: None, exit_code: None, millis: 0, seen: None }
+    }
+
+    pub fn error(outcome: Outcome, advice: impl std::fmt::Display) -> Self {
+        Self { outcome, ..Self::done(format!("Error: {advice}")) }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Seen {
+    pub path: String,
+    pub hash: String,
+}
+
+/// Why a call waits for the person.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Question {
+    /// The mode is "Ask first".
+    AskFirst,
+    /// There is no sandbox, so the command can reach whatever the person can.
+    Unsandboxed,
+}

@@ -1,0 +1,103 @@
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Action, Block, CallResult, Charge, Failure, ModelRef, Question};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mode {
+    /// "Works on its own"
+    #[default]
+    Auto,
+    /// "Ask first"
+    Ask,
+    /// "Look only"
+    ReadOnly,
+}
+
+/// The terms under which a task runs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Terms {
+    pub model: ModelRef,
+    pub mode: Mode,
+    /// Replies until the task pauses.
+    pub max_steps: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Done,
+    Failed,
+    StepLimit,
+    /// The output limit cut several replies in a row.
+    Stuck,
+    Stopped,
+    /// Kalfa quit or crashed during the task.
+    Interrupted,
+}
+
+/// What a conversation's log is made of.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Event {
+    /// `text` is the person's words. `briefing` is for the model alone: the date and mode, when they are news.
+    TaskStarted {
+        task: String,
+        text: String,
+        terms: Terms,
+        briefing: Option<String>,
+    },
+    /// The last task goes on after it had ended with any status but `done`.
+    TaskContinued {
+        terms: Terms,
+        briefing: Option<String>,
+    },
+    /// One request's cost, whether or not it gave a reply.
+    Charged {
+        charge: Charge,
+    },
+    /// A `cut` reply hit the output limit, and holds only its text.
+    Replied {
+        model: ModelRef,
+        blocks: Vec<Block>,
+        cut: bool,
+    },
+    /// Something that Kalfa tells the model. It is not shown.
+    Noted {
+        text: String,
+    },
+    /// The provider no longer accepts the signed reasoning so far, so it isn't sent again.
+    ReasoningDropped,
+    CallStarted {
+        call: String,
+        action: Action,
+    },
+    /// Open until `answered` or `call_finished` follows for the same call.
+    Asked {
+        call: String,
+        question: Question,
+    },
+    Answered {
+        call: String,
+        allowed: bool,
+    },
+    CallFinished {
+        call: String,
+        result: CallResult,
+    },
+    TaskEnded {
+        status: Status,
+        failure: Option<Failure>,
+    },
+}
+
+/// An event at its place in the log.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Entry {
+    /// Counts from 1 without gaps.
+    pub seq: u64,
+    /// Milliseconds since 1970.
+    pub at: i64,
+    pub event: Event,
+}

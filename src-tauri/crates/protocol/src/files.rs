@@ -1,0 +1,47 @@
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum FileKind {
+    Folder,
+    File,
+    /// A link that is broken or leads outside the folder. Other links count as what they lead to.
+    Link,
+    /// A pipe, socket or device.
+    Special,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct FileEntry {
+    pub name: String,
+    pub kind: FileKind,
+    pub size: u64,
+}
+
+/// One folder's entries: folders first, then by name.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Listing {
+    pub entries: Vec<FileEntry>,
+    /// How many more there are.
+    pub omitted: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum FileView {
+    /// With `partial`, `text` is only the file's start.
+    Text {
+        text: String,
+        size: u64,
+        partial: bool,
+    },
+    Picture {
+        data_url: String,
+        size: u64,
+    },
+    /// Nothing that the viewer can show.
+    Other {
+        size: u64,
+    },
+}

@@ -1,0 +1,25 @@
+//! The requests, events and errors that the engine, the window and `kalfa-cli` share.
+//!
+//! This crate does no I/O. Events are stored as they serialise, so their shape is a compatibility promise.
+
+mod call;
+mod event;
+mod files;
+mod model;
+mod money;
+mod problem;
+mod request;
+mod state;
+mod summary;
+mod update;
+
+pub use call::*;
+pub use event::*;
+pub use files::*;
+pub use model::*;
+pub use money::*;
+pub use problem::*;
+pub use request::*;
+pub use state::*;
+pub use summary::*;
+pub use update::*;

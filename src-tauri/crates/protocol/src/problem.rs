@@ -1,0 +1,130 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::Provider;
+
+/// Everything that can go wrong in front of a person. The window words these itself; the text here is `kalfa-cli`'s.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS, thiserror::Error)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Problem {
+    #[error("There is no key for {provider}. Add one in Kalfa's Settings, or set {}.", provider.key_variable())]
+    NoKey { provider: Provider },
+    #[error("That key is empty or has characters that no key has. Copy it again, with nothing around it.")]
+    MalformedKey,
+    #[error("The key for {provider} was not accepted. Enter it again in Kalfa's Settings, or check {}.", provider.key_variable())]
+    WrongKey { provider: Provider },
+    #[error(
+        "Your account with {provider} is out of credit, or at its spending limit. Add credit there, then try again."
+    )]
+    NoCredit { provider: Provider },
+    #[error(
+        "Your account with {provider} isn't allowed to make this request. Check the account, or choose another model."
+    )]
+    NotPermitted { provider: Provider },
+    #[error("The model {model} is retired or doesn't exist. Choose another model.")]
+    ModelGone { model: String },
+    #[error("The model {model} can't use tools on this server, and Kalfa needs them. Choose another model.")]
+    NoTools { model: String },
+    #[error("No model is chosen, and the server lists none. Load a model there, or name one.")]
+    NoModel,
+    /// A `local` server is on this computer, so it is probably not running.
+    #[error("Kalfa could not connect to {host}. {}, then try again.", if *local { "Start the model server on this computer" } else { "Check your network connection" })]
+    Offline { host: String, local: bool },
+    #[error("The certificate of {host} can't be trusted. Check this computer's date and your network's sign-in page.")]
+    UntrustedCertificate { host: String },
+    #[error("{address} is not the address of a model server. Check the server address.")]
+    BadServer { address: String },
+    #[error("Too many requests went to {provider} in a short time. Wait a little, then try again.")]
+    RateLimited { provider: Provider },
+    #[error("The service at {provider} is overloaded or down. Try again in a few minutes.")]
+    ProviderDown { provider: Provider },
+    #[error("The model stopped making progress. Try again, or choose another model.")]
+    Stalled,
+    #[error("The model's reply broke off before its end, so none of it was used. Try again.")]
+    Dropped,
+    #[error("The conversation is too long for this model. Start a new one, or choose a model with more room.")]
+    TooLong,
+    #[error("The model declined this task{}. Word it differently, or choose another model.", reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default())]
+    Refused { reason: Option<String> },
+    /// Any other error of the provider; the failure's details hold its words.
+    #[error("The request was turned down by {provider}. Try again, or choose another model.")]
+    Rejected { provider: Provider },
+
+    #[error("The system keyring is locked. Unlock it, then try again.")]
+    KeyringLocked,
+    #[error("This computer has no keyring that Kalfa can use, so a key can't be saved.")]
+    KeyringUnavailable,
+
+    #[error("No folder is open. Choose one first.")]
+    NoFolder,
+    #[error("The folder {path} is not there. If it was renamed, moved or unplugged, put it back or choose it again.")]
+    FolderMissing { path: String },
+    #[error("The folder {path} can't be opened. Check that it is a folder that you may read.")]
+    FolderUnreadable { path: String },
+    /// The folder holds Kalfa's own data, as a home folder does, or lies inside that data.
+    #[error(
+        "The folder {path} overlaps Kalfa's own data, which tasks must not see. Choose a folder that holds only your work."
+    )]
+    FolderHoldsData { path: String },
+    #[error("{path} is no longer there.")]
+    FileMissing { path: String },
+    #[error("{path} can't be opened. It may be protected, or lead outside the folder.")]
+    FileUnreadable { path: String },
+
+    #[error("The disk is full, so Kalfa can't save its history. Nothing was deleted. Free some space, then try again.")]
+    DiskFull,
+    #[error(
+        "The history in {path} is damaged. Nothing was deleted. Restore that file from a backup, or move it aside to start afresh."
+    )]
+    HistoryDamaged { path: String },
+    #[error("The history in {path} was written by a newer Kalfa, and was left untouched. Update Kalfa.")]
+    HistoryTooNew { path: String },
+    #[error("Kalfa can't use its data in {path}. Check that you may write there, then try again.")]
+    DataUnavailable { path: String },
+
+    #[error("There is no conversation {conversation}. `kalfa-cli list` shows them all.")]
+    UnknownConversation { conversation: String },
+    #[error("That conversation belongs to the folder {folder}. Continue it there, or start a new one.")]
+    WrongFolder { folder: String },
+    #[error("That conversation is already running, perhaps in another Kalfa. Wait for it, or stop it there.")]
+    Busy,
+    #[error("That task is finished. Start a new one.")]
+    NothingToContinue,
+    #[error("The task is empty. Say what Kalfa should do.")]
+    EmptyTask,
+    #[error(
+        "The task is longer than {limit} characters. Put the long text in a file in the folder, and name that file."
+    )]
+    TaskTooLong { limit: u32 },
+    #[error("The link could not be opened. Kalfa opens only web and mail links.")]
+    LinkNotOpened,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Failure {
+    pub problem: Problem,
+    /// The raw cause, such as a status code and body. It belongs under "Details".
+    pub details: Option<String>,
+}
+
+impl Problem {
+    pub fn because(self, cause: impl fmt::Display) -> Failure {
+        Failure { problem: self, details: Some(cause.to_string()) }
+    }
+}
+
+impl From<Problem> for Failure {
+    fn from(problem: Problem) -> Self {
+        Self { problem, details: None }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.problem.fmt(f)
+    }
+}
+
+impl std::error::Error for Failure {}

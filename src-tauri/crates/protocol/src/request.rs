@@ -1,0 +1,93 @@
+use secrecy::SecretString;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{FileView, Listing, Mode, ModelOption, ModelRef, Provider};
+
+/// What the window can ask for. Each is answered by the `Response` of the same name, else by `done`.
+#[derive(Debug, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Request {
+    /// Opens one of the recent folders. Any other comes from the native dialog.
+    OpenRecent {
+        path: String,
+    },
+    ForgetRecent {
+        path: String,
+    },
+    ListFolder {
+        path: String,
+    },
+    ViewFile {
+        path: String,
+    },
+
+    /// Sends the conversation's entries after `after`, then what is live, then all that follows.
+    /// It ends the watch before it.
+    Watch {
+        conversation: String,
+        after: u64,
+    },
+    /// Without `conversation`, starts a new one in the open folder.
+    StartTask {
+        conversation: Option<String>,
+        text: String,
+    },
+    ContinueTask {
+        conversation: String,
+    },
+    Stop {
+        conversation: String,
+    },
+    Answer {
+        conversation: String,
+        call: String,
+        allowed: bool,
+    },
+
+    SetMode {
+        mode: Mode,
+    },
+    SetModel {
+        model: ModelRef,
+    },
+    /// The presets first, then the provider's other models.
+    ListModels {
+        provider: Provider,
+    },
+
+    /// Checks a key with its provider, keeps it, and makes that provider the one in use.
+    /// The key may be empty for a server on this computer.
+    Connect {
+        provider: Provider,
+        #[ts(type = "string")]
+        key: SecretString,
+        server: Option<String>,
+        keep: Keep,
+    },
+    Disconnect {
+        provider: Provider,
+    },
+    /// Reads the keyring, unless that has already worked.
+    ReadKeyring,
+
+    /// Renames a damaged history, so that the next `subscribe` starts a new one.
+    SetHistoryAside,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Keep {
+    InKeyring,
+    UntilQuit,
+}
+
+#[derive(Debug, PartialEq, Serialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Response {
+    Done,
+    ListFolder { listing: Listing },
+    ViewFile { view: FileView },
+    StartTask { conversation: String },
+    ListModels { models: Vec<ModelOption> },
+}

@@ -1,0 +1,90 @@
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Failure, Mode, ModelOption, Provider};
+
+/// All that the window shows outside a conversation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct AppState {
+    pub folder: Option<FolderRef>,
+    /// Why the folder can't be used just now. It clears by itself when the folder is back.
+    pub folder_failure: Option<Failure>,
+    /// Newest first, the open folder included.
+    pub recent_folders: Vec<FolderRef>,
+    /// One per provider.
+    pub connections: Vec<Connection>,
+    pub keyring: KeyringState,
+    /// The next task's model. `None` until a provider is ready, or when its server lists no model.
+    pub model: Option<ModelOption>,
+    pub mode: Mode,
+    pub sandbox: SandboxState,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct FolderRef {
+    pub path: String,
+    pub name: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Connection {
+    pub provider: Provider,
+    pub key: KeyState,
+    /// Tasks can use it.
+    pub ready: bool,
+    /// The base URL.
+    pub server: String,
+    /// Whether `connect` takes another address for it.
+    pub server_editable: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum KeyState {
+    /// The keyring hasn't answered yet, or hasn't been asked.
+    Unknown,
+    Stored,
+    Absent,
+    Locked,
+    Unavailable,
+    /// Held in memory only.
+    UntilQuit,
+    /// From an environment variable, which the window can't change.
+    Environment,
+    /// The person connected a server on this computer without a key.
+    NotNeeded,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum KeyringState {
+    /// Not asked yet, because no stored key was needed. `read_keyring` asks.
+    Unread,
+    Reading,
+    Open,
+    Locked,
+    Unavailable,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum SandboxState {
+    Checking,
+    Working,
+    /// Every command then needs the person's yes.
+    Unavailable {
+        cause: NoSandbox,
+        details: String,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum NoSandbox {
+    /// bubblewrap isn't installed.
+    NotInstalled,
+    /// The system doesn't let bubblewrap start.
+    Blocked,
+    /// Kalfa has no sandbox for this operating system.
+    UnsupportedSystem,
+}

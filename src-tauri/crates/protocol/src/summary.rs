@@ -1,0 +1,101 @@
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Entry, Event, Spend, Status};
+
+const TITLE_CHARS: usize = 60;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Activity {
+    Working,
+    /// A question is open.
+    Waiting,
+    Ended {
+        status: Status,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct TaskSummary {
+    pub id: String,
+    pub steps: u32,
+    pub spend: Spend,
+    /// Time from start to end, without the pauses before Continue.
+    pub millis: u64,
+    /// When it last started or continued.
+    pub since: i64,
+}
+
+/// A conversation at a glance. It is derived from the log, one entry at a time.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Conversation {
+    pub id: String,
+    pub folder: String,
+    pub title: String,
+    pub updated_at: i64,
+    pub activity: Activity,
+    pub spend: Spend,
+    /// Oldest first.
+    pub tasks: Vec<TaskSummary>,
+}
+
+impl Conversation {
+    pub fn new(id: String, folder: String) -> Self {
+        let (title, spend, tasks) = Default::default();
+        Self { id, folder, title, updated_at: 0, activity: Activity::Working, spend, tasks }
+    }
+
+    pub fn is_running(&self) -> bool {
+        !matches!(self.activity, Activity::Ended { .. })
+    }
+
+    pub fn apply(&mut self, entry: &Entry) {
+        self.updated_at = entry.at;
+        if let Event::TaskStarted { task, text, .. } = &entry.event {
+            if self.tasks.is_empty() {
+                self.title = title(text);
+            }
+            self.tasks.push(TaskSummary { id: task.clone(), steps: 0, spend: Spend::default(), millis: 0, since: 0 });
+        }
+        let Some(task) = self.tasks.last_mut() else { return };
+        match &entry.event {
+            Event::TaskStarted { .. } | Event::TaskContinued { .. } => {
+                task.since = entry.at;
+                self.activity = Activity::Working;
+            }
+            Event::Charged { charge } => {
+                task.spend.add(charge);
+                self.spend.add(charge);
+            }
+            Event::Replied { .. } => task.steps += 1,
+            Event::Asked { .. } => self.activity = Activity::Waiting,
+            Event::Answered { .. } | Event::CallFinished { .. } => self.activity = Activity::Working,
+            Event::TaskEnded { status, .. } => {
+                task.millis += u64::try_from(entry.at - task.since).unwrap_or(0);
+                self.activity = Activity::Ended { status: *status };
+            }
+            Event::Noted { .. } | Event::ReasoningDropped | Event::CallStarted { .. } => {}
+        }
+    }
+}
+
+/// The task's first words.
+fn title(task: &str) -> String {
+    let words = task.split_whitespace().take(TITLE_CHARS).collect::<Vec<_>>().join(" ");
+    let Some((limit, _)) = words.char_indices().nth(TITLE_CHARS) else { return words };
+    let end = words[..limit].rfind(' ').unwrap_or(limit);
+    format!("{}…", &words[..end])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::title;
+
+    #[test]
+    fn a_title_is_the_first_words_on_one_line() {
+        assert_eq!(title("  Sort the\nphotos "), "Sort the photos");
+        assert_eq!(title(&"çiçek ".repeat(30)), format!("{}…", "çiçek ".repeat(10).trim_end()));
+        assert_eq!(title(&"ğ".repeat(200)), format!("{}…", "ğ".repeat(60)));
+    }
+}

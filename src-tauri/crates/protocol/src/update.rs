@@ -1,0 +1,57 @@
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{AppState, Conversation, Entry, Failure};
+
+/// What is happening right now. It is shown but not stored, and the conversation's next entry replaces all of it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Live {
+    /// A request went out. Whatever an earlier attempt streamed is void.
+    Requesting,
+    /// Adds to the reply's thinking.
+    Thinking { text: String },
+    /// Adds to the reply's text.
+    Text { text: String },
+    /// The model is writing a call to `tool`, and has written `bytes` of it.
+    Preparing { tool: String, bytes: u64 },
+    /// The request failed, and what it streamed is void. The next attempt starts at `at` (milliseconds since 1970).
+    Retrying { at: i64, attempt: u32, attempts: u32, failure: Failure },
+    /// The end of a running command's output. It replaces the one before.
+    Output { call: String, text: String },
+}
+
+/// What the engine tells a screen, in order.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Update {
+    State {
+        state: AppState,
+    },
+    /// All conversations of the open folder, newest first.
+    Conversations {
+        conversations: Vec<Conversation>,
+    },
+    /// One conversation is new or has changed. It may belong to any folder.
+    Conversation {
+        conversation: Conversation,
+    },
+    /// For the watched conversation only.
+    Entries {
+        conversation: String,
+        entries: Vec<Entry>,
+    },
+    /// For the watched conversation only.
+    Live {
+        conversation: String,
+        live: Live,
+    },
+    /// Something changed directly inside these folders, which were listed or viewed before.
+    FilesChanged {
+        folders: Vec<String>,
+    },
+    /// A failure that belongs to no request and could not be logged, such as a full disk during a task.
+    Trouble {
+        failure: Failure,
+    },
+}
