@@ -1,1 +1,24 @@
+//! Anthropic Messages and Chat Completions behind one streaming interface, with the models and their prices.
+//!
+//! This crate knows nothing of folders, sandboxes or storage.
 
+mod anthropic;
+mod catalogue;
+mod chat;
+mod client;
+mod endpoint;
+mod error;
+mod listing;
+mod reply;
+mod request;
+mod retry;
+mod stream;
+
+pub use catalogue::{ModelInfo, bundled_models};
+pub use client::Client;
+pub use endpoint::{Endpoint, default_server};
+pub use error::{ModelError, Remedy};
+pub use reply::{Reply, Stop};
+pub use request::{Message, Request, ToolResult, ToolSpec};
+pub use retry::Retries;
+pub use stream::{Attempt, Patience};

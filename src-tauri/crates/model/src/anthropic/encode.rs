@@ -1,0 +1,60 @@
+use kalfa_protocol::Block;
+use serde_json::{Value, json};
+
+use crate::request::{Message, Request, arguments_object};
+
+pub(crate) fn body(request: &Request<'_>) -> Value {
+    let cache = json!({"type": "ephemeral"});
+    let tools = request.tools.iter();
+    let tools =
+        tools.map(|tool| json!({"name": tool.name, "description": tool.description, "input_schema": tool.schema}));
+    let mut body = json!({
+        "model": request.model.id,
+        "max_tokens": request.output_limit,
+        "stream": true,
+        // The first mark serves every conversation; the second follows the end of this one.
+        "system": [{"type": "text", "text": request.system, "cache_control": cache}],
+        "cache_control": cache,
+        "tools": tools.collect::<Vec<_>>(),
+        "messages": messages(request.messages),
+    });
+    if request.model.adaptive_thinking {
+        // Without `display`, newer models stream no thinking and none of their remarks between calls.
+        body["thinking"] = json!({"type": "adaptive", "display": "summarized"});
+    }
+    body
+}
+
+fn messages(history: &[Message]) -> Vec<Value> {
+    let is_assistant = |message: &Message| matches!(message, Message::Assistant(_));
+    let turns = history.chunk_by(|a, b| is_assistant(a) == is_assistant(b)).map(|turn| {
+        let role = if is_assistant(&turn[0]) { "assistant" } else { "user" };
+        json!({"role": role, "content": turn.iter().flat_map(content).collect::<Vec<_>>()})
+    });
+    turns.collect()
+}
+
+fn content(message: &Message) -> Vec<Value> {
+    match message {
+        Message::User(parts) => parts.iter().map(|text| json!({"type": "text", "text": text})).collect(),
+        Message::Assistant(blocks) => blocks.iter().filter_map(block).collect(),
+        Message::Result(result) => {
+            let mut block = json!({"type": "tool_result", "tool_use_id": result.call, "content": result.text});
+            if result.is_error {
+                block["is_error"] = true.into();
+            }
+            vec![block]
+        }
+    }
+}
+
+fn block(block: &Block) -> Option<Value> {
+    match block {
+        Block::Text { text } => Some(json!({"type": "text", "text": text})),
+        Block::Thinking { replay, .. } => replay.clone(),
+        Block::Opaque { replay } => Some(replay.clone()),
+        Block::Call(call) => {
+            Some(json!({"type": "tool_use", "id": call.id, "name": call.name, "input": arguments_object(call)}))
+        }
+    }
+}

@@ -1,0 +1,73 @@
+use kalfa_protocol::{Block, Provider, ToolCall, reply_calls, reply_text};
+use serde_json::{Value, json};
+
+use crate::request::{Message, Request, arguments_object};
+use crate::{Endpoint, ModelInfo};
+
+/// Gemini demands a signature on every call, and takes this (`skip_thought_signature_validator`) for foreign ones.
+const GEMINI_NO_SIGNATURE: &str = "c2tpcF90aG91Z2h0X3NpZ25hdHVyZV92YWxpZGF0b3I=";
+
+pub(crate) fn body(endpoint: &Endpoint, request: &Request<'_>) -> Value {
+    let model = request.model;
+    let tools = request.tools.iter().map(|tool| {
+        json!({"type": "function", "function": {"name": tool.name, "description": tool.description, "parameters": tool.schema}})
+    });
+    let system = json!({"role": "system", "content": request.system});
+    let messages = [system].into_iter().chain(request.messages.iter().map(|item| message(item, model)));
+    let mut body = json!({
+        "model": model.id,
+        "stream": true,
+        "tools": tools.collect::<Vec<_>>(),
+        "messages": messages.collect::<Vec<_>>(),
+    });
+
+    if endpoint.provider == Provider::OpenRouter {
+        body["session_id"] = request.session.into();
+        if model.id.contains("anthropic/") {
+            body["cache_control"] = json!({"type": "ephemeral"});
+        }
+    } else {
+        body["stream_options"] = json!({"include_usage": true});
+    }
+    if let Some(limit) = request.output_limit {
+        // OpenAI's newer models take only the new name, and most other servers only the old one.
+        let is_openai = endpoint.provider == Provider::OpenAi && model.id.starts_with("gpt-");
+        body[if is_openai { "max_completion_tokens" } else { "max_tokens" }] = limit.into();
+    }
+    if model.tools_need_no_reasoning {
+        body["reasoning_effort"] = "none".into();
+    }
+    body
+}
+
+fn message(message: &Message, model: &ModelInfo) -> Value {
+    match message {
+        Message::User(parts) => json!({"role": "user", "content": parts.join("\n\n")}),
+        Message::Result(result) => json!({"role": "tool", "tool_call_id": result.call, "content": result.text}),
+        Message::Assistant(blocks) => {
+            let text = Some(reply_text(blocks)).filter(|text| !text.is_empty());
+            let mut message = json!({"role": "assistant", "content": text});
+            let calls: Vec<_> = reply_calls(blocks).map(|item| call(item, model)).collect();
+            if !calls.is_empty() {
+                message["tool_calls"] = calls.into();
+            }
+            for block in blocks {
+                if let Block::Thinking { replay: Some(Value::Object(fields)), .. } = block {
+                    fields.iter().for_each(|(name, value)| message[name] = value.clone());
+                }
+            }
+            message
+        }
+    }
+}
+
+fn call(call: &ToolCall, model: &ModelInfo) -> Value {
+    let function = json!({"name": call.name, "arguments": arguments_object(call).to_string()});
+    let mut encoded = json!({"id": call.id, "type": "function", "function": function});
+    if let Some(extra) = &call.replay {
+        encoded["extra_content"] = extra.clone();
+    } else if model.provider == Provider::OpenAi && model.id.contains("gemini") {
+        encoded["extra_content"] = json!({"google": {"thought_signature": GEMINI_NO_SIGNATURE}});
+    }
+    encoded
+}

@@ -1,0 +1,80 @@
+//! Reads a provider's own list of models.
+
+use kalfa_protocol::{ModelRef, Provider};
+use serde_json::Value;
+
+use crate::catalogue::{ModelInfo, Tier};
+
+/// `None` for an entry without an id, and for a model that says it can't call tools.
+pub(crate) fn listed_model(provider: Provider, entry: &Value) -> Option<ModelInfo> {
+    if entry["supported_parameters"].as_array().is_some_and(|parameters| !parameters.contains(&"tools".into())) {
+        return None;
+    }
+    let model = ModelRef { provider, id: entry["id"].as_str()?.to_owned() };
+    let mut info = ModelInfo::bundled(&model).unwrap_or_else(|| ModelInfo::unlisted(&model));
+    let size = |pointers: &[&str]| pointers.iter().find_map(|at| entry.pointer(at)?.as_u64().filter(|size| *size > 0));
+
+    if let Some(name) = entry["display_name"].as_str().or(entry["name"].as_str()) {
+        name.clone_into(&mut info.name);
+    }
+    info.context = size(&["/max_input_tokens", "/context_length", "/meta/n_ctx", "/max_model_len"]).or(info.context);
+    info.max_output = size(&["/max_tokens", "/top_provider/max_completion_tokens"]).or(info.max_output);
+    if let Some(adaptive) = entry.pointer("/capabilities/thinking/types/adaptive/supported").and_then(Value::as_bool) {
+        info.adaptive_thinking = adaptive;
+    }
+    if provider == Provider::OpenRouter {
+        info.prices = tiers(&entry["pricing"]);
+    }
+    Some(info)
+}
+
+fn tiers(pricing: &Value) -> Vec<Tier> {
+    let Some(base) = tier(pricing, pricing, None) else { return Vec::new() };
+    let overrides = pricing["overrides"].as_array().into_iter().flatten();
+    let dearer = overrides.filter_map(|rates| tier(rates, pricing, Some(rates["min_prompt_tokens"].as_u64()?)));
+    [base].into_iter().chain(dearer).collect()
+}
+
+fn tier(rates: &Value, base: &Value, above: Option<u64>) -> Option<Tier> {
+    let per_million = |field: &str| {
+        let per_token: f64 = rates[field].as_str().or(base[field].as_str())?.parse().ok()?;
+        (per_token >= 0.0).then_some(per_token * 1e6)
+    };
+    let input = per_million("prompt")?;
+    Some(Tier {
+        above,
+        input,
+        output: per_million("completion")?,
+        cache_read: per_million("input_cache_read").unwrap_or(input),
+        cache_write: per_million("input_cache_write").unwrap_or(input),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use kalfa_protocol::Money;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn openrouter_prices_are_per_token_strings_with_tiers() {
+        let pricing = json!({"prompt": "0.000002", "completion": "0.000008",
+            "overrides": [{"min_prompt_tokens": 1000, "prompt": "0.000004"}]});
+        let info = listed_model(Provider::OpenRouter, &json!({"id": "a/b", "pricing": pricing})).unwrap();
+        let (short, long) = (info.rates(10).unwrap(), info.rates(5000).unwrap());
+        assert_eq!((short.input, short.cache_read), (Money(2_000_000_000), Money(2_000_000_000)));
+        assert_eq!((long.input, long.output), (Money(4_000_000_000), Money(8_000_000_000)));
+    }
+
+    #[test]
+    fn a_router_has_no_price() {
+        let entry = json!({"id": "a/auto", "pricing": {"prompt": "-1", "completion": "-1"}});
+        assert_eq!(listed_model(Provider::OpenRouter, &entry).unwrap().rates(0), None);
+    }
+
+    #[test]
+    fn models_without_tools_are_left_out() {
+        assert_eq!(listed_model(Provider::OpenRouter, &json!({"id": "a/b", "supported_parameters": ["seed"]})), None);
+    }
+}

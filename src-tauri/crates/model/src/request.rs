@@ -1,0 +1,41 @@
+use kalfa_protocol::{Block, ToolCall};
+use serde_json::{Map, Value};
+
+use crate::ModelInfo;
+
+/// A request in neither protocol's form. Its history must already be valid: every call answered, no blank text.
+pub struct Request<'a> {
+    pub model: &'a ModelInfo,
+    pub system: &'a str,
+    pub tools: &'a [ToolSpec],
+    pub messages: &'a [Message],
+    pub output_limit: Option<u64>,
+    /// Keeps a conversation with one of OpenRouter's providers, and so with its cache.
+    pub session: &'a str,
+}
+
+#[derive(Clone, Debug)]
+pub struct ToolSpec {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub schema: Value,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Message {
+    User(Vec<String>),
+    Assistant(Vec<Block>),
+    Result(ToolResult),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ToolResult {
+    pub call: String,
+    pub text: String,
+    pub is_error: bool,
+}
+
+/// Providers reject a history that holds broken arguments, even the model's own.
+pub(crate) fn arguments_object(call: &ToolCall) -> Value {
+    Value::Object(serde_json::from_str::<Map<_, _>>(&call.arguments).unwrap_or_default())
+}

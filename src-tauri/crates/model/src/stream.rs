@@ -1,0 +1,210 @@
+//! One attempt at a reply: send, read the stream, and work out what it cost.
+
+use std::pin::pin;
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures_util::{Stream, StreamExt, stream};
+use kalfa_protocol::{Block, Charge, Live, Problem, Provider, Tokens, reply_text};
+use reqwest::Method;
+use reqwest::header::{CONTENT_TYPE, HeaderMap};
+use serde_json::Value;
+use sse_stream::SseByteStream;
+use tokio::time::{Instant, timeout, timeout_at};
+use tokio_util::sync::CancellationToken;
+
+use crate::anthropic::{self, MessagesDecoder};
+use crate::chat::{self, ChatDecoder};
+use crate::client::read_body;
+use crate::reply::{Decoder, Finish, Progress, Show};
+use crate::{Client, Endpoint, ModelError, Reply, Request, Stop};
+
+/// Far above any model's output limit, with the protocols' overhead.
+const LONGEST_STREAM: usize = 256 << 20;
+/// How long a finished reply may take to send its usage.
+const USAGE_WAIT: Duration = Duration::from_secs(10);
+/// English runs at about four bytes a token, so three overestimates most text.
+const CAUTIOUS_BYTES_PER_TOKEN: u64 = 3;
+
+/// How long a stream may go without new content.
+#[derive(Clone, Copy, Debug)]
+pub struct Patience {
+    /// In the middle of text.
+    pub writing: Duration,
+    /// While the model reads, thinks or writes a call, all of which a server may keep to itself.
+    pub working: Duration,
+}
+
+impl Patience {
+    pub fn with(endpoint: &Endpoint) -> Self {
+        let (writing, working) = if endpoint.is_local() { (15, 30) } else { (3, 10) };
+        Self { writing: Duration::from_mins(writing), working: Duration::from_mins(working) }
+    }
+}
+
+#[derive(Debug)]
+pub struct Attempt {
+    /// `None` when it was stopped.
+    pub outcome: Option<Result<Reply, ModelError>>,
+    /// `None` when the provider never took the request.
+    pub charge: Option<Charge>,
+}
+
+impl Client {
+    pub async fn stream(
+        &self,
+        endpoint: &Endpoint,
+        request: &Request<'_>,
+        patience: Patience,
+        stop: &CancellationToken,
+        show: &mut (dyn FnMut(Live) + Send),
+    ) -> Attempt {
+        let (route, body, decoder): (_, _, Box<dyn Decoder>) = match endpoint.provider {
+            Provider::Anthropic => ("messages", anthropic::body(request), Box::<MessagesDecoder>::default()),
+            _ => ("chat/completions", chat::body(endpoint, request), Box::<ChatDecoder>::default()),
+        };
+        let body = body.to_string();
+        let sent = body.len() as u64;
+        let mut exchange = Exchange {
+            endpoint,
+            model: &request.model.id,
+            patience,
+            decoder,
+            progress: Progress::default(),
+            refused: false,
+        };
+        let ended = stop.run_until_cancelled(exchange.run(self, route, body, show)).await;
+        let charge = exchange.charge(request, sent);
+        Attempt { outcome: ended.map(|ended| ended.and_then(|()| exchange.reply())), charge }
+    }
+}
+
+struct Exchange<'a> {
+    endpoint: &'a Endpoint,
+    model: &'a str,
+    patience: Patience,
+    decoder: Box<dyn Decoder>,
+    progress: Progress,
+    /// The provider sent an error, or was never reached.
+    refused: bool,
+}
+
+impl Exchange<'_> {
+    async fn run(&mut self, client: &Client, route: &str, body: String, show: Show<'_>) -> Result<(), ModelError> {
+        let endpoint = self.endpoint;
+        let request = client.request(endpoint, Method::POST, endpoint.url(route)).map_err(|failure| {
+            self.refused = true;
+            ModelError::lasting(failure)
+        })?;
+        let sending = request.header(CONTENT_TYPE, "application/json").body(body).send();
+        let sent = timeout(self.patience.working, sending).await.map_err(|_| ModelError::passing(Problem::Stalled))?;
+        let mut response = sent.map_err(|error| {
+            self.refused = error.is_connect();
+            ModelError::from_network(endpoint, error)
+        })?;
+
+        let kind = response.headers().get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or_default();
+        if !response.status().is_success() || kind.starts_with("application/json") || kind.starts_with("text/html") {
+            self.refused = true;
+            let body = timeout(self.patience.writing, read_body(&mut response)).await.unwrap_or_default();
+            return Err(ModelError::from_body(
+                endpoint,
+                self.model,
+                response.status().as_u16(),
+                response.headers(),
+                &body,
+            ));
+        }
+        self.read(response.bytes_stream(), show).await
+    }
+
+    async fn read(
+        &mut self,
+        bytes: impl Stream<Item = reqwest::Result<Bytes>>,
+        show: Show<'_>,
+    ) -> Result<(), ModelError> {
+        let mut length = 0;
+        let bounded = bytes.take_while(move |chunk| {
+            length += chunk.as_ref().map_or(0, Bytes::len);
+            std::future::ready(length <= LONGEST_STREAM)
+        });
+        // Some servers close without the blank line that ends their last event.
+        let ended = bounded.chain(stream::iter([Ok(Bytes::from_static(b"\n\n"))]));
+        let mut events = pin!(SseByteStream::new(ended));
+        let mut advanced = Instant::now();
+
+        while !self.progress.closed {
+            let finished = self.progress.finish.is_some();
+            let limit = if self.progress.writing { self.patience.writing } else { self.patience.working };
+            let event = match timeout_at(advanced + if finished { limit.min(USAGE_WAIT) } else { limit }, events.next())
+                .await
+            {
+                Ok(Some(Ok(event))) => event,
+                _ if finished => break,
+                Ok(Some(Err(error))) => return Err(ModelError::passing(Problem::Dropped.because(error))),
+                Ok(None) => return Err(ModelError::passing(Problem::Dropped)),
+                Err(_) => return Err(ModelError::passing(Problem::Stalled)),
+            };
+            let received = self.progress.received;
+            self.take(event.event.as_deref(), event.data.as_deref().unwrap_or_default().trim(), show)?;
+            if self.progress.received > received || self.progress.finish.is_some() != finished {
+                advanced = Instant::now();
+            }
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, name: Option<&str>, data: &str, show: Show<'_>) -> Result<(), ModelError> {
+        self.progress.closed = data == "[DONE]";
+        if self.progress.closed || data.is_empty() {
+            return Ok(());
+        }
+        let parsed = serde_json::from_str::<Value>(data);
+        if let Ok(event) = &parsed {
+            self.decoder.event(event, &mut self.progress, show);
+        }
+        let has_error = |event: &Value| !event["error"].is_null() || event["type"] == "error";
+        match parsed {
+            Ok(event) if name == Some("error") || has_error(&event) => {
+                self.refused = true;
+                Err(ModelError::from_body(self.endpoint, self.model, 200, &HeaderMap::new(), data))
+            }
+            // Skipping it could leave a hole in a file's content.
+            Err(error) if self.progress.finish.is_none() && name != Some("ping") => {
+                Err(ModelError::passing(Problem::Dropped.because(format!("unreadable event: {error}"))))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn reply(self) -> Result<Reply, ModelError> {
+        let stop = match self.progress.finish.unwrap_or(Finish::Reply(Stop::Whole)) {
+            Finish::Reply(stop) => stop,
+            Finish::Refused(reason) => return Err(ModelError::lasting(Problem::Refused { reason })),
+            Finish::WindowFull => return Err(ModelError::lasting(Problem::TooLong)),
+            Finish::Void(reason) => return Err(ModelError::passing(Problem::Dropped.because(reason))),
+        };
+        let mut blocks = self.decoder.blocks();
+        if stop == Stop::Cut {
+            blocks = vec![Block::Text { text: reply_text(&blocks) }];
+        }
+        Ok(Reply { blocks, stop })
+    }
+
+    fn charge(&self, request: &Request<'_>, sent: u64) -> Option<Charge> {
+        let Progress { tokens, tokens_final, cost, received, .. } = self.progress;
+        if self.refused && tokens.is_none() && received == 0 {
+            return None;
+        }
+        let estimate = |bytes: u64| bytes.div_ceil(CAUTIOUS_BYTES_PER_TOKEN);
+        let mut tokens = tokens.unwrap_or(Tokens { input: estimate(sent), ..Tokens::default() });
+        if !tokens_final {
+            tokens.output = tokens.output.max(estimate(received));
+        }
+        let rates = request.model.rates(tokens.prompt());
+        Some(Charge { tokens, cost: cost.or(rates.map(|rates| rates.cost(&tokens))), rates, estimated: !tokens_final })
+    }
+}
+
+#[cfg(test)]
+mod tests;
