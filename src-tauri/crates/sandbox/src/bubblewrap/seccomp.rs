@@ -1,0 +1,82 @@
+//! Closes the doors that mounts and namespaces leave open.
+
+use std::collections::BTreeMap;
+
+use seccompiler::SeccompCmpArgLen::Dword;
+use seccompiler::SeccompCmpOp::{Eq, MaskedEq, Ne};
+use seccompiler::{
+    BackendError, BpfProgram, SeccompAction, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule, sock_filter,
+};
+
+/// Each program in the form that bubblewrap reads.
+pub(super) fn filters() -> Result<[Vec<u8>; 2], BackendError> {
+    Ok([forbidden()?, unimplemented()].map(|program| {
+        let bytes =
+            |step: &sock_filter| [&step.code.to_ne_bytes()[..], &[step.jt, step.jf], &step.k.to_ne_bytes()].concat();
+        program.iter().flat_map(bytes).collect()
+    }))
+}
+
+fn forbidden() -> Result<BpfProgram, BackendError> {
+    let when = |conditions: &[(u8, SeccompCmpOp, i32)]| {
+        let condition = |(argument, test, value): &(u8, SeccompCmpOp, i32)| {
+            SeccompCondition::new(*argument, Dword, test.clone(), value.unsigned_abs().into())
+        };
+        SeccompRule::new(conditions.iter().map(condition).collect::<Result<_, _>>()?)
+    };
+    let socket_type = MaskedEq(0xf);
+    let new_user_namespace = when(&[(0, MaskedEq(libc::CLONE_NEWUSER.unsigned_abs().into()), libc::CLONE_NEWUSER)])?;
+
+    let mut rules = BTreeMap::from([
+        // A socket file can be connected to even on a read-only mount, and the folder itself may hold one.
+        (libc::SYS_socket, vec![when(&[(0, Ne, libc::AF_INET), (0, Ne, libc::AF_INET6), (0, Ne, libc::AF_NETLINK)])?]),
+        // One end of a datagram pair can still send to a socket file.
+        (
+            libc::SYS_socketpair,
+            vec![
+                when(&[(0, Ne, libc::AF_UNIX)])?,
+                when(&[(1, socket_type.clone(), libc::SOCK_DGRAM)])?,
+                when(&[(1, socket_type, libc::SOCK_RAW)])?,
+            ],
+        ),
+        (libc::SYS_clone, vec![new_user_namespace.clone()]),
+        (libc::SYS_unshare, vec![new_user_namespace]),
+        (libc::SYS_ioctl, vec![when(&[(1, Eq, libc::TIOCSTI as i32)])?]),
+    ]);
+    let always = [
+        // io_uring opens sockets without the `socket` call.
+        libc::SYS_io_uring_setup,
+        libc::SYS_io_uring_enter,
+        libc::SYS_io_uring_register,
+        libc::SYS_ptrace,
+        libc::SYS_process_vm_readv,
+        libc::SYS_process_vm_writev,
+        // The kernel's keyrings belong to no namespace.
+        libc::SYS_add_key,
+        libc::SYS_keyctl,
+        libc::SYS_request_key,
+        libc::SYS_bpf,
+        libc::SYS_perf_event_open,
+        libc::SYS_setns,
+        libc::SYS_syslog,
+        libc::SYS_userfaultfd,
+    ];
+    rules.extend(always.map(|call| (call, Vec::new())));
+
+    let refuse = SeccompAction::Errno(libc::EPERM.unsigned_abs());
+    SeccompFilter::new(rules, SeccompAction::Allow, refuse, std::env::consts::ARCH.try_into()?)?.try_into()
+}
+
+/// Two ways around the filter above: x32 call numbers, and `clone3`, whose flags a filter can't read.
+/// Told that they don't exist, programs fall back to the calls that are checked. seccompiler has no ranges.
+fn unimplemented() -> BpfProgram {
+    const FIRST_X32_CALL: u32 = 0x4000_0000;
+    let step = |code: u32, k: u32, jt: u8, jf: u8| sock_filter { code: code as u16, jt, jf, k };
+    vec![
+        step(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, 0, 0, 0),
+        step(libc::BPF_JMP | libc::BPF_JGE | libc::BPF_K, FIRST_X32_CALL, 1, 0),
+        step(libc::BPF_JMP | libc::BPF_JEQ | libc::BPF_K, libc::SYS_clone3 as u32, 0, 1),
+        step(libc::BPF_RET | libc::BPF_K, libc::SECCOMP_RET_ERRNO | libc::ENOSYS.unsigned_abs(), 0, 0),
+        step(libc::BPF_RET | libc::BPF_K, libc::SECCOMP_RET_ALLOW, 0, 0),
+    ]
+}
