@@ -1,1 +1,78 @@
+//! File access confined to one folder.
+//!
+//! Every read and write goes through a handle on that folder, so no path or link can lead out of it.
+//! This crate knows nothing of models, sandboxes or storage.
 
+mod error;
+mod list;
+mod place;
+mod read;
+mod search;
+mod text;
+mod view;
+mod walk;
+mod watch;
+mod write;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use cap_std::ambient_authority;
+use cap_std::fs::Dir;
+pub use error::FileError;
+use kalfa_protocol::{Failure, Problem};
+pub use list::Overview;
+pub use place::Place;
+pub use read::Page;
+use same_file::Handle;
+pub use search::{Hit, Query, SearchResult};
+pub use watch::{Change, Watcher};
+pub use write::{Edit, LARGEST_EDITABLE, Written};
+
+/// Asked now and then by slow work, which ends with [`FileError::Stopped`] once it says yes.
+pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
+
+/// An open folder. Holding one keeps a drive from being ejected, so it is held only while it is used.
+#[derive(Debug)]
+pub struct Folder {
+    root: PathBuf,
+    /// The path as it was given, which may pass through links.
+    alias: PathBuf,
+    dir: Dir,
+    identity: Handle,
+}
+
+impl Folder {
+    pub fn open(path: &Path) -> Result<Self, Failure> {
+        let open = || {
+            let root = path.canonicalize()?;
+            if root.to_str().is_none() {
+                return Err(io::Error::other("its path is not valid Unicode; rename it"));
+            }
+            let dir = Dir::open_ambient_dir(&root, ambient_authority())?;
+            dir.entries()?;
+            let identity = Handle::from_file(dir.try_clone()?.into_std_file())?;
+            Ok(Self { root, alias: std::path::absolute(path)?, dir, identity })
+        };
+        open().map_err(|error: io::Error| {
+            let path = path.display().to_string();
+            match error.kind() {
+                io::ErrorKind::NotFound => Problem::FolderMissing { path }.into(),
+                _ => Problem::FolderUnreadable { path }.because(error),
+            }
+        })
+    }
+
+    /// Absolute, free of links and valid Unicode.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Fails once the folder has been renamed, removed, replaced or unplugged.
+    pub fn check(&self) -> Result<(), Failure> {
+        if self.root.is_dir() && Handle::from_path(&self.root).is_ok_and(|now| now == self.identity) {
+            return Ok(());
+        }
+        Err(Problem::FolderMissing { path: self.root.display().to_string() }.into())
+    }
+}

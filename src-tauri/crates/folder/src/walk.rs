@@ -1,0 +1,64 @@
+//! Visits folders through the handle, never following a link.
+
+use std::io;
+
+use cap_std::fs::FileType;
+
+use crate::place::is_git;
+use crate::{FileError, Folder, Place, Stop};
+
+const REBUILDABLE_NAMES: [&str; 2] = ["node_modules", "__pycache__"];
+/// A folder that holds one of these is a virtual environment or a cache.
+const REBUILDABLE_MARKS: [&str; 2] = ["pyvenv.cfg", "CACHEDIR.TAG"];
+
+impl Folder {
+    /// Sorted by name.
+    pub(crate) fn children(&self, folder: &Place) -> io::Result<Vec<(Place, FileType)>> {
+        let entries = self.dir.read_dir(folder.path())?.flatten();
+        let mut found: Vec<_> =
+            entries.filter_map(|entry| Some((folder.join(entry.file_name()), entry.file_type().ok()?))).collect();
+        found.sort_unstable_by(|a, b| a.0.name().cmp(b.0.name()));
+        Ok(found)
+    }
+
+    /// Whether programs made this folder for themselves. Such folders are large, and not the person's work.
+    pub(crate) fn is_machine_made(&self, folder: &Place) -> bool {
+        !folder.is_root()
+            && (is_git(folder.name())
+                || REBUILDABLE_NAMES.iter().any(|name| folder.name() == *name)
+                || REBUILDABLE_MARKS.iter().any(|mark| self.dir.is_file(folder.join(mark).path())))
+    }
+
+    /// Where git keeps its data for each repository in the folder.
+    pub fn git_data(&self, stop: Stop<'_>) -> Result<Vec<Place>, FileError> {
+        let (mut found, mut pending) = (Vec::new(), vec![Place::default()]);
+        while let Some(folder) = pending.pop() {
+            if stop() {
+                return Err(FileError::Stopped);
+            }
+            for (child, kind) in self.children(&folder).unwrap_or_default() {
+                if is_git(child.name()) {
+                    found.extend(self.git_targets(&child));
+                } else if kind.is_dir() && !self.is_machine_made(&child) {
+                    pending.push(child);
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    /// A `.git` can be a link, or a file that names the real place. Only what is inside the folder counts.
+    pub(crate) fn git_targets(&self, git: &Place) -> Vec<Place> {
+        let Ok(real) = self.follow(Place::default(), git.path()) else { return Vec::new() };
+        let pointer = self.read_start(&real, 4096).ok().and_then(|(bytes, _)| String::from_utf8(bytes).ok());
+        let named =
+            pointer.and_then(|text| self.follow(git.parent(), text.strip_prefix("gitdir:")?.trim().as_ref()).ok());
+        [real].into_iter().chain(named).filter(|place| !place.is_root() && self.dir.exists(place.path())).collect()
+    }
+
+    /// Also finds git's data where it goes by another name.
+    pub(crate) fn belongs_to_git(&self, place: &Place) -> bool {
+        let mut targets = place.0.ancestors().skip(1).flat_map(|above| self.git_targets(&Place(above.join(".git"))));
+        place.is_git_data() || targets.any(|data| place.0.starts_with(data.0))
+    }
+}
