@@ -1,1 +1,27 @@
-fn main() {}
+//! `kalfa-cli`: Kalfa's engine for scripts and CI.
+
+mod args;
+mod list;
+mod receipt;
+mod run;
+mod terminal;
+mod transcript;
+mod words;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::args::{Cli, Command};
+
+fn main() -> std::io::Result<ExitCode> {
+    let cli = Cli::parse();
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+    let code = match cli.command {
+        Command::Run(args) => runtime.block_on(run::run(args))?,
+        Command::List { json } => list::list(json),
+    };
+    // A read of the terminal or of a slow drive may still be waiting.
+    runtime.shutdown_background();
+    Ok(code)
+}

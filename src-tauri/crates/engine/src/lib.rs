@@ -1,1 +1,44 @@
+//! Kalfa's engine: the agent loop, its tools and approvals, the log and the keys.
+//!
+//! [`Engine`] runs tasks for any screen. [`App`] adds what only the window needs. Neither knows Tauri.
 
+mod context;
+mod engine;
+mod feed;
+mod home;
+mod keys;
+mod log;
+mod models;
+mod prompt;
+mod task;
+mod tools;
+mod window;
+
+pub use engine::{DEFAULT_MAX_STEPS, Engine, Order, Running};
+pub use feed::Screen;
+pub use window::App;
+
+/// Milliseconds since 1970.
+fn now() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
+}
+
+/// Safe as a file name, and as a command-line argument.
+fn new_id() -> String {
+    std::iter::repeat_with(|| fastrand::digit(36)).take(12).collect()
+}
+
+/// An empty variable counts as unset.
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.trim().is_empty())
+}
+
+/// Runs file or keyring work off the async threads.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    match tokio::task::spawn_blocking(work).await.map_err(tokio::task::JoinError::try_into_panic) {
+        Ok(done) => done,
+        Err(Ok(panic)) => std::panic::resume_unwind(panic),
+        // The runtime is shutting down.
+        Err(Err(_)) => std::future::pending().await,
+    }
+}

@@ -1,0 +1,114 @@
+//! `kalfa-cli run`.
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use kalfa_engine::{Engine, Order, Running};
+use kalfa_protocol::{Action, Event, Failure, SandboxState, Status, Update};
+use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::sync::mpsc::{self, UnboundedSender};
+
+use crate::args::RunArgs;
+use crate::receipt::Receipt;
+use crate::transcript::Transcript;
+use crate::{terminal, words};
+
+pub async fn run(args: RunArgs) -> io::Result<ExitCode> {
+    let mut signals = Signals([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]);
+    let (sender, mut updates) = mpsc::unbounded_channel();
+    let (json, mut receipt) = (args.json, Receipt::default());
+
+    let started = tokio::select! {
+        started = start(args, sender) => started.map_err(|failure| (Status::Failed, Some(failure))),
+        () = signals.next() => Err((Status::Stopped, None)),
+    };
+    let (engine, mut running) = match started {
+        Ok(started) => started,
+        Err((status, failure)) => {
+            receipt.end(status, failure);
+            return Ok(receipt.print(json));
+        }
+    };
+
+    let mut transcript = Transcript::new(json);
+    let mut questions = Questions { engine: engine.clone(), action: None };
+    let ended = loop {
+        tokio::select! {
+            biased;
+            () = signals.next() => drop(engine.stop_all()),
+            Some(update) = updates.recv() => {
+                transcript.show(&update);
+                receipt.note(&update);
+                questions.follow(update);
+            }
+            ended = &mut running.ended => break ended?,
+        }
+    };
+    while let Ok(update) = updates.try_recv() {
+        transcript.show(&update);
+        receipt.note(&update);
+    }
+    if let Err(failure) = ended {
+        receipt.end(Status::Failed, Some(failure));
+    }
+    Ok(receipt.print(json))
+}
+
+async fn start(args: RunArgs, updates: UnboundedSender<Update>) -> Result<(Arc<Engine>, Running), Failure> {
+    let engine = Engine::open(Box::new(move |update| drop(updates.send(update))))?;
+    let resumed = args.resume.as_deref().map(|id| engine.conversation(id)).transpose()?;
+    let folder = args.folder.or(resumed.map(|conversation| conversation.folder.into())).unwrap_or_else(|| ".".into());
+    let model = engine.choose_model(args.provider, args.model, args.resume.as_deref()).await?;
+    if let SandboxState::Unavailable { details, .. } = engine.sandbox_state().await {
+        terminal::remark(&format!(
+            "There is no sandbox on this computer ({details}), so every command needs your approval.\n"
+        ));
+    }
+
+    let (mode, max_steps, attended) = (args.mode, args.max_steps, io::stdin().is_terminal());
+    let order = Order { folder, conversation: args.resume, text: Some(args.task), model, mode, max_steps, attended };
+    let running = engine.start(order).await?;
+    engine.watch(&running.conversation, running.after)?;
+    Ok((engine, running))
+}
+
+struct Signals([Signal; 2]);
+
+impl Signals {
+    async fn next(&mut self) {
+        let [interrupt, terminate] = &mut self.0;
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    }
+}
+
+/// Puts the task's questions to the person at the terminal.
+struct Questions {
+    engine: Arc<Engine>,
+    action: Option<Action>,
+}
+
+impl Questions {
+    fn follow(&mut self, update: Update) {
+        let Update::Entries { conversation, entries } = update else { return };
+        for entry in entries {
+            match (entry.event, &self.action) {
+                (Event::CallStarted { action, .. }, _) => self.action = Some(action),
+                (Event::Asked { call, question }, Some(action)) => {
+                    terminal::remark(&words::question(&question, action));
+                    let (engine, conversation) = (self.engine.clone(), conversation.clone());
+                    tokio::task::spawn_blocking(move || {
+                        let mut line = String::new();
+                        let is_yes = io::stdin().read_line(&mut line).is_ok()
+                            && matches!(&*line.trim().to_lowercase(), "y" | "yes");
+                        engine.answer(&conversation, &call, is_yes)
+                    });
+                }
+                _ => {}
+            }
+        }
+    }
+}

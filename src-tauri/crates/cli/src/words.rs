@@ -1,0 +1,71 @@
+//! Facts as sentences.
+
+use kalfa_protocol::{Action, Activity, CallResult, Outcome, Question, Spend, Status};
+
+pub fn action(action: &Action) -> String {
+    let folder = |path: &str| if path.is_empty() { "the folder".to_owned() } else { path.to_owned() };
+    match action {
+        Action::List { path } => format!("Look through {}", folder(path)),
+        Action::Read { path } => format!("Read {path}"),
+        Action::Search { pattern, path } => format!("Search {} for {pattern}", folder(path)),
+        Action::Write { path, replaces, .. } => format!("{} {path}", if *replaces { "Replace" } else { "Create" }),
+        Action::Edit { path, .. } => format!("Change {path}"),
+        Action::Run { command } => format!("Run: {command}"),
+        Action::Invalid { tool } => format!("Use {tool}"),
+    }
+}
+
+/// `None` when it simply worked.
+pub fn trouble(result: &CallResult) -> Option<String> {
+    Some(match (result.outcome, result.exit_code) {
+        (Outcome::Done, None | Some(0)) => return None,
+        (Outcome::Done, Some(code)) => format!("It ended with exit code {code}."),
+        (Outcome::Failed, _) => result.text.lines().next().unwrap_or_default().to_owned(),
+        (Outcome::Declined, _) => "Not allowed.".to_owned(),
+        (Outcome::Forbidden, _) => "Not allowed in read-only mode.".to_owned(),
+        (Outcome::TimedOut, _) => "It took too long and was stopped.".to_owned(),
+        (Outcome::Interrupted, _) => "Interrupted.".to_owned(),
+    })
+}
+
+pub fn question(question: &Question, about: &Action) -> String {
+    let marked = |mark: char, text: &str| text.lines().map(|line| format!("  {mark} {line}\n")).collect::<String>();
+    let change = match about {
+        Action::Write { content, .. } => marked('+', content),
+        Action::Edit { old_text, new_text, .. } => marked('-', old_text) + &marked('+', new_text),
+        _ => String::new(),
+    };
+    let warning = match question {
+        Question::AskFirst => "",
+        Question::Unsandboxed => "There is no sandbox, so this can reach all of your files and the network.\n",
+    };
+    format!("{}\n{change}{warning}Allow this? [y/N] ", action(about))
+}
+
+pub fn activity(activity: Activity) -> &'static str {
+    match activity {
+        Activity::Working => "Working",
+        Activity::Waiting => "Waiting for an answer",
+        Activity::Ended { status } => self::status(status),
+    }
+}
+
+pub fn status(status: Status) -> &'static str {
+    match status {
+        Status::Done => "Done",
+        Status::Failed => "Failed",
+        Status::StepLimit => "Paused at the step limit",
+        Status::Stuck => "Paused because the replies kept being cut off",
+        Status::Stopped => "Stopped",
+        Status::Interrupted => "Interrupted",
+    }
+}
+
+pub fn cost(spend: &Spend) -> String {
+    let about = if spend.estimated { "about " } else { "" };
+    spend.usd().map_or("cost unknown".to_owned(), |usd| format!("{about}${usd:.4}"))
+}
+
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,225 @@
+//! Starts tasks and keeps hold of the running ones.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use kalfa_folder::Folder;
+use kalfa_protocol::{
+    Activity, Conversation, Event, Failure, Mode, ModelRef, Problem, Provider, SandboxState, Status, Terms,
+};
+use kalfa_sandbox::Sandbox;
+use parking_lot::Mutex;
+use tokio::sync::OnceCell;
+use tokio::task::JoinHandle;
+
+use crate::feed::{Feed, Screen};
+use crate::home::Home;
+use crate::keys::{Keys, server_from_environment};
+use crate::log::{Lease, Log};
+use crate::models::Models;
+use crate::task::{Control, Journal, Task};
+use crate::{new_id, prompt, variable};
+
+pub const DEFAULT_MAX_STEPS: u32 = 50;
+const LONGEST_TASK: u32 = 200_000;
+
+pub struct Engine {
+    pub(crate) home: Home,
+    pub(crate) log: Log,
+    pub(crate) feed: Feed,
+    pub(crate) keys: Keys,
+    pub(crate) models: Models,
+    pub(crate) probed: OnceCell<Sandbox>,
+    running: Mutex<HashMap<String, Arc<Control>>>,
+}
+
+pub struct Order {
+    pub folder: PathBuf,
+    /// `None` starts a new one.
+    pub conversation: Option<String>,
+    /// `None` continues the conversation's last task.
+    pub text: Option<String>,
+    pub model: ModelRef,
+    pub mode: Mode,
+    pub max_steps: u32,
+    /// Somebody is there to answer questions.
+    pub attended: bool,
+}
+
+pub struct Running {
+    pub conversation: String,
+    /// The last entry from before this task.
+    pub after: u64,
+    /// An error means that the task's end could not be logged.
+    pub ended: JoinHandle<Result<Conversation, Failure>>,
+}
+
+impl Engine {
+    /// Uses the data in `KALFA_HOME`, or else in the platform's data folder.
+    pub fn open(screen: Screen) -> Result<Arc<Self>, Failure> {
+        let home = Home::find()?;
+        let (keys, models, probed, running) = Default::default();
+        Ok(Arc::new(Self { log: Log::open(&home)?, feed: Feed::new(screen), home, keys, models, probed, running }))
+    }
+
+    pub async fn start(self: &Arc<Self>, order: Order) -> Result<Running, Failure> {
+        match order.text.as_deref() {
+            Some(text) if text.trim().is_empty() => return Err(Problem::EmptyTask.into()),
+            Some(text) if text.chars().nth(LONGEST_TASK as usize).is_some() => {
+                return Err(Problem::TaskTooLong { limit: LONGEST_TASK }.into());
+            }
+            _ => {}
+        }
+        let folder = Arc::new(self.home.open_folder(&order.folder)?);
+        let endpoint = self.keys.endpoint(order.model.provider, &self.log.settings()?).await?;
+        let briefing = prompt::briefing(&folder, order.mode, self.sandbox().await.confines());
+        let terms = Terms { model: order.model, mode: order.mode, max_steps: order.max_steps };
+
+        let mut journal = self.journal(order.conversation.as_deref(), &folder).await?;
+        let (conversation, after) = (journal.conversation().id.clone(), journal.last_seq());
+        let opening = opening(&journal, order.text, terms.clone(), briefing)?;
+        let task = Task { terms, folder, endpoint, control: Arc::new(Control::new(order.attended)) };
+        // Before the first event, so that Stop works as soon as the screen shows it.
+        let registration = Registration::new(self, &conversation, &task.control);
+        journal.record([opening])?;
+
+        let (home, in_use) = (self.home.clone(), conversation.clone());
+        std::thread::spawn(move || home.sweep_tmp(&in_use));
+        let ended = tokio::spawn(async move {
+            let ended = task.run(&registration.engine, &mut journal).await;
+            // Before the journal's lease goes, as the next task may register right after.
+            drop(registration);
+            ended
+        });
+        Ok(Running { conversation, after, ended })
+    }
+
+    async fn journal(self: &Arc<Self>, conversation: Option<&str>, folder: &Folder) -> Result<Journal, Failure> {
+        let root = folder.root().display().to_string();
+        let Some(id) = conversation else {
+            let fresh = Conversation::new(new_id(), root);
+            return Ok(Journal::create(self.clone(), Lease::take(&self.home, &fresh.id).await?, fresh));
+        };
+        let own_folder = self.log.conversation(id)?.folder;
+        if own_folder != root {
+            return Err(Problem::WrongFolder { folder: own_folder }.into());
+        }
+        Journal::open(self.clone(), Lease::take(&self.home, id).await?, id)
+    }
+
+    /// Returns whether this process was running it.
+    pub fn stop(&self, conversation: &str) -> bool {
+        self.running.lock().get(conversation).map(|control| control.stop.cancel()).is_some()
+    }
+
+    /// Returns whether any was running.
+    pub fn stop_all(&self) -> bool {
+        self.running.lock().values().map(|control| control.stop.cancel()).count() > 0
+    }
+
+    /// Returns whether this process is running the conversation.
+    pub fn answer(&self, conversation: &str, call: &str, allowed: bool) -> bool {
+        self.running.lock().get(conversation).map(|control| control.answer(call, allowed)).is_some()
+    }
+
+    /// Sends the screen the conversation's entries after `after`, and all that follows.
+    pub fn watch(&self, conversation: &str, after: u64) -> Result<(), Failure> {
+        self.feed.watch(&self.log, conversation, after)
+    }
+
+    pub fn conversation(&self, id: &str) -> Result<Conversation, Failure> {
+        self.log.conversation(id)
+    }
+
+    /// Oldest first. A task whose process has died is closed as interrupted on the way.
+    pub fn conversations(self: &Arc<Self>, folder: Option<&str>) -> Result<Vec<Conversation>, Failure> {
+        let mut all = self.log.conversations(folder)?;
+        for conversation in all.iter_mut().filter(|conversation| conversation.is_running()) {
+            if let Some(lease) = Lease::try_take(&self.home, &conversation.id)? {
+                match Journal::open(self.clone(), lease, &conversation.id) {
+                    Ok(journal) => *conversation = journal.conversation().clone(),
+                    // A full disk must not hide the history.
+                    Err(_) => conversation.activity = Activity::Ended { status: Status::Interrupted },
+                }
+            }
+        }
+        Ok(all)
+    }
+
+    pub async fn sandbox_state(&self) -> SandboxState {
+        self.sandbox().await.state()
+    }
+
+    pub(crate) async fn sandbox(&self) -> &Sandbox {
+        self.probed.get_or_init(Sandbox::probe).await
+    }
+
+    /// Fills in what a script left open: from the conversation's last task, the environment or the window's choice.
+    pub async fn choose_model(
+        &self,
+        provider: Option<Provider>,
+        id: Option<String>,
+        conversation: Option<&str>,
+    ) -> Result<ModelRef, Failure> {
+        let settings = self.log.settings()?;
+        let entries = conversation.map(|id| self.log.entries(id, 0)).transpose()?.unwrap_or_default();
+        let last = entries.into_iter().rev().find_map(|entry| match entry.event {
+            Event::TaskStarted { terms, .. } | Event::TaskContinued { terms, .. } => Some(terms.model),
+            _ => None,
+        });
+        let first_with =
+            |found: fn(Provider) -> Option<String>| Provider::ALL.into_iter().find(|other| found(*other).is_some());
+        let provider = provider
+            .or(last.as_ref().map(|model| model.provider))
+            .or_else(|| first_with(|provider| variable(provider.key_variable())))
+            .or(settings.model.as_ref().map(|model| model.provider))
+            .or_else(|| first_with(server_from_environment))
+            .unwrap_or(Provider::Anthropic);
+
+        let named = id.map(|id| ModelRef { provider, id });
+        if let Some(model) =
+            [named, last, settings.model.clone()].into_iter().flatten().find(|model| model.provider == provider)
+        {
+            return Ok(model);
+        }
+        let endpoint = self.keys.endpoint(provider, &settings).await?;
+        if !endpoint.has_bundled_models() {
+            self.models.fetch(&endpoint).await?;
+        }
+        Ok(self.models.known_default(&endpoint).ok_or(Problem::NoModel)?)
+    }
+}
+
+/// The event that starts or continues a task. The briefing is repeated only when it has changed.
+fn opening(journal: &Journal, text: Option<String>, terms: Terms, briefing: String) -> Result<Event, Problem> {
+    let last = journal.newest_first().find_map(|event| match event {
+        Event::TaskStarted { briefing, .. } | Event::TaskContinued { briefing, .. } => briefing.as_ref(),
+        _ => None,
+    });
+    let briefing = (last != Some(&briefing)).then_some(briefing);
+    match (text, journal.conversation().activity) {
+        (Some(text), _) => Ok(Event::TaskStarted { task: new_id(), text, terms, briefing }),
+        (None, Activity::Ended { status }) if status != Status::Done => Ok(Event::TaskContinued { terms, briefing }),
+        (None, _) => Err(Problem::NothingToContinue),
+    }
+}
+
+/// A task's place among the running ones, given up even if it panics.
+struct Registration {
+    engine: Arc<Engine>,
+    conversation: String,
+}
+
+impl Registration {
+    fn new(engine: &Arc<Engine>, conversation: &str, control: &Arc<Control>) -> Self {
+        engine.running.lock().insert(conversation.to_owned(), control.clone());
+        Self { engine: engine.clone(), conversation: conversation.to_owned() }
+    }
+}
+
+impl Drop for Registration {
+    fn drop(&mut self) {
+        self.engine.running.lock().remove(&self.conversation);
+    }
+}

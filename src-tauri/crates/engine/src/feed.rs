@@ -1,0 +1,133 @@
+//! The one way to the screen. Live view, reload and recovery all read the log from a sequence number.
+
+use std::collections::HashMap;
+
+use kalfa_protocol::{Conversation, Failure, Live, Update};
+use parking_lot::Mutex;
+
+use crate::log::Log;
+
+/// Receives updates in order. It must not call back into the engine.
+pub type Screen = Box<dyn Fn(Update) + Send>;
+
+pub(crate) struct Feed(Mutex<State>);
+
+struct State {
+    screen: Screen,
+    /// The conversation on screen, and the last entry that it was sent.
+    watched: Option<(String, u64)>,
+    /// What each running task has shown since its entry with that number, kept for a screen that joins late.
+    live: HashMap<String, (u64, Vec<Live>)>,
+}
+
+impl Feed {
+    pub fn new(screen: Screen) -> Self {
+        Self(Mutex::new(State { screen, watched: None, live: HashMap::new() }))
+    }
+
+    pub fn replace_screen(&self, screen: Screen) {
+        let mut state = self.0.lock();
+        (state.screen, state.watched) = (screen, None);
+    }
+
+    pub fn send(&self, update: Update) {
+        (self.0.lock().screen)(update);
+    }
+
+    /// Builds the update while nothing else can be sent, so that it can't overtake a newer one.
+    pub fn send_fresh(&self, build: impl FnOnce() -> Result<Update, Failure>) -> Result<(), Failure> {
+        let state = self.0.lock();
+        (state.screen)(build()?);
+        Ok(())
+    }
+
+    pub fn watch(&self, log: &Log, conversation: &str, after: u64) -> Result<(), Failure> {
+        let mut state = self.0.lock();
+        state.watched = Some((conversation.to_owned(), after));
+        state.catch_up(log)?;
+        let sent = state.watched.as_ref().map(|(_, sent)| *sent);
+        let current = state.live.get(conversation).filter(|(follows, _)| Some(*follows) == sent);
+        for live in current.into_iter().flat_map(|(_, shown)| shown) {
+            (state.screen)(Update::Live { conversation: conversation.to_owned(), live: live.clone() });
+        }
+        Ok(())
+    }
+
+    /// Sends what has been added to the watched conversation, by any process.
+    pub fn catch_up(&self, log: &Log) -> Result<(), Failure> {
+        self.0.lock().catch_up(log)
+    }
+
+    pub fn committed(&self, log: &Log, conversation: &Conversation) -> Result<(), Failure> {
+        let mut state = self.0.lock();
+        state.live.remove(&conversation.id);
+        state.catch_up(log)?;
+        (state.screen)(Update::Conversation { conversation: conversation.clone() });
+        Ok(())
+    }
+
+    pub fn show(&self, conversation: &str, follows: u64, live: Live) {
+        let mut state = self.0.lock();
+        if state.watched.as_ref().is_some_and(|(watched, _)| watched == conversation) {
+            (state.screen)(Update::Live { conversation: conversation.to_owned(), live: live.clone() });
+        }
+        merge(&mut state.live.entry(conversation.to_owned()).or_insert((follows, Vec::new())).1, live);
+    }
+}
+
+impl State {
+    fn catch_up(&mut self, log: &Log) -> Result<(), Failure> {
+        let Some((conversation, sent)) = &mut self.watched else { return Ok(()) };
+        let entries = log.entries(conversation, *sent)?;
+        if let Some(last) = entries.last() {
+            *sent = last.seq;
+            (self.screen)(Update::Entries { conversation: conversation.clone(), entries });
+        }
+        Ok(())
+    }
+}
+
+fn merge(shown: &mut Vec<Live>, live: Live) {
+    match (shown.last_mut(), live) {
+        (Some(Live::Text { text }), Live::Text { text: more })
+        | (Some(Live::Thinking { text }), Live::Thinking { text: more }) => text.push_str(&more),
+        (Some(last @ Live::Preparing { .. }), live @ Live::Preparing { .. }) => *last = live,
+        (_, live @ (Live::Requesting | Live::Retrying { .. } | Live::Output { .. })) => *shown = vec![live],
+        (_, live) => shown.push(live),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+
+    use kalfa_protocol::{Entry, Event};
+
+    use super::*;
+    use crate::home::Home;
+
+    #[test]
+    fn a_late_screen_gets_the_entries_and_only_what_is_still_live() {
+        let scratch = tempfile::tempdir().unwrap();
+        let log = Log::open(&Home::at(scratch.path()).unwrap()).unwrap();
+        let (sender, updates) = mpsc::channel();
+        let feed = Feed::new(Box::new(move |update| sender.send(update).unwrap()));
+        let append = |seq| {
+            let entries = vec![Entry { seq, at: 0, event: Event::ReasoningDropped }];
+            log.append(&Conversation::new("c".into(), "/".into()), &entries).unwrap();
+            Update::Entries { conversation: "c".into(), entries }
+        };
+        let text = |text: &str| Live::Text { text: text.into() };
+
+        let first = append(1);
+        [text("void"), Live::Requesting, text("Hel"), text("lo")].into_iter().for_each(|live| feed.show("c", 1, live));
+        feed.watch(&log, "c", 0).unwrap();
+        let [requesting, hello] =
+            [Live::Requesting, text("Hello")].map(|live| Update::Live { conversation: "c".into(), live });
+        assert_eq!(updates.try_iter().collect::<Vec<_>>(), [first, requesting, hello]);
+
+        let second = append(2);
+        feed.watch(&log, "c", 1).unwrap();
+        assert_eq!(updates.try_iter().collect::<Vec<_>>(), [second]);
+    }
+}

@@ -1,0 +1,93 @@
+//! Kalfa's data folder, and what lies where in it.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{env, fs, io};
+
+use kalfa_folder::Folder;
+use kalfa_protocol::{Failure, Problem};
+
+/// With less than this free, a failed write is blamed on the disk.
+const NEARLY_FULL: u64 = 256 << 10;
+const TMP_LIFETIME: Duration = Duration::from_hours(7 * 24);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Home(PathBuf);
+
+impl Home {
+    pub fn find() -> Result<Self, Failure> {
+        let named = env::var_os("KALFA_HOME").filter(|path| !path.is_empty()).map(PathBuf::from);
+        let path = named.or_else(|| Some(dirs::data_local_dir()?.join("kalfa")));
+        Self::at(&path.ok_or(Problem::DataUnavailable { path: "KALFA_HOME".into() })?)
+    }
+
+    pub fn at(path: &Path) -> Result<Self, Failure> {
+        let real = create_private(path).and_then(|()| path.canonicalize());
+        real.map(Self).map_err(|error| Self(path.to_owned()).failure(error))
+    }
+
+    pub fn history(&self) -> PathBuf {
+        self.0.join("history.db")
+    }
+
+    pub fn lock_file(&self, name: &str) -> Result<PathBuf, Failure> {
+        Ok(self.subfolder("locks")?.join(name))
+    }
+
+    /// The home folder that commands see. Each folder has its own, so that caches last.
+    pub fn sandbox_home(&self, folder: &Folder) -> Result<PathBuf, Failure> {
+        let name = blake3::hash(folder.root().as_os_str().as_encoded_bytes()).to_hex();
+        self.subfolder(&format!("sandbox/home/{}", &name[..16]))
+    }
+
+    pub fn sandbox_tmp(&self, conversation: &str) -> Result<PathBuf, Failure> {
+        self.subfolder(&format!("sandbox/tmp/{conversation}"))
+    }
+
+    /// Removes the `/tmp` of conversations that haven't touched it for a week.
+    pub fn sweep_tmp(&self, in_use: &str) {
+        for entry in fs::read_dir(self.0.join("sandbox/tmp")).into_iter().flatten().flatten() {
+            let age = entry.metadata().and_then(|found| found.modified()).ok().and_then(|time| time.elapsed().ok());
+            if age.is_some_and(|age| age > TMP_LIFETIME) && entry.file_name() != in_use {
+                fs::remove_dir_all(entry.path()).ok();
+            }
+        }
+    }
+
+    /// What commands must not see, wherever it is.
+    pub fn private_folders(&self) -> Vec<PathBuf> {
+        dirs::home_dir().and_then(|home| home.canonicalize().ok()).into_iter().chain([self.0.clone()]).collect()
+    }
+
+    /// Refuses a folder that overlaps the data. Hiding the data inside it wouldn't hold: a command can rename its parent.
+    pub fn open_folder(&self, path: &Path) -> Result<Folder, Failure> {
+        let folder = Folder::open(path)?;
+        if self.0.starts_with(folder.root()) || folder.root().starts_with(&self.0) {
+            return Err(Problem::FolderHoldsData { path: folder.root().display().to_string() }.into());
+        }
+        Ok(folder)
+    }
+
+    /// Names the cause of a failed access to the data.
+    pub fn failure(&self, error: impl Display) -> Failure {
+        let free = self.0.ancestors().find_map(|path| fs4::available_space(path).ok());
+        if free.is_some_and(|free| free < NEARLY_FULL) {
+            return Problem::DiskFull.because(error);
+        }
+        Problem::DataUnavailable { path: self.0.display().to_string() }.because(error)
+    }
+
+    fn subfolder(&self, name: &str) -> Result<PathBuf, Failure> {
+        let path = self.0.join(name);
+        create_private(&path).map_err(|error| self.failure(error))?;
+        Ok(path)
+    }
+}
+
+fn create_private(path: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}

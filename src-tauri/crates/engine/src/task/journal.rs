@@ -1,0 +1,85 @@
+use std::sync::Arc;
+
+use kalfa_protocol::{CallResult, Conversation, Entry, Event, Failure, Live, Outcome, Status};
+
+use crate::log::Lease;
+use crate::prompt::{CALL_INTERRUPTED, CALL_NOT_RUN};
+use crate::{Engine, now};
+
+/// The one writer of a conversation. What it records is committed first, and shown after.
+pub(crate) struct Journal {
+    engine: Arc<Engine>,
+    conversation: Conversation,
+    entries: Vec<Entry>,
+    _lease: Lease,
+}
+
+impl Journal {
+    pub fn create(engine: Arc<Engine>, lease: Lease, conversation: Conversation) -> Self {
+        Self { engine, conversation, entries: Vec::new(), _lease: lease }
+    }
+
+    /// Holding the lease proves that nobody is running the conversation, so a task that never ended has crashed.
+    pub fn open(engine: Arc<Engine>, lease: Lease, id: &str) -> Result<Self, Failure> {
+        let (conversation, entries) = (engine.log.conversation(id)?, engine.log.entries(id, 0)?);
+        let mut journal = Self { engine, conversation, entries, _lease: lease };
+        if journal.conversation.is_running() {
+            let mut events = journal.close_open_call();
+            events.push(Event::TaskEnded { status: Status::Interrupted, failure: None });
+            journal.record_at(journal.conversation.updated_at, events)?;
+        }
+        Ok(journal)
+    }
+
+    pub fn conversation(&self) -> &Conversation {
+        &self.conversation
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub fn newest_first(&self) -> impl Iterator<Item = &Event> {
+        self.entries.iter().rev().map(|entry| &entry.event)
+    }
+
+    pub fn last_seq(&self) -> u64 {
+        self.entries.last().map_or(0, |entry| entry.seq)
+    }
+
+    /// All of the events, or none.
+    pub fn record(&mut self, events: impl IntoIterator<Item = Event>) -> Result<(), Failure> {
+        self.record_at(now(), events)
+    }
+
+    fn record_at(&mut self, at: i64, events: impl IntoIterator<Item = Event>) -> Result<(), Failure> {
+        let entries: Vec<_> =
+            (self.last_seq() + 1..).zip(events).map(|(seq, event)| Entry { seq, at, event }).collect();
+        if entries.is_empty() {
+            return Ok(());
+        }
+        let mut conversation = self.conversation.clone();
+        entries.iter().for_each(|entry| conversation.apply(entry));
+        self.engine.log.append(&conversation, &entries)?;
+        self.conversation = conversation;
+        self.entries.extend(entries);
+        self.engine.feed.committed(&self.engine.log, &self.conversation)
+    }
+
+    pub fn show(&self, live: Live) {
+        self.engine.feed.show(&self.conversation.id, self.last_seq(), live);
+    }
+
+    /// The result for a call that started and never finished. It is never run again.
+    pub(super) fn close_open_call(&self) -> Vec<Event> {
+        let interrupted = CallResult::error(Outcome::Interrupted, CALL_INTERRUPTED);
+        let (call, result) = match self.newest_first().next() {
+            Some(Event::CallStarted { call, .. } | Event::Answered { call, allowed: true }) => (call, interrupted),
+            Some(Event::Asked { call, .. } | Event::Answered { call, allowed: false }) => {
+                (call, CallResult { text: CALL_NOT_RUN.to_owned(), ..interrupted })
+            }
+            _ => return Vec::new(),
+        };
+        vec![Event::CallFinished { call: call.clone(), result }]
+    }
+}

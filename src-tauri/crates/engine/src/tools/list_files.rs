@@ -1,0 +1,62 @@
+use std::fmt::Write;
+
+use kalfa_folder::FileError;
+use kalfa_protocol::{Action, CallResult, FileKind};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Arguments, CONTENT_BUDGET, FileTool, Target, Tool};
+
+const MOST_ENTRIES: usize = 1000;
+/// Subfolders are opened only while the listing stays this short.
+const BRIEF: usize = 150;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ListFiles {
+    /// The folder to list. Default: the top one.
+    path: Option<String>,
+}
+
+impl Arguments for ListFiles {
+    const NAME: &str = "list_files";
+    const DESCRIPTION: &str =
+        "List a folder with file sizes. Subfolders end in / and are opened too while the list is short.";
+
+    fn into_tool(self) -> Tool {
+        Tool::File(Box::new(self))
+    }
+}
+
+impl FileTool for ListFiles {
+    fn path(&self) -> &str {
+        self.path.as_deref().unwrap_or_default()
+    }
+
+    fn action(&self, path: String, _: bool) -> Action {
+        Action::List { path }
+    }
+
+    fn run(&self, target: &Target<'_>) -> Result<CallResult, FileError> {
+        let overview = target.folder.overview(target.place, MOST_ENTRIES, BRIEF)?;
+        let (mut text, mut unshown) = (String::new(), overview.count);
+        for (place, entry) in &overview.entries {
+            if text.len() > CONTENT_BUDGET {
+                break;
+            }
+            unshown -= u64::from(place.parent() == *target.place);
+            let _ = match entry.kind {
+                FileKind::Folder => writeln!(text, "{place}/"),
+                FileKind::File => writeln!(text, "{place} ({} bytes)", entry.size),
+                FileKind::Link => writeln!(text, "{place} (a link that is broken or leads outside)"),
+                FileKind::Special => writeln!(text, "{place} (not a regular file)"),
+            };
+        }
+        if unshown > 0 {
+            let _ = write!(text, "[{unshown} more. Use run_command with ls or find to narrow the list.]");
+        } else if overview.count == 0 {
+            text.push_str("The folder is empty.");
+        }
+        Ok(CallResult { count: Some(overview.count), ..CallResult::done(text) })
+    }
+}

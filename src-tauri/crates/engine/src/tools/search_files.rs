@@ -1,0 +1,67 @@
+use std::fmt::Write;
+
+use kalfa_folder::{FileError, Query};
+use kalfa_protocol::{Action, CallResult};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Arguments, CONTENT_BUDGET, FileTool, Target, Tool};
+
+const MOST_HITS: usize = 200;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct SearchFiles {
+    /// A regular expression. In lower case, it ignores case.
+    pattern: String,
+    /// The file or folder to search. Default: everything.
+    path: Option<String>,
+    /// Only files with such names, like *.csv
+    glob: Option<String>,
+}
+
+impl Arguments for SearchFiles {
+    const NAME: &str = "search_files";
+    const DESCRIPTION: &str = "Search inside text files. Gives path:line:text for each matching line.";
+
+    fn into_tool(self) -> Tool {
+        Tool::File(Box::new(self))
+    }
+}
+
+impl FileTool for SearchFiles {
+    fn path(&self) -> &str {
+        self.path.as_deref().unwrap_or_default()
+    }
+
+    fn action(&self, path: String, _: bool) -> Action {
+        Action::Search { pattern: self.pattern.clone(), path }
+    }
+
+    fn run(&self, target: &Target<'_>) -> Result<CallResult, FileError> {
+        let query = Query::new(&self.pattern, self.glob.as_deref())?;
+        let found = target.folder.search(target.place, &query, MOST_HITS, target.stop)?;
+        let mut text = String::new();
+        let mut hits = found.hits.iter();
+        while text.len() < CONTENT_BUDGET
+            && let Some(hit) = hits.next()
+        {
+            let _ = writeln!(text, "{}:{}:{}", hit.file, hit.line, hit.text);
+        }
+        if found.has_more || hits.len() > 0 {
+            text.push_str("[There are more. Narrow the pattern, path or glob.]\n");
+        }
+        if found.hits.is_empty() {
+            text.push_str("No line matches.\n");
+            let skipped = found.skipped_folders.iter().filter(|folder| !folder.is_git_data()).take(5);
+            for folder in skipped {
+                let _ = writeln!(text, "[{folder} is searched only when it is the path.]");
+            }
+        }
+        if found.skipped_files > 0 {
+            let _ =
+                writeln!(text, "[Files not searched, as they are not text or can't be read: {}.]", found.skipped_files);
+        }
+        Ok(CallResult { count: Some(found.hits.len() as u64), ..CallResult::done(text) })
+    }
+}

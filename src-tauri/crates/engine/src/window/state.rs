@@ -1,0 +1,118 @@
+//! Keeps the window's picture of the app current.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use kalfa_protocol::{AppState, Failure, FolderRef, Provider, SandboxState, Update};
+use kalfa_sandbox::Sandbox;
+
+use super::Window;
+use crate::log::Settings;
+
+/// How soon a task that `kalfa-cli` runs shows in the window.
+const FOLLOW_EVERY: Duration = Duration::from_millis(500);
+
+impl Window {
+    /// Opens the first folder. All that can be slow goes on in the background, and is published when it is known.
+    pub(super) async fn begin(self: &Arc<Self>, first_folder: Option<PathBuf>) -> Result<(), Failure> {
+        let settings = self.engine.log.settings()?;
+        if self.needs_keyring(&settings) {
+            self.engine.keys.vault.start_reading();
+        }
+        match (first_folder, settings.recent_folders.first()) {
+            (Some(path), _) => {
+                if let Err(failure) = self.open_folder(path).await {
+                    self.engine.feed.send(Update::Trouble { failure });
+                }
+            }
+            (None, Some(recent)) => self.show_folder(recent.into()),
+            (None, None) => {}
+        }
+
+        let window = self.clone();
+        tokio::spawn(async move {
+            window.engine.sandbox().await;
+            window.publish_state().ok();
+        });
+        tokio::spawn(follow_keyring(Arc::downgrade(self)));
+        tokio::spawn(follow_other_processes(Arc::downgrade(self)));
+        Ok(())
+    }
+
+    pub(super) fn change_settings(&self, change: impl FnOnce(&mut Settings)) -> Result<(), Failure> {
+        self.engine.log.change_settings(change)?;
+        self.publish_state()
+    }
+
+    pub(super) fn publish_state(&self) -> Result<(), Failure> {
+        let engine = &self.engine;
+        engine.feed.send_fresh(|| {
+            let settings = engine.log.settings()?;
+            let open = self.folder.lock();
+            let state = AppState {
+                folder: open.as_ref().map(|open| folder_ref(&open.path)),
+                folder_failure: open.as_ref().and_then(|open| open.failure.clone()),
+                recent_folders: settings.recent_folders.iter().map(|path| folder_ref(path.as_ref())).collect(),
+                connections: Provider::ALL.map(|provider| engine.keys.connection(provider, &settings)).to_vec(),
+                keyring: engine.keys.vault.state(),
+                model: self.model(&settings).map(|model| model.option()),
+                mode: settings.mode,
+                sandbox: engine.probed.get().map_or(SandboxState::Checking, Sandbox::state),
+            };
+            Ok(Update::State { state })
+        })
+    }
+
+    /// Returns whether another process is running one of them.
+    pub(super) fn publish_conversations(&self) -> Result<bool, Failure> {
+        let Ok(folder) = self.folder_path().map(|path| path.display().to_string()) else {
+            self.engine.feed.send(Update::Conversations { conversations: Vec::new() });
+            return Ok(false);
+        };
+        // Closing a crashed task sends updates of its own, so it can't happen while this one is built.
+        let settled = self.engine.conversations(Some(&folder))?;
+        self.engine.feed.send_fresh(|| {
+            let mut conversations = self.engine.log.conversations(Some(&folder))?;
+            for (fresh, settled) in conversations.iter_mut().zip(&settled) {
+                if fresh.id == settled.id && fresh.updated_at == settled.updated_at && !settled.is_running() {
+                    fresh.activity = settled.activity;
+                }
+            }
+            conversations.reverse();
+            Ok(Update::Conversations { conversations })
+        })?;
+        Ok(settled.iter().any(|conversation| conversation.is_running()))
+    }
+}
+
+fn folder_ref(path: &Path) -> FolderRef {
+    let name = path.file_name().unwrap_or(path.as_os_str());
+    FolderRef { path: path.display().to_string(), name: name.display().to_string() }
+}
+
+/// A locked keyring may answer minutes later.
+async fn follow_keyring(window: Weak<Window>) -> Option<()> {
+    let mut changes = window.upgrade()?.engine.keys.vault.changes();
+    loop {
+        let current = window.upgrade()?;
+        current.publish_state().ok();
+        tokio::spawn(async move { current.learn_model().await });
+        changes.changed().await.ok()?;
+    }
+}
+
+async fn follow_other_processes(window: Weak<Window>) -> Option<()> {
+    let (mut version, mut running) = (None, false);
+    loop {
+        tokio::time::sleep(FOLLOW_EVERY).await;
+        let window = window.upgrade()?;
+        let engine = &window.engine;
+        let latest = engine.log.foreign_version().ok();
+        // A process that dies writes nothing, so its tasks are checked until they end.
+        if std::mem::replace(&mut version, latest) != latest || running {
+            running = window.publish_conversations().unwrap_or(false);
+            engine.feed.catch_up(&engine.log).ok();
+        }
+    }
+}
