@@ -100,6 +100,9 @@ pub enum Problem {
     TaskTooLong { limit: u32 },
     #[error("The link could not be opened. Kalfa opens only web and mail links.")]
     LinkNotOpened,
+    /// A fault of Kalfa's own.
+    #[error("Something went wrong inside Kalfa. Try again.")]
+    Unexpected,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]

@@ -1,0 +1,47 @@
+//! All that the page can call.
+
+use kalfa_engine::App;
+use kalfa_protocol::{Failure, Problem, Request, Response, Update};
+use tauri::ipc::Channel;
+use tauri::{State, Url};
+
+#[tauri::command]
+pub async fn subscribe(app: State<'_, App>, channel: Channel<Update>) -> Result<(), Failure> {
+    // Sending fails only when the page is gone, and the next one subscribes anew.
+    app.subscribe(Box::new(move |update| drop(channel.send(update)))).await
+}
+
+#[tauri::command]
+pub async fn request(app: State<'_, App>, request: Request) -> Result<Response, Failure> {
+    app.request(request).await
+}
+
+/// The path goes straight to the engine, so the page can't name a folder that the person didn't pick.
+#[tauri::command]
+pub async fn choose_folder(app: State<'_, App>, title: String) -> Result<(), Failure> {
+    match rfd::AsyncFileDialog::new().set_title(title).pick_folder().await {
+        Some(folder) => app.open_folder(folder.path().to_owned()).await,
+        None => Ok(()),
+    }
+}
+
+#[tauri::command]
+pub async fn open_link(url: String) -> Result<(), Failure> {
+    let url = Url::parse(&url).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "mailto"));
+    let url = url.ok_or(Problem::LinkNotOpened)?;
+    let mut last_error = None;
+    for mut opener in open::commands(url.as_str()) {
+        for provider in kalfa_protocol::Provider::ALL {
+            opener.env_remove(provider.key_variable());
+        }
+        match opener.spawn() {
+            Ok(mut child) => {
+                // Some openers last as long as the browser.
+                std::thread::spawn(move || child.wait());
+                return Ok(());
+            }
+            Err(error) => last_error = Some(error.to_string()),
+        }
+    }
+    Err(Failure { problem: Problem::LinkNotOpened, details: last_error })
+}

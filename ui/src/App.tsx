@@ -1,0 +1,68 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { ConversationView } from "./conversation/ConversationView";
+import { SidePanel } from "./files/SidePanel";
+import { LinkDialog } from "./parts/LinkDialog";
+import { remedies } from "./parts/remedies";
+import { Trouble } from "./parts/Trouble";
+import type { AppState } from "./protocol";
+import { Sidebar } from "./Sidebar";
+import { ModelDialog } from "./settings/ModelDialog";
+import { SettingsDialog } from "./settings/SettingsDialog";
+import { Welcome } from "./settings/Welcome";
+import { app, fatal, overlay, show } from "./store/app";
+import { connect } from "./store/updates";
+import { t } from "./words";
+
+const WIDE_ENOUGH_FOR_PANEL = "(min-width: 1040px)";
+
+export function App(): JSX.Element | null {
+  if (fatal.value) {
+    return (
+      <main class="page">
+        <h1>{t.fatalTitle}</h1>
+        <Trouble failure={fatal.value} remedies={remedies(fatal.value.problem, connect)} />
+      </main>
+    );
+  }
+  const state = app.value;
+  if (!state) return null;
+  const isNew = state.recent_folders.length === 0 && !state.connections.some(({ ready }) => ready);
+  return (
+    <>
+      {isNew ? (
+        <main class="page">
+          <Welcome state={state} />
+        </main>
+      ) : (
+        <Workspace state={state} />
+      )}
+      <Overlay state={state} />
+    </>
+  );
+}
+
+function Workspace({ state }: { state: AppState }): JSX.Element {
+  const [showsPanel, setShowsPanel] = useState(() => matchMedia(WIDE_ENOUGH_FOR_PANEL).matches);
+  return (
+    <div class="workspace">
+      <Sidebar state={state} />
+      <ConversationView state={state} showsPanel={showsPanel} onTogglePanel={() => setShowsPanel(!showsPanel)} />
+      {showsPanel && state.folder && <SidePanel state={state} />}
+    </div>
+  );
+}
+
+function Overlay({ state }: { state: AppState }): JSX.Element | null {
+  const close = (): void => show(null);
+  switch (overlay.value?.type) {
+    case "settings":
+      return <SettingsDialog state={state} onClose={close} />;
+    case "models":
+      return <ModelDialog state={state} onClose={close} />;
+    case "link":
+      return <LinkDialog url={overlay.value.url} onClose={close} />;
+    case undefined:
+      return null;
+  }
+}

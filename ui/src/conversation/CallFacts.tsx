@@ -1,0 +1,46 @@
+import type { JSX } from "preact";
+import { useFollow } from "../parts/useFollow";
+import type { Action } from "../protocol";
+import { t } from "../words";
+import { revealed } from "../words/format";
+
+/** Exactly what a call would write or run. */
+export function ActionFacts({ action }: { action: Action }): JSX.Element | null {
+  switch (action.type) {
+    case "run":
+      return <Excerpt name={t.activity.command} text={revealed(action.command)} />;
+    case "write":
+      return <Excerpt name={t.activity.content} text={action.content} />;
+    case "edit":
+      return (
+        <>
+          <Excerpt
+            name={action.replace_all ? t.activity.everyMatch : t.activity.before}
+            text={action.old_text}
+            tone="removed"
+          />
+          <Excerpt name={t.activity.after} text={action.new_text} tone="added" />
+        </>
+      );
+    default:
+      return null;
+  }
+}
+
+export function Excerpt({ name, text, tone = "" }: { name: string; text: string; tone?: string }): JSX.Element {
+  return (
+    <figure class="excerpt">
+      <figcaption>{name}</figcaption>
+      <pre class={`code wrapped ${tone}`}>{text}</pre>
+    </figure>
+  );
+}
+
+export function LiveOutput({ text }: { text: string }): JSX.Element {
+  const { scroller } = useFollow<HTMLPreElement>();
+  return (
+    <pre class="code wrapped live-output" ref={scroller}>
+      <samp>{text}</samp>
+    </pre>
+  );
+}

@@ -1,0 +1,104 @@
+import type { JSX } from "preact";
+import { Icon } from "../parts/Icon";
+import { remedies } from "../parts/remedies";
+import { Details, Trouble } from "../parts/Trouble";
+import type { AppState } from "../protocol";
+import { Welcome } from "../settings/Welcome";
+import { pickFolder, trouble } from "../store/app";
+import { current, currentId } from "../store/conversations";
+import { t } from "../words";
+import { Meter } from "./Meter";
+import { TaskBox } from "./TaskBox";
+import { TranscriptView } from "./TranscriptView";
+
+interface Props {
+  state: AppState;
+  showsPanel: boolean;
+  onTogglePanel: () => void;
+}
+
+export function ConversationView({ state, showsPanel, onTogglePanel }: Props): JSX.Element {
+  const isReady = state.connections.some(({ ready }) => ready);
+  return (
+    <main class="conversation">
+      {state.folder && (
+        <header class="bar">
+          <h1 class="clipped" dir="auto">
+            {current.value?.title ?? t.conversations.fresh}
+          </h1>
+          <Meter />
+          <button
+            type="button"
+            class="bare"
+            aria-label={t.files.toggle}
+            title={t.files.toggle}
+            aria-pressed={showsPanel}
+            onClick={onTogglePanel}
+          >
+            <Icon name="panel" />
+          </button>
+        </header>
+      )}
+      {currentId.value !== null ? (
+        <TranscriptView key={currentId.value} />
+      ) : (
+        <div class="page">{isReady ? <Invitation state={state} /> : <Welcome state={state} />}</div>
+      )}
+      <div class="dock">
+        <Notices state={state} />
+        {state.folder && (isReady || currentId.value !== null) && <TaskBox state={state} />}
+      </div>
+    </main>
+  );
+}
+
+function Invitation({ state }: { state: AppState }): JSX.Element {
+  return state.folder ? (
+    <div class="centred">
+      <h2>{t.task.emptyTitle(state.folder.name)}</h2>
+      <p class="hint">{t.task.emptyLead}</p>
+    </div>
+  ) : (
+    <div class="centred">
+      <h1>{t.folder.emptyTitle}</h1>
+      <p class="hint">{t.folder.emptyLead}</p>
+      <button type="button" class="primary" onClick={pickFolder}>
+        <Icon name="folder" />
+        {t.folder.choose}
+      </button>
+    </div>
+  );
+}
+
+function Notices({ state }: { state: AppState }): JSX.Element {
+  const { folder_failure: lost, sandbox } = state;
+  const failure = trouble.value?.problem.type === lost?.problem.type ? null : trouble.value;
+  const dismiss = (): void => {
+    trouble.value = null;
+  };
+  return (
+    <>
+      {sandbox.type === "unavailable" && state.folder && (
+        <div class="card caution slim">
+          <p>
+            <strong>{t.protection.unsandboxed}.</strong> {t.protection.cause[sandbox.cause]} {t.protection.askEach}
+          </p>
+          <Details text={sandbox.details} />
+        </div>
+      )}
+      {lost && (
+        <div class="card danger">
+          <Trouble failure={lost} remedies={remedies(lost.problem)} />
+        </div>
+      )}
+      {failure && (
+        <div class="card danger dismissible">
+          <Trouble failure={failure} remedies={remedies(failure.problem)} />
+          <button type="button" class="bare" aria-label={t.close} onClick={dismiss}>
+            <Icon name="close" />
+          </button>
+        </div>
+      )}
+    </>
+  );
+}

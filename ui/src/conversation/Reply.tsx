@@ -1,0 +1,70 @@
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { Spinner } from "../parts/Icon";
+import { MarkdownText } from "../parts/MarkdownText";
+import type { Block, Live } from "../protocol";
+import { stream, transcript } from "../store/conversations";
+import { t } from "../words";
+import { size } from "../words/format";
+
+export function Reply({ blocks, cut }: { blocks: Block[]; cut: boolean }): JSX.Element {
+  return (
+    <div class="reply">
+      {blocks.map((block, index) => {
+        if (block.type === "thinking") return <Thinking key={index} text={block.text} isLive={false} />;
+        return block.type === "text" ? <MarkdownText key={index} text={block.text} /> : null;
+      })}
+      {cut && <p class="hint">{t.task.cut}</p>}
+    </div>
+  );
+}
+
+/** The reply that is on its way, and what Kalfa is waiting for. */
+export function LiveReply(): JSX.Element | null {
+  const { thinking, text, state } = stream.value;
+  const last = transcript.value.items.at(-1);
+  const isCalling = last?.type === "calls" && last.calls.at(-1)?.result === null;
+  if (isCalling) return null;
+  return (
+    <div class="reply live">
+      {thinking && <Thinking text={thinking} isLive={!text && !state} />}
+      {text && <MarkdownText text={text} />}
+      {state?.type === "retrying" ? (
+        <Retrying retry={state} />
+      ) : (
+        (state !== null || !(text || thinking)) && (
+          <p class="status">
+            <Spinner />
+            {state?.type === "preparing"
+              ? `${t.activity.preparing(state.tool)} · ${size(state.bytes)}`
+              : t.task.working}
+          </p>
+        )
+      )}
+    </div>
+  );
+}
+
+function Thinking({ text, isLive }: { text: string; isLive: boolean }): JSX.Element {
+  return (
+    <details class="folded thinking" open={isLive}>
+      <summary>{isLive ? t.task.thinking : t.task.thought}</summary>
+      <p dir="auto">{text.trim()}</p>
+    </details>
+  );
+}
+
+function Retrying({ retry }: { retry: Extract<Live, { type: "retrying" }> }): JSX.Element {
+  const [, setTick] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => setTick((tick) => tick + 1), 250);
+    return () => clearInterval(timer);
+  }, []);
+  const cause = t.problem(retry.failure.problem).split(/(?<=\.) /)[0];
+  return (
+    <p class="status">
+      <Spinner />
+      {cause} {t.task.retrying(Math.ceil((retry.at - Date.now()) / 1000), retry.attempt, retry.attempts)}
+    </p>
+  );
+}

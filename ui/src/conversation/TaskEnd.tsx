@@ -1,0 +1,29 @@
+import type { JSX } from "preact";
+import { remedies } from "../parts/remedies";
+import { Remedies, Trouble } from "../parts/Trouble";
+import { continueTask, current } from "../store/conversations";
+import type { Item } from "../store/transcript";
+import { t } from "../words";
+import { cost, duration } from "../words/format";
+
+/** Only a conversation's last task can go on. */
+export function TaskEnd({ end, isLast }: { end: Extract<Item, { type: "end" }>; isLast: boolean }): JSX.Element {
+  const { status, failure } = end;
+  const task = current.value?.tasks.find(({ id }) => id === end.task);
+  const figures = task ? [t.task.steps(task.steps), cost(task.spend) ?? t.spend.unknown, duration(task.millis)] : [];
+  if (status === "done") return <p class="hint task-done">{[t.status.done, ...figures].join(" · ")}</p>;
+
+  const [title, lead] = t.task.ended[status];
+  const tone = { failed: "danger", step_limit: "caution", stuck: "caution", stopped: "", interrupted: "" }[status];
+  return (
+    <div class={`card ${isLast ? tone : ""}`}>
+      <div class="card-head">
+        <h2>{title}</h2>
+        <small>{figures.join(" · ")}</small>
+      </div>
+      {lead && <p>{lead}</p>}
+      {failure && <Trouble failure={failure} remedies={isLast ? remedies(failure.problem, continueTask) : []} />}
+      {!failure && isLast && <Remedies remedies={[{ label: t.task.continue, act: continueTask }]} />}
+    </div>
+  );
+}

@@ -1,0 +1,66 @@
+import type { JSX } from "preact";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { Icon } from "../parts/Icon";
+import { useFollow } from "../parts/useFollow";
+import { isRunning, transcript } from "../store/conversations";
+import type { Item } from "../store/transcript";
+import { t } from "../words";
+import { Calls } from "./Calls";
+import { LiveReply, Reply } from "./Reply";
+import { TaskEnd } from "./TaskEnd";
+
+/** How many items are drawn at first, however long the conversation is. */
+const PAGE = 60;
+
+export function TranscriptView(): JSX.Element {
+  const { items, task } = transcript.value;
+  const { scroller, isFollowing, follow } = useFollow<HTMLDivElement>();
+  const [pages, setPages] = useState(1);
+  // Fixed when the log arrives, so that nothing vanishes from above while someone reads.
+  const atOpening = useMemo(() => items.length, [items.length > 0]);
+  const first = Math.max(0, atOpening - pages * PAGE);
+  useEffect(follow, [task]);
+
+  return (
+    <div class="transcript-frame">
+      <div class="transcript" ref={scroller}>
+        <div class="column">
+          {first > 0 && (
+            <button type="button" class="chip earlier" onClick={() => setPages(pages + 1)}>
+              {t.task.earlier}
+            </button>
+          )}
+          {items.slice(first).map((item) => (
+            <ItemView key={item.key} item={item} isLast={item === items.at(-1)} />
+          ))}
+          {isRunning.value && <LiveReply />}
+        </div>
+      </div>
+      {!isFollowing && (
+        <button type="button" class="chip latest" onClick={follow}>
+          <Icon name="down" />
+          {t.task.latest}
+        </button>
+      )}
+    </div>
+  );
+}
+
+function ItemView({ item, isLast }: { item: Item; isLast: boolean }): JSX.Element {
+  return useMemo(() => {
+    switch (item.type) {
+      case "words":
+        return (
+          <p class="words" dir="auto">
+            {item.text}
+          </p>
+        );
+      case "reply":
+        return <Reply blocks={item.blocks} cut={item.cut} />;
+      case "calls":
+        return <Calls calls={item.calls} />;
+      case "end":
+        return <TaskEnd end={item} isLast={isLast} />;
+    }
+  }, [item, isLast]);
+}

@@ -1,0 +1,31 @@
+import type { JSX } from "preact";
+
+const PATHS = {
+  back: "M10 3.5 5.5 8l4.5 4.5",
+  check: "m3 8.5 3.2 3.2L13 4.5",
+  close: "m4 4 8 8m0-8-8 8",
+  down: "m4 6 4 4 4-4",
+  file: "M4 1.8h5l3.3 3.3v9.1H4zM8.8 2v3.3H12",
+  folder: "M1.8 3.5h4.4l1.5 1.7h6.5v7.6H1.8z",
+  minus: "M4 8h8",
+  panel: "M2 3h12v10H2zm8 0v10",
+  plus: "M8 3.5v9M3.5 8h9",
+  right: "m6 4 4 4-4 4",
+  send: "M8 13V3.5M4 7.2l4-4 4 4",
+  stop: "M4.5 4.5h7v7h-7z",
+  warning: "M8 3.5v5.5m0 3v.2",
+};
+
+export type IconName = keyof typeof PATHS;
+
+export function Icon({ name }: { name: IconName }): JSX.Element {
+  return (
+    <svg class={`icon icon-${name}`} viewBox="0 0 16 16" aria-hidden="true">
+      <path d={PATHS[name]} />
+    </svg>
+  );
+}
+
+export function Spinner(): JSX.Element {
+  return <span class="spinner" aria-hidden="true" />;
+}

@@ -1,0 +1,75 @@
+// The next steps that each problem offers as buttons.
+
+import type { Problem, Provider } from "../protocol";
+import { request } from "../shell";
+import { attempt, pickFolder, show, trouble } from "../store/app";
+import { select } from "../store/conversations";
+import { connect } from "../store/updates";
+import { t } from "../words";
+
+export interface Remedy {
+  label: string;
+  act: () => void;
+}
+
+const BILLING: Partial<Record<Provider, string>> = {
+  anthropic: "https://platform.claude.com/settings/billing",
+  openrouter: "https://openrouter.ai/settings/credits",
+};
+
+const settings: Remedy = { label: t.remedy.settings, act: () => show({ type: "settings" }) };
+const models: Remedy = { label: t.remedy.models, act: () => show({ type: "models" }) };
+const folder: Remedy = { label: t.remedy.folder, act: pickFolder };
+const fresh: Remedy = {
+  label: t.remedy.fresh,
+  act: () => {
+    trouble.value = null;
+    select(null);
+  },
+};
+const aside: Remedy = {
+  label: t.remedy.aside,
+  act: () => void attempt(request({ type: "set_history_aside" }).then(connect)),
+};
+
+/** The likeliest comes first. `retry` is how to try again from where the problem is shown, if that can be done. */
+export function remedies(problem: Problem, retry?: () => void): Remedy[] {
+  const again = retry ? [{ label: t.remedy.retry, act: retry }] : [];
+  switch (problem.type) {
+    case "no_key":
+    case "malformed_key":
+    case "wrong_key":
+    case "bad_server":
+    case "keyring_locked":
+    case "keyring_unavailable":
+      return [settings, ...again];
+    case "no_credit": {
+      const url = BILLING[problem.provider];
+      return [url ? { label: t.remedy.credit, act: () => show({ type: "link", url }) } : settings, ...again];
+    }
+    case "not_permitted":
+    case "model_gone":
+    case "no_tools":
+    case "no_model":
+    case "refused":
+      return [models, ...again];
+    case "provider_down":
+    case "stalled":
+    case "rejected":
+      return [...again, models];
+    case "too_long":
+      return [fresh, models, ...again];
+    case "no_folder":
+    case "folder_missing":
+    case "folder_unreadable":
+    case "folder_holds_data":
+      return [folder, ...again];
+    case "unknown_conversation":
+    case "wrong_folder":
+      return [fresh];
+    case "history_damaged":
+      return [...again, aside];
+    default:
+      return again;
+  }
+}

@@ -1,0 +1,80 @@
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { Dialog } from "../parts/Dialog";
+import { MenuItem } from "../parts/Menu";
+import { remedies } from "../parts/remedies";
+import { Trouble } from "../parts/Trouble";
+import type { AppState, ModelOption, ModelRef, Provider } from "../protocol";
+import { send } from "../store/app";
+import { loadModels, models } from "../store/models";
+import { t } from "../words";
+import { money } from "../words/format";
+
+export function price({ rates }: ModelOption): string {
+  return rates ? t.model.price(money(rates.input), money(rates.output)) : t.spend.unknown;
+}
+
+export function ModelDialog({ state, onClose }: { state: AppState; onClose: () => void }): JSX.Element {
+  const [query, setQuery] = useState("");
+  const providers = state.connections.filter(({ ready }) => ready).map(({ provider }) => provider);
+  const choose = (model: ModelRef): void => {
+    onClose();
+    void send({ type: "set_model", model });
+  };
+  return (
+    <Dialog title={t.model.title} onClose={onClose}>
+      <input
+        type="search"
+        aria-label={t.model.search}
+        placeholder={t.model.search}
+        spellcheck={false}
+        onInput={(event) => setQuery(event.currentTarget.value.trim())}
+      />
+      <div class="model-list">
+        {providers.map((provider) => (
+          <Offer key={provider} provider={provider} query={query} chosen={state.model?.model} choose={choose} />
+        ))}
+      </div>
+      <p class="hint">{t.model.priceNote}</p>
+    </Dialog>
+  );
+}
+
+interface OfferProps {
+  provider: Provider;
+  query: string;
+  chosen: ModelRef | undefined;
+  choose: (model: ModelRef) => void;
+}
+
+function Offer({ provider, query, chosen, choose }: OfferProps): JSX.Element {
+  const load = (): void => void loadModels(provider);
+  useEffect(load, []);
+  const loaded = models.value[provider];
+  const listed = loaded && "value" in loaded ? loaded.value : [];
+  const words = query.toLowerCase().split(/\s+/);
+  const matches = listed.filter(({ name, model }) =>
+    words.every((word) => `${name} ${model.id}`.toLowerCase().includes(word)),
+  );
+  const isNewId = /^\S+$/.test(query) && !listed.some(({ model }) => model.id === query);
+  return (
+    <section>
+      <h3>{t.provider[provider]}</h3>
+      {!loaded && <p class="hint">{t.loading}</p>}
+      {loaded && "failure" in loaded && (
+        <Trouble failure={loaded.failure} remedies={remedies(loaded.failure.problem, load)} />
+      )}
+      {matches.map((option) => (
+        <MenuItem
+          key={option.model.id}
+          title={option.preset ? `${t.model.preset[option.preset]}: ${option.name}` : option.name}
+          about={price(option)}
+          isChosen={chosen?.provider === provider && chosen.id === option.model.id}
+          onClick={() => choose(option.model)}
+        />
+      ))}
+      {listed.length > 0 && matches.length === 0 && <p class="hint">{t.model.noMatch}</p>}
+      {isNewId && <MenuItem title={t.model.useTyped(query)} onClick={() => choose({ provider, id: query })} />}
+    </section>
+  );
+}

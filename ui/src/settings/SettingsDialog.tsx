@@ -1,0 +1,13 @@
+import type { JSX } from "preact";
+import { Dialog } from "../parts/Dialog";
+import type { AppState } from "../protocol";
+import { t } from "../words";
+import { Providers } from "./Providers";
+
+export function SettingsDialog({ state, onClose }: { state: AppState; onClose: () => void }): JSX.Element {
+  return (
+    <Dialog title={t.settings.title} onClose={onClose}>
+      <Providers state={state} />
+    </Dialog>
+  );
+}

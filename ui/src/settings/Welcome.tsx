@@ -1,0 +1,38 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { Spinner } from "../parts/Icon";
+import type { AppState, Provider } from "../protocol";
+import { t } from "../words";
+import { ConnectForm } from "./ConnectForm";
+
+/** Shown while no provider is ready. */
+export function Welcome({ state }: { state: AppState }): JSX.Element {
+  const [chosen, choose] = useState<Provider>("anthropic");
+  const [wasShown, setShown] = useState(false);
+  // The form must not flash past someone who has a saved key, nor vanish from under someone who is typing.
+  if (!wasShown && (state.keyring === "unread" || state.keyring === "reading")) {
+    return (
+      <p class="status">
+        <Spinner />
+        {t.welcome.readingKeys}
+      </p>
+    );
+  }
+  if (!wasShown) setShown(true);
+  const connection = state.connections.find(({ provider }) => provider === chosen);
+  return (
+    <div class="welcome stack">
+      <h1>{t.welcome.title}</h1>
+      <p class="lead">{t.welcome.lead}</p>
+      <fieldset class="segments" aria-label={t.connect.providers}>
+        {state.connections.map(({ provider }) => (
+          <button type="button" key={provider} aria-pressed={provider === chosen} onClick={() => choose(provider)}>
+            {t.provider[provider]}
+          </button>
+        ))}
+      </fieldset>
+      <p class="hint">{t.connect.about[chosen]}</p>
+      {connection && <ConnectForm key={chosen} connection={connection} keyring={state.keyring} />}
+    </div>
+  );
+}

@@ -1,0 +1,40 @@
+// What the window shows outside a conversation.
+
+import { signal } from "@preact/signals";
+import type { AppState, Failure, Request } from "../protocol";
+import { chooseFolder, request } from "../shell";
+import { t } from "../words";
+
+export type Overlay = { type: "settings" } | { type: "models" } | { type: "link"; url: string };
+
+export const app = signal<AppState | null>(null);
+/** Kalfa can't work at all. */
+export const fatal = signal<Failure | null>(null);
+/** The last request that failed and has no place of its own to say so. */
+export const trouble = signal<Failure | null>(null);
+export const overlay = signal<Overlay | null>(null);
+
+/** Resolves to whether the work succeeded. A failure goes to the banner. */
+export async function attempt(work: Promise<unknown>): Promise<boolean> {
+  try {
+    await work;
+    return true;
+  } catch (failure) {
+    trouble.value = failure as Failure;
+    return false;
+  }
+}
+
+export function send(message: Request): Promise<boolean> {
+  trouble.value = null;
+  return attempt(request(message));
+}
+
+export function pickFolder(): void {
+  trouble.value = null;
+  void attempt(chooseFolder(t.folder.dialogTitle));
+}
+
+export function show(next: Overlay | null): void {
+  overlay.value = next;
+}

@@ -1,0 +1,79 @@
+// The open folder's conversations, and the one on screen.
+
+import { batch, computed, signal } from "@preact/signals";
+import type { Conversation, Entry, Live } from "../protocol";
+import { request } from "../shell";
+import { app, attempt, send, trouble } from "./app";
+import { EMPTY, extend, flow, SILENT } from "./transcript";
+
+/** Newest first. */
+export const conversations = signal<Conversation[]>([]);
+/** `null` while the next task would start a new conversation. */
+export const currentId = signal<string | null>(null);
+export const current = computed(() => conversations.value.find(({ id }) => id === currentId.value) ?? null);
+export const isRunning = computed(() => current.value !== null && current.value.activity.type !== "ended");
+export const transcript = signal(EMPTY);
+export const stream = signal(SILENT);
+
+let undrawn = SILENT;
+let isFrameDue = false;
+
+export function select(id: string | null): void {
+  undrawn = SILENT;
+  batch(() => {
+    currentId.value = id;
+    transcript.value = EMPTY;
+    stream.value = SILENT;
+  });
+  if (id !== null) void attempt(request({ type: "watch", conversation: id, after: 0 }));
+}
+
+export async function startTask(text: string): Promise<boolean> {
+  const conversation = currentId.value;
+  trouble.value = null;
+  return attempt(
+    request({ type: "start_task", conversation, text }).then((started) => {
+      if (conversation === null) select(started.conversation);
+    }),
+  );
+}
+
+export function continueTask(): void {
+  if (currentId.value !== null) void send({ type: "continue_task", conversation: currentId.value });
+}
+
+export function stopTask(): void {
+  if (currentId.value !== null) void send({ type: "stop", conversation: currentId.value });
+}
+
+export function answer(call: string, allowed: boolean): void {
+  if (currentId.value !== null) void send({ type: "answer", conversation: currentId.value, call, allowed });
+}
+
+export function receiveConversation(changed: Conversation): void {
+  if (changed.folder !== app.value?.folder?.path) return;
+  const others = conversations.value.filter(({ id }) => id !== changed.id);
+  conversations.value = [changed, ...others].sort((a, b) => b.updated_at - a.updated_at);
+}
+
+export function receiveEntries(conversation: string, entries: Entry[]): void {
+  // Entries that were on their way when the conversation was selected again come once more, from the start.
+  if (conversation !== currentId.value || (entries[0]?.seq ?? 0) > transcript.value.seq + 1) return;
+  undrawn = SILENT;
+  batch(() => {
+    transcript.value = extend(transcript.value, entries);
+    stream.value = SILENT;
+  });
+}
+
+/** Fragments come faster than frames, so they are drawn once a frame. */
+export function receiveLive(conversation: string, live: Live): void {
+  if (conversation !== currentId.value) return;
+  undrawn = flow(undrawn, live);
+  if (isFrameDue) return;
+  isFrameDue = true;
+  requestAnimationFrame(() => {
+    isFrameDue = false;
+    stream.value = undrawn;
+  });
+}

@@ -1,0 +1,105 @@
+// Turns a conversation's log, and what is streaming, into what is drawn.
+
+import type { Action, Block, CallResult, Entry, Failure, Live, Question, Status } from "../protocol";
+
+export interface Call {
+  id: string;
+  action: Action;
+  /** Set while it waits for the person. */
+  question: Question | null;
+  result: CallResult | null;
+}
+
+export type Item = { key: number } & (
+  | { type: "words"; text: string }
+  | { type: "reply"; blocks: Block[]; cut: boolean }
+  | { type: "calls"; calls: Call[] }
+  | { type: "end"; task: string; status: Status; failure: Failure | null }
+);
+
+export interface Transcript {
+  items: Item[];
+  seq: number;
+  task: string;
+}
+
+export const EMPTY: Transcript = { items: [], seq: 0, task: "" };
+
+/** Items that an entry doesn't touch keep their identity, so they aren't drawn again. */
+export function extend(before: Transcript, entries: Entry[]): Transcript {
+  const after = { ...before, items: [...before.items] };
+  for (const entry of entries) {
+    if (entry.seq > after.seq) {
+      after.seq = entry.seq;
+      apply(after, entry);
+    }
+  }
+  return after;
+}
+
+function apply(transcript: Transcript, { seq: key, event }: Entry): void {
+  const { items } = transcript;
+  const last = items.at(-1);
+  switch (event.type) {
+    case "task_started":
+      transcript.task = event.task;
+      items.push({ key, type: "words", text: event.text });
+      break;
+    case "task_continued":
+      if (last?.type === "end") items.pop();
+      break;
+    case "replied": {
+      const blocks = event.blocks.filter((block) => "text" in block && block.text.trim() !== "");
+      if (blocks.length > 0 || event.cut) items.push({ key, type: "reply", blocks, cut: event.cut });
+      break;
+    }
+    case "call_started": {
+      const call = { id: event.call, action: event.action, question: null, result: null };
+      if (last?.type === "calls") items[items.length - 1] = { ...last, calls: [...last.calls, call] };
+      else items.push({ key, type: "calls", calls: [call] });
+      break;
+    }
+    case "asked":
+      changeCall(items, event.call, { question: event.question });
+      break;
+    case "answered":
+      changeCall(items, event.call, { question: null });
+      break;
+    case "call_finished":
+      changeCall(items, event.call, { question: null, result: event.result });
+      break;
+    case "task_ended":
+      items.push({ key, type: "end", task: transcript.task, status: event.status, failure: event.failure });
+      break;
+  }
+}
+
+function changeCall(items: Item[], id: string, change: Partial<Call>): void {
+  const index = items.findLastIndex((item) => item.type === "calls");
+  const item = items[index];
+  if (item?.type === "calls") {
+    items[index] = { ...item, calls: item.calls.map((call) => (call.id === id ? { ...call, ...change } : call)) };
+  }
+}
+
+export interface Stream {
+  thinking: string;
+  text: string;
+  /** The newest of what isn't text. */
+  state: Exclude<Live, { type: "text" | "thinking" }> | null;
+}
+
+export const SILENT: Stream = { thinking: "", text: "", state: null };
+
+export function flow(stream: Stream, live: Live): Stream {
+  switch (live.type) {
+    case "thinking":
+      return { ...stream, thinking: stream.thinking + live.text, state: null };
+    case "text":
+      return { ...stream, text: stream.text + live.text, state: null };
+    case "preparing":
+      return { ...stream, state: live };
+    default:
+      return { ...SILENT, state: live };
+  }
+}

@@ -1,0 +1,59 @@
+// Hands each of the engine's updates to the store that it belongs to.
+
+import { batch } from "@preact/signals";
+import type { AppState, Failure, Update } from "../protocol";
+import { subscribe } from "../shell";
+import { app, fatal, trouble } from "./app";
+import { conversations, receiveConversation, receiveEntries, receiveLive, select } from "./conversations";
+import { receiveChanges, resetFiles } from "./files";
+
+export async function connect(): Promise<void> {
+  batch(() => {
+    app.value = null;
+    fatal.value = null;
+    trouble.value = null;
+    select(null);
+  });
+  await subscribe((update) => batch(() => receive(update))).catch((failure: Failure) => {
+    fatal.value = failure;
+  });
+}
+
+function receive(update: Update): void {
+  switch (update.type) {
+    case "state":
+      receiveState(update.state);
+      break;
+    case "conversations":
+      conversations.value = update.conversations;
+      break;
+    case "conversation":
+      receiveConversation(update.conversation);
+      break;
+    case "entries":
+      receiveEntries(update.conversation, update.entries);
+      break;
+    case "live":
+      receiveLive(update.conversation, update.live);
+      break;
+    case "files_changed":
+      receiveChanges(update.folders);
+      break;
+    case "trouble":
+      trouble.value = update.failure;
+      break;
+  }
+}
+
+function receiveState(state: AppState): void {
+  const before = app.value;
+  app.value = state;
+  const isOtherFolder = before?.folder?.path !== state.folder?.path;
+  if (isOtherFolder) {
+    conversations.value = [];
+    select(null);
+  }
+  if (isOtherFolder || !before?.folder_failure !== !state.folder_failure) {
+    resetFiles(state.folder !== null && state.folder_failure === null);
+  }
+}

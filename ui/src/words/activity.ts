@@ -1,0 +1,95 @@
+// Sentences about calls. They are built from a call's facts, never from what the model says of it.
+
+import type { Action, CallResult, Question } from "../protocol";
+import { counted, duration } from "./format";
+
+/** A `name` is drawn stronger, and apart from the direction of the text around it. */
+export type Sentence = (string | { name: string })[];
+
+interface Phrase {
+  verb: [plain: string, running: string, past: string];
+  object: Sentence;
+}
+
+function phrase(action: Action): Phrase {
+  const place = "path" in action && action.path !== "" ? { name: action.path } : "the folder";
+  switch (action.type) {
+    case "list":
+      return { verb: ["look through", "Looking through", "Looked through"], object: [place] };
+    case "read":
+      return { verb: ["read", "Reading", "Read"], object: [place] };
+    case "search":
+      return { verb: ["search", "Searching", "Searched"], object: [place, " for ", { name: action.pattern }] };
+    case "write":
+      return action.replaces
+        ? { verb: ["rewrite", "Rewriting", "Rewrote"], object: [place] }
+        : { verb: ["create", "Creating", "Created"], object: [place] };
+    case "edit":
+      return { verb: ["change", "Changing", "Changed"], object: [place] };
+    case "run":
+      return { verb: ["run", "Running", "Ran"], object: ["a command"] };
+    case "invalid":
+      return { verb: ["understand", "Checking", "Checked"], object: ["a step that the model asked for"] };
+  }
+}
+
+function facts(action: Action, result: CallResult): string {
+  if (action.type === "run") {
+    return ` · ${duration(result.millis)}${result.exit_code === 0 ? "" : " · it reported a problem"}`;
+  }
+  if (result.count === null) return "";
+  return ` · ${action.type === "list" ? counted(result.count, "item") : counted(result.count, "match", "matches")}`;
+}
+
+function line(action: Action, result: CallResult | null): Sentence {
+  const { verb, object } = phrase(action);
+  const [plain, running, past] = verb;
+  switch (result?.outcome) {
+    case undefined:
+      return [`${running} `, ...object, "…"];
+    case "done":
+      return [`${past} `, ...object, facts(action, result)];
+    case "failed":
+      return [`Couldn’t ${plain} `, ...object];
+    case "declined":
+      return [`Didn’t ${plain} `, ...object, " · not allowed"];
+    case "forbidden":
+      return [`Didn’t ${plain} `, ...object, " · Look only"];
+    case "timed_out":
+      return ["Stopped ", ...object, ` that took too long · ${duration(result.millis)}`];
+    case "interrupted":
+      return [`Stopped ${running.toLowerCase()} `, ...object];
+  }
+}
+
+function question(question: Question, action: Action): { title: Sentence; reason: string } {
+  const { verb, object } = phrase(action);
+  const title = [`May Kalfa ${verb[0]} `, ...object, "?"];
+  switch (question.type) {
+    case "ask_first":
+      return { title, reason: action.type === "run" ? "It can change or delete files in this folder." : "" };
+    case "unsandboxed":
+      return {
+        title: ["Run a command without the sandbox?"],
+        reason: "It could read, change or send anything that you can, outside this folder too.",
+      };
+  }
+}
+
+export const activity = {
+  line,
+  question,
+  allow: "Allow",
+  decline: "Don’t allow",
+  command: "Command",
+  output: "Output",
+  result: "Result",
+  before: "Before",
+  after: "After",
+  everyMatch: "Before (every match)",
+  content: "Content",
+  noOutputYet: "No output yet",
+  preparing: (tool: string): string =>
+    ({ write_file: "Writing a file", edit_file: "Preparing a change", run_command: "Preparing a command" })[tool] ??
+    "Preparing the next step",
+};

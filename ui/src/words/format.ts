@@ -1,0 +1,61 @@
+// Numbers, money and dates as people write them.
+
+import type { Money, Spend, Tokens } from "../protocol";
+
+const LOCALE = "en-US";
+const PER_DOLLAR = 1e9;
+const DAY = 86_400_000;
+
+const formatter = (options: Intl.NumberFormatOptions): Intl.NumberFormat => new Intl.NumberFormat(LOCALE, options);
+const whole = formatter({});
+const short = formatter({ notation: "compact", maximumFractionDigits: 1 });
+const tenths = formatter({ maximumFractionDigits: 1 });
+const cents = formatter({ style: "currency", currency: "USD" });
+const underACent = formatter({ style: "currency", currency: "USD", maximumSignificantDigits: 2 });
+
+export const number = (value: number): string => whole.format(value);
+export const compact = (value: number): string => short.format(value);
+export const counted = (count: number, one: string, many = `${one}s`): string =>
+  `${number(count)} ${count === 1 ? one : many}`;
+
+/** An amount under a cent keeps its digits, so that something never reads as nothing. */
+export function money(amount: Money): string {
+  return (amount > 0 && amount < PER_DOLLAR / 100 ? underACent : cents).format(amount / PER_DOLLAR);
+}
+
+/** `null` when nothing is known of the price. */
+export function cost(spend: Spend): string | null {
+  if (spend.unpriced) return spend.cost > 0 ? `${money(spend.cost)}+` : null;
+  return `${spend.estimated ? "≈ " : ""}${money(spend.cost)}`;
+}
+
+export const allTokens = (tokens: Tokens): number =>
+  tokens.input + tokens.cache_read + tokens.cache_write + tokens.output;
+
+export function size(bytes: number): string {
+  const step = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), 4);
+  return step === 0 ? counted(bytes, "byte") : `${tenths.format(bytes / 1000 ** step)} ${" KMGT"[step]}B`;
+}
+
+export function duration(millis: number): string {
+  if (millis < 10_000) return `${tenths.format(Math.max(millis, 100) / 1000)} s`;
+  const seconds = Math.round(millis / 1000);
+  return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
+
+export function day(at: number, now: number = Date.now()): string {
+  const midnight = (time: number): number => new Date(time).setHours(0, 0, 0, 0);
+  const daysAgo = Math.round((midnight(now) - midnight(at)) / DAY);
+  if (daysAgo <= 1) {
+    const name = new Intl.RelativeTimeFormat(LOCALE, { numeric: "auto" }).format(-Math.max(daysAgo, 0), "day");
+    return name.charAt(0).toLocaleUpperCase(LOCALE) + name.slice(1);
+  }
+  const year = new Date(at).getFullYear() === new Date(now).getFullYear() ? undefined : "numeric";
+  return new Date(at).toLocaleDateString(LOCALE, { day: "numeric", month: "long", year });
+}
+
+/** Shows characters that would hide or reorder a part of a name or command that someone is asked to trust. */
+export function revealed(text: string): string {
+  const hidden = /(?![\n\t]|\r\n)[\p{Cc}\u200b\u202a-\u202e\u2066-\u2069]/gu;
+  return text.replace(hidden, (letter) => `⟨U+${letter.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}⟩`);
+}

@@ -1,0 +1,88 @@
+import type { Problem } from "../protocol";
+import { number } from "./format";
+import { screens } from "./screens";
+
+/** The cause, then what to do. */
+export function problem(problem: Problem): string {
+  const provider = "provider" in problem ? screens.providerInSentence[problem.provider] : "";
+  switch (problem.type) {
+    case "no_key":
+      return `Kalfa has no key for ${provider}. Add one in Settings.`;
+    case "malformed_key":
+      return "That doesn’t look like a key. Copy it again, with nothing around it.";
+    case "wrong_key":
+      return `The key was not accepted by ${provider}. It may be mistyped or withdrawn, so enter it again.`;
+    case "no_credit":
+      return `Your account with ${provider} is out of credit, or at its spending limit. Add credit, then try again.`;
+    case "not_permitted":
+      return `Your account with ${provider} isn’t allowed to do this. Check the account, or choose another model.`;
+    case "model_gone":
+      return `The model ${problem.model} has been retired, or never existed. Choose another one.`;
+    case "no_tools":
+      return `The model ${problem.model} can’t work with files on this server. Choose another one.`;
+    case "no_model":
+      return "No model is chosen, and the server lists none. Load a model there, or choose one.";
+    case "offline":
+      return problem.local
+        ? `Nothing answers at ${problem.host}. Start the model server on this computer, then try again.`
+        : `Kalfa can’t reach ${problem.host}. Check your internet connection, then try again.`;
+    case "untrusted_certificate":
+      return `The connection to ${problem.host} can’t be trusted. Check this computer’s date, and whether your network wants you to sign in.`;
+    case "bad_server":
+      return `${problem.address} is not the address of a model server. Check the address.`;
+    case "rate_limited":
+      return `Too many requests went to ${provider} in a short time. Wait a little, then try again.`;
+    case "provider_down":
+      return `The service at ${provider} is overloaded or down. Try again in a few minutes.`;
+    case "stalled":
+      return "The model stopped making progress. Try again, or choose another model.";
+    case "dropped":
+      return "The model’s reply broke off, so none of it was used. Try again.";
+    case "too_long":
+      return "This conversation is too long for the model. Start a new one, or choose a model with more room.";
+    case "refused":
+      return `The model declined this task${problem.reason ? ` (${problem.reason})` : ""}. Word it differently, or choose another model.`;
+    case "rejected":
+      return `The request was turned down by ${provider}. Try again, or choose another model.`;
+    case "keyring_locked":
+      return "This computer’s keyring is locked. Unlock it to save a key or use a saved one.";
+    case "keyring_unavailable":
+      return "This computer has no keyring that Kalfa can use, so a key can’t be saved.";
+    case "no_folder":
+      return "No folder is open. Choose one first.";
+    case "folder_missing":
+      return `The folder ${problem.path} is not there. If it was renamed, moved or unplugged, put it back or choose it again.`;
+    case "folder_unreadable":
+      return `The folder ${problem.path} can’t be opened. Choose one that you may read.`;
+    case "folder_holds_data":
+      return `The folder ${problem.path} overlaps Kalfa’s own data, which tasks must not see. Choose a folder that holds only your work.`;
+    case "file_missing":
+      return `${problem.path} is no longer there.`;
+    case "file_unreadable":
+      return `${problem.path} can’t be opened. It may be protected, or lead outside the folder.`;
+    case "disk_full":
+      return "The disk is full, so Kalfa can’t save its history. Nothing was deleted. Free some space, then try again.";
+    case "history_damaged":
+      return `Kalfa’s history is damaged. Your files are fine, and nothing was deleted. Restore ${problem.path} from a backup, or start a new history and keep the old one beside it.`;
+    case "history_too_new":
+      return `The history in ${problem.path} comes from a newer Kalfa, and was left untouched. Update Kalfa.`;
+    case "data_unavailable":
+      return `Kalfa can’t use its data in ${problem.path}. Check that you may write there, then try again.`;
+    case "unknown_conversation":
+      return "That conversation no longer exists. Start a new one.";
+    case "wrong_folder":
+      return `That conversation belongs to the folder ${problem.folder}. Continue it there, or start a new one.`;
+    case "busy":
+      return "This conversation is running in another Kalfa. Wait for it, or stop it there.";
+    case "nothing_to_continue":
+      return "That task is finished. Type a new one.";
+    case "empty_task":
+      return "The task is empty. Say what Kalfa should do.";
+    case "task_too_long":
+      return `The task is longer than ${number(problem.limit)} characters. Put the long text in a file in the folder, and name that file.`;
+    case "link_not_opened":
+      return "The link could not be opened. Kalfa opens only web and mail links.";
+    case "unexpected":
+      return "Something went wrong inside Kalfa. Try again, or restart Kalfa.";
+  }
+}
