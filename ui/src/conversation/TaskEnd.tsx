@@ -10,7 +10,7 @@ import { cost, duration } from "../words/format";
 export function TaskEnd({ end, isLast }: { end: Extract<Item, { type: "end" }>; isLast: boolean }): JSX.Element {
   const { status, failure } = end;
   const task = current.value?.tasks.find(({ id }) => id === end.task);
-  const figures = task ? [t.task.steps(task.steps), cost(task.spend) ?? t.spend.unknown, duration(task.millis)] : [];
+  const figures = task?.steps ? [t.task.steps(task.steps), cost(task.spend) ?? t.spend.unknown, duration(task.millis)] : [];
   if (status === "done") return <p class="hint task-done">{[t.status.done, ...figures].join(" · ")}</p>;
 
   const [title, lead] = t.task.ended[status];

@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Icon } from "./Icon";
 
 interface MenuProps {
@@ -15,7 +15,7 @@ export function Menu({ name, value, look, onOpen, children }: MenuProps): JSX.El
   const [isOpen, setOpen] = useState(false);
   const root = useRef<HTMLDivElement>(null);
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     const element = root.current;
     if (!isOpen || !element) return;
     const buttons = (): HTMLElement[] => [...element.querySelectorAll<HTMLElement>("button, input")];

@@ -47,7 +47,7 @@ export function ConnectForm({ connection, keyring, onConnected }: Props): JSX.El
     void send({ type: "read_keyring" });
   };
 
-  const label = keyringProblem && (key || !takesServer) ? t.connect.untilQuit : t.connect.submit;
+  const label = keyringProblem && (key || provider !== "openai") ? t.connect.untilQuit : t.connect.submit;
   return (
     <form class="stack" onSubmit={(event) => submit(event, keyringProblem ? "until_quit" : "in_keyring")}>
       {takesServer && (

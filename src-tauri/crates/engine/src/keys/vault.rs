@@ -145,12 +145,17 @@ impl Contents {
                 self.keys = keys;
                 KeyringState::Open
             }
-            // The same error stands for a dismissed prompt and for a service that has no keyring at all.
-            Err(keyring::Error::NoStorageAccess(cause)) if !format!("{cause:?}").contains("NoResult") => {
-                KeyringState::Locked
-            }
+            Err(error) if means_locked(&error) => KeyringState::Locked,
             Err(_) => KeyringState::Unavailable,
         };
+    }
+}
+
+/// The kind of error doesn't tell: a service without any keyring denies access too, and a locked one fails a write.
+fn means_locked(error: &keyring::Error) -> bool {
+    match error {
+        keyring::Error::NoStorageAccess(cause) => !format!("{cause:?}").contains("NoResult"),
+        other => ["Locked", "Prompt"].iter().any(|cause| format!("{other:?}").contains(cause)),
     }
 }
 

@@ -1,0 +1,84 @@
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+from support.cli import Cli
+from support.desktop import Bus, Display
+from support.model import KEY, Model
+from support.window import Window
+
+
+@pytest.fixture
+def scratch():
+    # Not under /tmp, which commands see a private one of.
+    path = Path(tempfile.mkdtemp(prefix="kalfa", dir="/var/tmp"))
+    yield path
+    subprocess.run(["chmod", "-R", "u+rwX", path], stderr=subprocess.DEVNULL)
+    subprocess.run(["rm", "-rf", path], check=True)
+
+
+@pytest.fixture
+def folder(scratch):
+    (scratch / "bakery").mkdir()
+    return scratch / "bakery"
+
+
+@pytest.fixture
+def data(scratch):
+    return scratch / "data"
+
+
+@pytest.fixture
+def model():
+    with Model() as server:
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def environment(scratch, data, model):
+    """Inherits nothing but `PATH`, so that no test can reach a real provider, key or keyring."""
+    for name in ["home", "run"]:
+        (scratch / name).mkdir(mode=0o700)
+    return {
+        "PATH": os.environ["PATH"],
+        "LANG": "C.UTF-8",
+        "HOME": str(scratch / "home"),
+        "XDG_RUNTIME_DIR": str(scratch / "run"),
+        "DBUS_SESSION_BUS_ADDRESS": f"unix:path={scratch}/run/no-bus",
+        "KALFA_HOME": str(data),
+        "ANTHROPIC_API_KEY": KEY,
+        **model.environment,
+    }
+
+
+@pytest.fixture
+def cli(environment, folder):
+    program = Cli(environment, folder)
+    yield program
+    program.close()
+
+
+@pytest.fixture(scope="session")
+def display(tmp_path_factory):
+    screen = Display(tmp_path_factory.mktemp("display"))
+    yield screen
+    screen.close()
+
+
+@pytest.fixture
+def bus(environment):
+    session = Bus(environment)
+    yield session
+    session.close()
+
+
+@pytest.fixture
+def window(environment, display, bus):
+    """Not yet open, so that a test can prepare the computer first."""
+    environment.update(DISPLAY=display.name, NO_AT_BRIDGE="1", GSETTINGS_BACKEND="memory")
+    app = Window(environment)
+    yield app
+    app.close()

@@ -1,0 +1,27 @@
+import os
+import time
+from pathlib import Path
+
+PROGRAMS = Path(os.environ.get("KALFA_PROGRAMS", Path(__file__).parents[2] / "target" / "debug"))
+# Only ends a test that hangs. No test measures speed.
+PATIENCE = int(os.environ.get("KALFA_TEST_PATIENCE", 60))
+
+
+def eventually(look, what="it"):
+    """Returns the first true value that `look` gives."""
+    deadline = time.monotonic() + PATIENCE
+    while not (found := look()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what() if callable(what) else what}"
+        time.sleep(0.05)
+    return found
+
+
+def is_running(marker):
+    """Whether any process has `marker` in its command line."""
+    for process in Path("/proc").glob("[0-9]*"):
+        try:
+            if marker.encode() in (process / "cmdline").read_bytes():
+                return True
+        except OSError:
+            continue
+    return False

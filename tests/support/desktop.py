@@ -1,0 +1,82 @@
+"""A private desktop: an X display, a window manager, a session bus and gnome-keyring."""
+
+import os
+import subprocess
+import time
+
+from . import PATIENCE, eventually
+
+# Without service folders, the bus starts nothing that a test didn't.
+BUS_CONFIG = """<busconfig>
+  <type>session</type>
+  <listen>unix:dir={folder}</listen>
+  <policy context="default"><allow own="*"/><allow send_destination="*"/><allow receive_sender="*"/></policy>
+</busconfig>"""
+
+
+class Processes:
+    def __init__(self, environment):
+        self.environment = environment
+        self.started = []
+
+    def start(self, *command, **more):
+        options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "text": True, **more}
+        self.started.append(subprocess.Popen(command, env=self.environment, **options))
+        return self.started[-1]
+
+    def output(self, *command):
+        return subprocess.run(command, env=self.environment, capture_output=True, text=True, timeout=PATIENCE).stdout
+
+    def close(self):
+        for process in reversed(self.started):
+            process.terminate()
+            process.wait()
+
+
+class Display(Processes):
+    def __init__(self, home):
+        super().__init__({"PATH": os.environ["PATH"], "HOME": str(home), "LANG": "C.UTF-8"})
+        server = self.start("Xvfb", "-displayfd", "1", "-screen", "0", "1440x960x24", "-noreset", stdout=subprocess.PIPE)
+        self.name = self.environment["DISPLAY"] = f":{server.stdout.readline().strip()}"
+        self.start("openbox")
+        eventually(lambda: self.output("xdotool", "get_num_desktops"), "the window manager")
+
+    def find(self, title):
+        return self.output("xdotool", "search", "--onlyvisible", "--name", f"^{title}$").strip()
+
+    def pick_folder(self, path, title="Choose a folder"):
+        """Types a path into GTK's dialog, which gives no sign of when it is ready for the next key."""
+        dialog = eventually(lambda: self.find(title), "the folder dialog")
+        # Open is disabled under "Recent", and Delete drops the completion that would pick a lone subfolder.
+        self.output("xdotool", "windowactivate", "--sync", dialog, *"sleep 1 key alt+Home sleep 1 key ctrl+l".split())
+        time.sleep(0.5)
+        self.output("xdotool", "type", "--delay", "25", str(path))
+        self.output("xdotool", *"sleep 1 key Delete sleep 0.5 key Return".split())
+        eventually(lambda: not self.find(title), "the folder dialog to close")
+
+
+class Bus(Processes):
+    def __init__(self, environment):
+        super().__init__(environment)
+        folder = environment["XDG_RUNTIME_DIR"]
+        with open(f"{folder}/bus.conf", "w") as config:
+            config.write(BUS_CONFIG.format(folder=folder))
+        bus = self.start("dbus-daemon", f"--config-file={config.name}", "--print-address", stdout=subprocess.PIPE)
+        environment["DBUS_SESSION_BUS_ADDRESS"] = bus.stdout.readline().strip()
+
+    def ask_keyring(self, method, *arguments):
+        target = ["--dest=org.freedesktop.secrets", "/org/freedesktop/secrets"]
+        return self.output("dbus-send", "--print-reply", *target, f"org.freedesktop.Secret.Service.{method}", *arguments)
+
+    def start_keyring(self):
+        command = ["gnome-keyring-daemon", "--foreground", "--unlock", "--components=secrets"]
+        with self.start(*command, stdin=subprocess.PIPE).stdin as password:
+            password.write("password")
+        eventually(lambda: "/login" in self.ask_keyring("ReadAlias", "string:default"), "the keyring")
+
+    def lock_keyring(self):
+        assert "/login" in self.ask_keyring("Lock", "array:objpath:/org/freedesktop/secrets/collection/login")
+
+    def secrets(self):
+        found = self.output("secret-tool", "search", "--all", "service", "Kalfa")
+        return [line.removeprefix("secret = ") for line in found.splitlines() if line.startswith("secret = ")]

@@ -1,0 +1,113 @@
+"""One loopback server that stands in for all three providers."""
+
+import json
+import threading
+from collections import deque
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from .replies import Refusal, chat_events, messages_events
+
+KEY = "sk-test-4f9a1c7e52d8"
+
+
+@dataclass
+class Request:
+    body: dict
+    size: int
+
+    @property
+    def text(self):
+        return json.dumps(self.body["messages"], ensure_ascii=False)
+
+    @property
+    def results(self):
+        """The texts of all tool results so far."""
+        found = []
+        for message in self.body["messages"]:
+            if message["role"] == "tool":
+                found.append(message["content"])
+            elif isinstance(message["content"], list):
+                found += [block["content"] for block in message["content"] if block["type"] == "tool_result"]
+        return found
+
+
+class Model(ThreadingHTTPServer):
+    daemon_threads = True
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.replies = deque()
+        self.requests = []
+        self.listed = [{"id": "test-model"}]
+        self.needs_key = True
+        self.hung_up = threading.Event()
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def will(self, *replies):
+        """Queues replies. A function among them is given the request, and returns the reply."""
+        self.replies.extend(replies)
+
+    @property
+    def results(self):
+        return self.requests[-1].results
+
+    @property
+    def environment(self):
+        return {f"{name.upper()}_BASE_URL": f"{self.url}/{name}/v1" for name in ["anthropic", "openrouter", "openai"]}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def do_GET(self):
+        if self.has_key():
+            self.send_json(200, {"data": self.server.listed})
+
+    def do_POST(self):
+        raw = self.rfile.read(int(self.headers["content-length"]))
+        if not self.has_key():
+            return
+        request = Request(json.loads(raw), len(raw))
+        self.server.requests.append(request)
+        reply = self.server.replies.popleft() if self.server.replies else Refusal(400, "the script has ended")
+        reply = reply(request) if callable(reply) else reply
+        if isinstance(reply, Refusal):
+            return self.refuse(reply)
+        try:
+            self.stream(reply, request.body["model"])
+        except OSError:
+            self.server.hung_up.set()
+
+    def has_key(self):
+        given = self.headers.get("authorization", "").removeprefix("Bearer ")
+        if self.server.needs_key and given != KEY:
+            self.refuse(Refusal(401, f"{given} is not a key"))
+            return False
+        return True
+
+    def refuse(self, refusal):
+        self.send_json(refusal.status, {"error": {"message": refusal.message}}, refusal.headers)
+
+    def send_json(self, status, value, headers=None):
+        self.send_head(status, {"content-type": "application/json", **(headers or {})})
+        self.wfile.write(json.dumps(value).encode())
+
+    def send_head(self, status, headers):
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+
+    def stream(self, reply, model):
+        self.send_head(200, {"content-type": "text/event-stream"})
+        is_messages = self.path.endswith("/messages")
+        for event in (messages_events if is_messages else chat_events)(reply, model):
+            if event is None:
+                while reply.hold and not reply.hold.wait(0.05):
+                    self.wfile.write(b": still here\n\n")
+            else:
+                name = f"event: {event['type']}\n" if is_messages else ""
+                self.wfile.write(f"{name}data: {event if event == '[DONE]' else json.dumps(event)}\n\n".encode())
