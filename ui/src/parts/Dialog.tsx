@@ -12,14 +12,17 @@ interface Props {
 export function Dialog({ title, onClose, children }: Props): JSX.Element {
   const element = useRef<HTMLDialogElement>(null);
   const titleId = useId();
-  useLayoutEffect(() => element.current?.showModal(), []);
+  useLayoutEffect(() => {
+    element.current?.showModal();
+    element.current?.querySelector<HTMLElement>("[type=search]")?.focus();
+  }, []);
   return (
     <dialog ref={element} aria-labelledby={titleId} onClose={onClose}>
       <h2 id={titleId}>{title}</h2>
-      <div class="dialog-body">{children}</div>
       <button type="button" class="bare dialog-close" aria-label={t.close} onClick={onClose}>
         <Icon name="close" />
       </button>
+      <div class="dialog-body">{children}</div>
     </dialog>
   );
 }

@@ -48,7 +48,7 @@ export const screens = {
     checking: "Checking…",
     untilQuit: "Use until I quit",
     unlock: "Unlock the keyring",
-    safe: "The key is kept in this computer’s keyring, and is sent only to its provider.",
+    safe: "It stays in this computer’s keyring, and goes only to its provider.",
     disconnect: "Remove",
     change: "Change…",
     add: "Connect…",
