@@ -1,5 +1,4 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import { ConversationView } from "./conversation/ConversationView";
 import { SidePanel } from "./files/SidePanel";
 import { LinkDialog } from "./parts/LinkDialog";
@@ -11,10 +10,11 @@ import { ModelDialog } from "./settings/ModelDialog";
 import { SettingsDialog } from "./settings/SettingsDialog";
 import { Welcome } from "./settings/Welcome";
 import { app, fatal, overlay, show } from "./store/app";
+import { showsPanel } from "./store/panel";
 import { connect } from "./store/updates";
+import { CoverageDialog } from "./undo/Coverage";
+import { RestoreDialog } from "./undo/RestoreDialog";
 import { t } from "./words";
-
-const WIDE_ENOUGH_FOR_PANEL = "(min-width: 1040px)";
 
 export function App(): JSX.Element | null {
   if (fatal.value) {
@@ -43,12 +43,11 @@ export function App(): JSX.Element | null {
 }
 
 function Workspace({ state }: { state: AppState }): JSX.Element {
-  const [showsPanel, setShowsPanel] = useState(() => matchMedia(WIDE_ENOUGH_FOR_PANEL).matches);
   return (
     <div class="workspace">
       <Sidebar state={state} />
-      <ConversationView state={state} showsPanel={showsPanel} onTogglePanel={() => setShowsPanel(!showsPanel)} />
-      {showsPanel && state.folder && <SidePanel state={state} />}
+      <ConversationView state={state} />
+      {showsPanel.value && state.folder && <SidePanel state={state} />}
     </div>
   );
 }
@@ -62,6 +61,10 @@ function Overlay({ state }: { state: AppState }): JSX.Element | null {
       return <ModelDialog state={state} onClose={close} />;
     case "link":
       return <LinkDialog url={overlay.value.url} onClose={close} />;
+    case "coverage":
+      return <CoverageDialog readiness={state.readiness} onClose={close} />;
+    case "restore":
+      return <RestoreDialog order={overlay.value.order} onClose={close} />;
     case undefined:
       return null;
   }

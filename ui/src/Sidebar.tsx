@@ -82,11 +82,17 @@ function ConversationList(): JSX.Element {
 
 function Row({ conversation, isCurrent }: { conversation: Conversation; isCurrent: boolean }): JSX.Element {
   const { activity, spend, title, id } = conversation;
-  const state = activity.type === "ended" ? t.status[activity.status] : t.conversations[activity.type];
   return (
     <button type="button" class="conversation-row" aria-current={isCurrent} onClick={() => select(id)}>
       <span dir="auto">{title}</span>
-      <small class={activity.type}>{[state, cost(spend)].filter(Boolean).join(" · ")}</small>
+      <small class={activity.type}>{[summary(conversation), cost(spend)].filter(Boolean).join(" · ")}</small>
     </button>
   );
+}
+
+function summary({ activity, tasks }: Conversation): string {
+  const task = tasks.at(-1);
+  if (activity.type !== "ended") return t.conversations[activity.type];
+  if (task?.is_undone) return t.undo.undone;
+  return activity.status === "done" && task?.changes ? t.undo.changed(task.changes) : t.status[activity.status];
 }

@@ -16,7 +16,7 @@ export type AppState = { folder: FolderRef | null,
 /**
  * Why the folder can't be used just now. It clears by itself when the folder is back.
  */
-folder_failure: Failure | null,
+folder_failure: Failure | null, readiness: Readiness,
 /**
  * Newest first, the open folder included.
  */
@@ -50,6 +50,39 @@ count: number | null, exit_code: number | null,
 millis: number, };
 
 /**
+ * What a task did to one path, as found on disk.
+ */
+export type Change = {
+/**
+ * Names it in requests, which a path that isn't valid Unicode couldn't.
+ */
+id: number, path: string, kind: ChangeKind,
+/**
+ * Where a moved one was.
+ */
+from: string | null, subject: Subject, size: number | null, restorable: boolean, undone: boolean,
+/**
+ * Lines added and removed, for the first few text files.
+ */
+lines: [number, number] | null, };
+
+export type ChangeKind = "created" | "modified" | "deleted" | "moved";
+
+export type Changes = { total: number, undone: number,
+/**
+ * How many of them Kalfa has no copy for.
+ */
+unrestorable: number,
+/**
+ * The task's copies were dropped to make room.
+ */
+expired: boolean,
+/**
+ * The first ones, by path.
+ */
+list: Array<Change>, };
+
+/**
  * What one request to a model cost.
  */
 export type Charge = { tokens: Tokens,
@@ -65,6 +98,8 @@ rates: Rates | null,
  * The provider's own count never arrived.
  */
 estimated: boolean, };
+
+export type Comparison = { "type": "lines", lines: Array<DiffLine>, omitted: number, } | { "type": "sides", before: FileView | null, after: FileView | null, };
 
 export type Connection = { provider: Provider, key: KeyState,
 /**
@@ -89,6 +124,26 @@ export type Conversation = { id: string, folder: string, title: string, updated_
  */
 tasks: Array<TaskSummary>, };
 
+export type Coverage = {
+/**
+ * How many can be restored.
+ */
+files: number, uncovered: Uncovered,
+/**
+ * The first few rebuildable folders, which aren't copied.
+ */
+rebuildable: Array<string>, };
+
+export type DiffLine = { kind: LineKind,
+/**
+ * The line's pieces, each with whether it is what changed.
+ */
+parts: Array<[boolean, string]>, };
+
+export type Direction = "undo" | "redo";
+
+export type Effect = "bring_back" | "replace" | "move" | "remove" | "remove_for_good" | "impossible";
+
 /**
  * An event at its place in the log.
  */
@@ -105,7 +160,11 @@ at: number, event: Event, };
 /**
  * What a conversation's log is made of.
  */
-export type Event = { "type": "task_started", task: string, text: string, terms: Terms, briefing: string | null, } | { "type": "task_continued", terms: Terms, briefing: string | null, } | { "type": "charged", charge: Charge, } | { "type": "replied", model: ModelRef, blocks: Array<Block>, cut: boolean, } | { "type": "noted", text: string, } | { "type": "reasoning_dropped" } | { "type": "call_started", call: string, action: Action, } | { "type": "asked", call: string, question: Question, } | { "type": "answered", call: string, allowed: boolean, } | { "type": "call_finished", call: string, result: CallResult, } | { "type": "task_ended", status: Status, failure: Failure | null, };
+export type Event = { "type": "task_started", task: string, text: string, terms: Terms, briefing: string | null, } | { "type": "task_continued", terms: Terms, briefing: string | null, } | { "type": "charged", charge: Charge, } | { "type": "replied", model: ModelRef, blocks: Array<Block>, cut: boolean, } | { "type": "noted", text: string, } | { "type": "reasoning_dropped" } | { "type": "call_started", call: string, action: Action, } | { "type": "asked", call: string, question: Question, } | { "type": "answered", call: string, allowed: boolean, } | { "type": "call_finished", call: string, result: CallResult, } | { "type": "task_ended", status: Status, failure: Failure | null,
+/**
+ * How many paths it has changed, where that is known.
+ */
+changes: number | null, } | { "type": "restored", task: string, direction: Direction, outcome: Restored, is_undone: boolean, };
 
 export type Failure = { problem: Problem,
 /**
@@ -127,6 +186,8 @@ export type KeyState = "unknown" | "stored" | "absent" | "locked" | "unavailable
 
 export type KeyringState = "unread" | "reading" | "open" | "locked" | "unavailable";
 
+export type LineKind = "same" | "removed" | "added" | "gap";
+
 /**
  * One folder's entries: folders first, then by name.
  */
@@ -139,7 +200,7 @@ omitted: number, };
 /**
  * What is happening right now. It is shown but not stored, and the conversation's next entry replaces all of it.
  */
-export type Live = { "type": "requesting" } | { "type": "thinking", text: string, } | { "type": "text", text: string, } | { "type": "preparing", tool: string, bytes: number, } | { "type": "retrying", at: number, attempt: number, attempts: number, failure: Failure, } | { "type": "output", call: string, text: string, };
+export type Live = { "type": "requesting" } | { "type": "thinking", text: string, } | { "type": "text", text: string, } | { "type": "preparing", tool: string, bytes: number, } | { "type": "retrying", at: number, attempt: number, attempts: number, failure: Failure, } | { "type": "waiting_for_folder" } | { "type": "saving", done: number, total: number, } | { "type": "output", call: string, text: string, };
 
 export type Mode = "auto" | "ask" | "read-only";
 
@@ -159,6 +220,8 @@ export type ModelRef = { provider: Provider, id: string, };
  */
 export type Money = number;
 
+export type NoCopy = "too_large" | "no_room" | "unreadable" | "in_cloud";
+
 export type NoSandbox = "not_installed" | "blocked" | "unsupported_system";
 
 export type Outcome = "done" | "failed" | "declined" | "forbidden" | "timed_out" | "interrupted";
@@ -168,14 +231,14 @@ export type Preset = "quick" | "balanced" | "best";
 /**
  * Everything that can go wrong in front of a person. The window words these itself; the text here is `kalfa-cli`'s.
  */
-export type Problem = { "type": "no_key", provider: Provider, } | { "type": "malformed_key" } | { "type": "wrong_key", provider: Provider, } | { "type": "no_credit", provider: Provider, } | { "type": "not_permitted", provider: Provider, } | { "type": "model_gone", model: string, } | { "type": "no_tools", model: string, } | { "type": "no_model" } | { "type": "offline", host: string, local: boolean, } | { "type": "untrusted_certificate", host: string, } | { "type": "bad_server", address: string, } | { "type": "rate_limited", provider: Provider, } | { "type": "provider_down", provider: Provider, } | { "type": "stalled" } | { "type": "dropped" } | { "type": "too_long" } | { "type": "refused", reason: string | null, } | { "type": "rejected", provider: Provider, } | { "type": "keyring_locked" } | { "type": "keyring_unavailable" } | { "type": "no_folder" } | { "type": "folder_missing", path: string, } | { "type": "folder_unreadable", path: string, } | { "type": "folder_holds_data", path: string, } | { "type": "file_missing", path: string, } | { "type": "file_unreadable", path: string, } | { "type": "disk_full" } | { "type": "history_damaged", path: string, } | { "type": "history_too_new", path: string, } | { "type": "data_unavailable", path: string, } | { "type": "unknown_conversation", conversation: string, } | { "type": "wrong_folder", folder: string, } | { "type": "busy" } | { "type": "nothing_to_continue" } | { "type": "empty_task" } | { "type": "task_too_long", limit: number, } | { "type": "link_not_opened" } | { "type": "unexpected" };
+export type Problem = { "type": "no_key", provider: Provider, } | { "type": "malformed_key" } | { "type": "wrong_key", provider: Provider, } | { "type": "no_credit", provider: Provider, } | { "type": "not_permitted", provider: Provider, } | { "type": "model_gone", model: string, } | { "type": "no_tools", model: string, } | { "type": "no_model" } | { "type": "offline", host: string, local: boolean, } | { "type": "untrusted_certificate", host: string, } | { "type": "bad_server", address: string, } | { "type": "rate_limited", provider: Provider, } | { "type": "provider_down", provider: Provider, } | { "type": "stalled" } | { "type": "dropped" } | { "type": "too_long" } | { "type": "refused", reason: string | null, } | { "type": "rejected", provider: Provider, } | { "type": "keyring_locked" } | { "type": "keyring_unavailable" } | { "type": "no_folder" } | { "type": "folder_missing", path: string, } | { "type": "folder_unreadable", path: string, } | { "type": "folder_holds_data", path: string, } | { "type": "file_missing", path: string, } | { "type": "file_unreadable", path: string, } | { "type": "disk_full" } | { "type": "history_damaged", path: string, } | { "type": "history_too_new", path: string, } | { "type": "data_unavailable", path: string, } | { "type": "undo_unavailable" } | { "type": "too_many_files", limit: number, } | { "type": "undo_expired" } | { "type": "not_restored" } | { "type": "folder_busy" } | { "type": "unknown_task", task: string, } | { "type": "unknown_conversation", conversation: string, } | { "type": "wrong_folder", folder: string, } | { "type": "busy" } | { "type": "nothing_to_continue" } | { "type": "empty_task" } | { "type": "task_too_long", limit: number, } | { "type": "link_not_opened" } | { "type": "unexpected" };
 
 export type Provider = "anthropic" | "openrouter" | "openai";
 
 /**
  * Why a call waits for the person.
  */
-export type Question = { "type": "ask_first" } | { "type": "unsandboxed" };
+export type Question = { "type": "ask_first" } | { "type": "unsandboxed" } | { "type": "irreversible", files: Uncovered, };
 
 /**
  * What a million tokens of each class cost.
@@ -183,11 +246,50 @@ export type Question = { "type": "ask_first" } | { "type": "unsandboxed" };
 export type Rates = { input: Money, cache_read: Money, cache_write: Money, output: Money, };
 
 /**
+ * How far undo is ready for the open folder.
+ */
+export type Readiness = { "type": "preparing", done: number, total: number, } | { "type": "ready", coverage: Coverage, } | { "type": "paused" } | { "type": "vast" } | { "type": "failed", failure: Failure, };
+
+/**
  * What the window can ask for. Each is answered by the `Response` of the same name, else by `done`.
  */
-export type Request = { "type": "open_recent", path: string, } | { "type": "forget_recent", path: string, } | { "type": "list_folder", path: string, } | { "type": "view_file", path: string, } | { "type": "watch", conversation: string, after: number, } | { "type": "start_task", conversation: string | null, text: string, } | { "type": "continue_task", conversation: string, } | { "type": "stop", conversation: string, } | { "type": "answer", conversation: string, call: string, allowed: boolean, } | { "type": "set_mode", mode: Mode, } | { "type": "set_model", model: ModelRef, } | { "type": "list_models", provider: Provider, } | { "type": "connect", provider: Provider, key: string, server: string | null, keep: Keep, } | { "type": "disconnect", provider: Provider, } | { "type": "read_keyring" } | { "type": "set_history_aside" };
+export type Request = { "type": "open_recent", path: string, } | { "type": "forget_recent", path: string, } | { "type": "list_folder", path: string, } | { "type": "view_file", path: string, } | { "type": "watch", conversation: string, after: number, } | { "type": "start_task", conversation: string | null, text: string, } | { "type": "continue_task", conversation: string, } | { "type": "stop", conversation: string, } | { "type": "answer", conversation: string, call: string, allowed: boolean, } | { "type": "list_changes", conversation: string, task: string, most: number, } | { "type": "compare", task: string, change: number, } | { "type": "preview_restore", order: RestoreOrder, } | { "type": "restore", order: RestoreOrder,
+/**
+ * By the id of a step that is a conflict.
+ */
+resolutions: Array<[number, Resolution]>, } | { "type": "prepare_undo", on: boolean, } | { "type": "undo_space" } | { "type": "free_undo_space", tasks_too: boolean, } | { "type": "set_mode", mode: Mode, } | { "type": "set_model", model: ModelRef, } | { "type": "list_models", provider: Provider, } | { "type": "connect", provider: Provider, key: string, server: string | null, keep: Keep, } | { "type": "disconnect", provider: Provider, } | { "type": "read_keyring" } | { "type": "set_history_aside" };
 
-export type Response = { "type": "done" } | { "type": "list_folder", listing: Listing, } | { "type": "view_file", view: FileView, } | { "type": "start_task", conversation: string, } | { "type": "list_models", models: Array<ModelOption>, };
+export type Resolution = "keep_mine" | "restore" | "keep_both";
+
+export type Response = { "type": "done" } | { "type": "list_folder", listing: Listing, } | { "type": "view_file", view: FileView, } | { "type": "start_task", conversation: string, } | { "type": "list_changes", changes: Changes, } | { "type": "compare", comparison: Comparison, } | { "type": "preview_restore", steps: Array<RestoreStep>, } | { "type": "restore", outcome: Restored, } | { "type": "undo_space", space: UndoSpace, } | { "type": "list_models", models: Array<ModelOption>, };
+
+export type RestoreOrder = { conversation: string, task: string, direction: Direction,
+/**
+ * The id of one change, or `None` for all.
+ */
+only: number | null, };
+
+/**
+ * What an undo or redo would do to one path.
+ */
+export type RestoreStep = { id: number, path: string, effect: Effect,
+/**
+ * It was changed again since, so it stays unless the person chooses otherwise.
+ */
+conflict: boolean, };
+
+/**
+ * How an undo or redo went, checked against the disk.
+ */
+export type Restored = { restored: Array<string>, conflicts: Array<string>,
+/**
+ * Kalfa has no copy of these.
+ */
+skipped: Array<string>,
+/**
+ * These could not be written. Another try may work.
+ */
+failed: Array<string>, failure: Failure | null, };
 
 export type SandboxState = { "type": "checking" } | { "type": "working" } | { "type": "unavailable", cause: NoSandbox, details: string, };
 
@@ -206,6 +308,8 @@ unpriced: boolean, estimated: boolean, };
 
 export type Status = "done" | "failed" | "step_limit" | "stuck" | "stopped" | "interrupted";
 
+export type Subject = "file" | "folder" | "link" | "rebuildable" | "repository";
+
 export type TaskSummary = { id: string, steps: number, spend: Spend,
 /**
  * Time from start to end, without the pauses before Continue.
@@ -214,7 +318,11 @@ millis: number,
 /**
  * When it last started or continued.
  */
-since: number, };
+since: number,
+/**
+ * How many paths it has changed.
+ */
+changes: number, is_undone: boolean, };
 
 /**
  * The terms under which a task runs.
@@ -239,6 +347,18 @@ id: string, name: string,
  * As the model wrote them, which need not be valid JSON.
  */
 arguments: string, };
+
+/**
+ * Files that undo couldn't bring back.
+ */
+export type Uncovered = { count: number, first: Array<UncoveredFile>, };
+
+export type UncoveredFile = { path: string, why: NoCopy, };
+
+/**
+ * In bytes.
+ */
+export type UndoSpace = { used: number, quota: number, };
 
 /**
  * What the engine tells a screen, in order.

@@ -2,8 +2,10 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Icon, Spinner } from "../parts/Icon";
 import type { Question } from "../protocol";
+import { app } from "../store/app";
 import { answer, stream } from "../store/conversations";
 import type { Call } from "../store/transcript";
+import { savingText, UncoveredFiles } from "../undo/Coverage";
 import { t } from "../words";
 import type { Sentence } from "../words/activity";
 import { revealed } from "../words/format";
@@ -21,7 +23,9 @@ export function Calls({ calls }: { calls: Call[] }): JSX.Element {
           ))}
         </div>
       )}
-      {asking?.question && <QuestionCard key={asking.id} call={asking} question={asking.question} />}
+      {asking?.question && (
+        <QuestionCard key={asking.id + asking.question.type} call={asking} question={asking.question} />
+      )}
     </>
   );
 }
@@ -42,14 +46,26 @@ function CallLine({ call }: { call: Call }): JSX.Element {
       {isOpen && result && (
         <Excerpt name={action.type === "run" ? t.activity.output : t.activity.result} text={result.text} />
       )}
-      {!result && action.type === "run" && <RunningOutput call={call.id} />}
+      {!result && <Progress call={call.id} />}
     </div>
   );
 }
 
-function RunningOutput({ call }: { call: string }): JSX.Element | null {
+function Progress({ call }: { call: string }): JSX.Element | null {
   const { state } = stream.value;
-  return state?.type === "output" && state.call === call && state.text ? <LiveOutput text={state.text} /> : null;
+  const readiness = app.value?.readiness;
+  switch (state?.type) {
+    case "output":
+      return state.call === call && state.text ? <LiveOutput text={state.text} /> : null;
+    case "saving":
+      return <p class="hint">{savingText(state)}</p>;
+    case "waiting_for_folder": {
+      const isOwnSnapshot = readiness?.type === "preparing" && readiness.total > 0;
+      return <p class="hint">{isOwnSnapshot ? savingText(readiness) : t.undo.coverage.waiting}</p>;
+    }
+    default:
+      return null;
+  }
 }
 
 function Mark({ call: { result } }: { call: Call }): JSX.Element {
@@ -60,15 +76,20 @@ function Mark({ call: { result } }: { call: Call }): JSX.Element {
 
 function QuestionCard({ call, question }: { call: Call; question: Question }): JSX.Element {
   const { title, reason } = t.activity.question(question, call.action);
+  // The second click of a double click could land on the next question.
+  const allow = (event: MouseEvent): void => {
+    if (event.detail < 2) answer(call.id, true);
+  };
   return (
     <div class="card caution question" role="alert">
       <h2>
         <SentenceText sentence={title} />
       </h2>
       {reason && <p>{reason}</p>}
+      {question.type === "irreversible" && <UncoveredFiles files={question.files} />}
       <ActionFacts action={call.action} />
       <div class="buttons">
-        <button type="button" class="primary" onClick={() => answer(call.id, true)}>
+        <button type="button" class="primary" onClick={allow}>
           {t.activity.allow}
         </button>
         <button type="button" onClick={() => answer(call.id, false)}>

@@ -6,18 +6,17 @@ import type { AppState } from "../protocol";
 import { Welcome } from "../settings/Welcome";
 import { pickFolder, trouble } from "../store/app";
 import { current, currentId } from "../store/conversations";
+import { showsPanel } from "../store/panel";
+import { CoverageNotice } from "../undo/Coverage";
 import { t } from "../words";
 import { Meter } from "./Meter";
 import { TaskBox } from "./TaskBox";
 import { TranscriptView } from "./TranscriptView";
 
-interface Props {
-  state: AppState;
-  showsPanel: boolean;
-  onTogglePanel: () => void;
-}
-
-export function ConversationView({ state, showsPanel, onTogglePanel }: Props): JSX.Element {
+export function ConversationView({ state }: { state: AppState }): JSX.Element {
+  const togglePanel = (): void => {
+    showsPanel.value = !showsPanel.value;
+  };
   const isReady = state.connections.some(({ ready }) => ready);
   return (
     <main class="conversation">
@@ -32,8 +31,8 @@ export function ConversationView({ state, showsPanel, onTogglePanel }: Props): J
             class="bare"
             aria-label={t.files.toggle}
             title={t.files.toggle}
-            aria-pressed={showsPanel}
-            onClick={onTogglePanel}
+            aria-pressed={showsPanel.value}
+            onClick={togglePanel}
           >
             <Icon name="panel" />
           </button>
@@ -86,6 +85,7 @@ function Notices({ state }: { state: AppState }): JSX.Element {
           <Details text={sandbox.details} />
         </div>
       )}
+      {state.folder && !lost && <CoverageNotice readiness={state.readiness} showsPanel={showsPanel.value} />}
       {lost && (
         <div class="card danger">
           <Trouble failure={lost} remedies={remedies(lost.problem)} />

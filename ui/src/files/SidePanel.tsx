@@ -1,25 +1,44 @@
 import type { JSX } from "preact";
 import type { AppState } from "../protocol";
 import { viewed } from "../store/files";
+import { openTab, type Tab, tab } from "../store/panel";
+import { ChangesPanel } from "../undo/ChangesPanel";
+import { CoverageLine } from "../undo/Coverage";
 import { t } from "../words";
 import { FileTree } from "./FileTree";
 import { Viewer } from "./Viewer";
 
+const TABS: Record<Tab, string> = { files: t.files.tab, changes: t.undo.tab };
+
 export function SidePanel({ state }: { state: AppState }): JSX.Element {
   return (
     <aside class="panel" aria-label={t.files.panel}>
-      <header class="bar">
-        <h2>{t.files.tab}</h2>
-      </header>
-      <div class="panel-body">
-        {state.folder_failure ? <p class="hint">{t.files.unavailable}</p> : viewed.value ? <Viewer /> : <FileTree />}
+      <div class="bar tabs" role="tablist">
+        {(Object.keys(TABS) as Tab[]).map((name) => (
+          <button type="button" role="tab" key={name} aria-selected={tab.value === name} onClick={() => openTab(name)}>
+            {TABS[name]}
+          </button>
+        ))}
+      </div>
+      <div class="panel-body" role="tabpanel" key={tab.value}>
+        <Content state={state} />
       </div>
       <Protection state={state} />
     </aside>
   );
 }
 
-function Protection({ state: { sandbox } }: { state: AppState }): JSX.Element {
+function Content({ state }: { state: AppState }): JSX.Element {
+  switch (tab.value) {
+    case "files":
+      if (state.folder_failure) return <p class="hint">{t.files.unavailable}</p>;
+      return viewed.value ? <Viewer /> : <FileTree />;
+    case "changes":
+      return <ChangesPanel />;
+  }
+}
+
+function Protection({ state: { sandbox, readiness, folder_failure } }: { state: AppState }): JSX.Element {
   const [tone, text] = {
     checking: ["", t.protection.checking],
     working: ["good", t.protection.sandboxed],
@@ -28,7 +47,7 @@ function Protection({ state: { sandbox } }: { state: AppState }): JSX.Element {
   return (
     <ul class="protection">
       <li class={tone}>{text}</li>
-      <li class="bad">{t.protection.noUndo}</li>
+      {!folder_failure && <CoverageLine readiness={readiness} />}
     </ul>
   );
 }

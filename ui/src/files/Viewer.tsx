@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
 import { Icon } from "../parts/Icon";
 import type { FileView } from "../protocol";
-import { type Loaded, viewed } from "../store/files";
+import { viewed } from "../store/files";
+import type { Loaded } from "../store/loading";
 import { t } from "../words";
 import { revealed, size } from "../words/format";
 

@@ -8,6 +8,8 @@ const PATHS = {
   file: "M4 1.8h5l3.3 3.3v9.1H4zM8.8 2v3.3H12",
   folder: "M1.8 3.5h4.4l1.5 1.7h6.5v7.6H1.8z",
   minus: "M4 8h8",
+  redo: "M10 3.5 13 6.5l-3 3m3-3H6.2a3.2 3.2 0 0 0 0 6.4H8",
+  undo: "M6 3.5 3 6.5l3 3m-3-3h6.8a3.2 3.2 0 0 1 0 6.4H8",
   panel: "M2 3h12v10H2zm8 0v10",
   plus: "M8 3.5v9M3.5 8h9",
   right: "m6 4 4 4-4 4",

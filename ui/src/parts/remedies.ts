@@ -57,11 +57,15 @@ export function remedies(problem: Problem, retry?: () => void): Remedy[] {
     case "stalled":
     case "rejected":
       return [...again, models];
+    case "undo_unavailable":
+    case "disk_full":
+      return [...again, settings];
     case "too_long":
       return [fresh, models, ...again];
     case "no_folder":
     case "folder_missing":
     case "folder_unreadable":
+    case "too_many_files":
     case "folder_holds_data":
       return [folder, ...again];
     case "unknown_conversation":

@@ -3,11 +3,13 @@ import { Dialog } from "../parts/Dialog";
 import type { AppState } from "../protocol";
 import { t } from "../words";
 import { Providers } from "./Providers";
+import { UndoSpace } from "./UndoSpace";
 
 export function SettingsDialog({ state, onClose }: { state: AppState; onClose: () => void }): JSX.Element {
   return (
     <Dialog title={t.settings.title} onClose={onClose}>
       <Providers state={state} />
+      <UndoSpace />
     </Dialog>
   );
 }

@@ -1,11 +1,14 @@
 // What the window shows outside a conversation.
 
 import { signal } from "@preact/signals";
-import type { AppState, Failure, Request } from "../protocol";
+import type { AppState, Failure, Request, RestoreOrder } from "../protocol";
 import { chooseFolder, request } from "../shell";
 import { t } from "../words";
 
-export type Overlay = { type: "settings" } | { type: "models" } | { type: "link"; url: string };
+export type Overlay =
+  | { type: "settings" | "models" | "coverage" }
+  | { type: "link"; url: string }
+  | { type: "restore"; order: RestoreOrder };
 
 export const app = signal<AppState | null>(null);
 /** Kalfa can't work at all. */

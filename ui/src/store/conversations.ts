@@ -4,6 +4,7 @@ import { batch, computed, signal } from "@preact/signals";
 import type { Conversation, Entry, Live } from "../protocol";
 import { request } from "../shell";
 import { app, attempt, send, trouble } from "./app";
+import { reviewed } from "./panel";
 import { EMPTY, extend, flow, SILENT } from "./transcript";
 
 /** Newest first. */
@@ -22,6 +23,7 @@ export function select(id: string | null): void {
   undrawn = SILENT;
   batch(() => {
     currentId.value = id;
+    reviewed.value = null;
     transcript.value = EMPTY;
     stream.value = SILENT;
   });
@@ -31,6 +33,7 @@ export function select(id: string | null): void {
 export async function startTask(text: string): Promise<boolean> {
   const conversation = currentId.value;
   trouble.value = null;
+  reviewed.value = null;
   return attempt(
     request({ type: "start_task", conversation, text }).then((started) => {
       if (conversation === null) select(started.conversation);

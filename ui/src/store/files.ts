@@ -1,10 +1,9 @@
 // The parts of the file tree that are open, and the file in the viewer.
 
 import { signal } from "@preact/signals";
-import type { Failure, FileView, Listing } from "../protocol";
+import type { FileView, Listing } from "../protocol";
 import { request } from "../shell";
-
-export type Loaded<T> = { value: T } | { failure: Failure } | null;
+import { type Loaded, settled } from "./loading";
 
 /** By path. A folder is open while it is in here. */
 export const listings = signal<ReadonlyMap<string, Loaded<Listing>>>(new Map());
@@ -16,10 +15,7 @@ const newestLoad = new Map<string, symbol>();
 async function load<T>(name: string, work: Promise<T>, keep: (loaded: Loaded<T>) => void): Promise<void> {
   const ticket = Symbol();
   newestLoad.set(name, ticket);
-  const loaded = await work.then(
-    (value) => ({ value }),
-    (failure: Failure) => ({ failure }),
-  );
+  const loaded = await settled(work);
   if (newestLoad.get(name) === ticket) keep(loaded);
 }
 

@@ -20,10 +20,14 @@ export type Item = { key: number } & (
 export interface Transcript {
   items: Item[];
   seq: number;
+  /** The latest one. */
   task: string;
+  /** How many calls have finished, and how many undos and redos. Both can change a receipt. */
+  calls: number;
+  restores: number;
 }
 
-export const EMPTY: Transcript = { items: [], seq: 0, task: "" };
+export const EMPTY: Transcript = { items: [], seq: 0, task: "", calls: 0, restores: 0 };
 
 /** Items that an entry doesn't touch keep their identity, so they aren't drawn again. */
 export function extend(before: Transcript, entries: Entry[]): Transcript {
@@ -65,7 +69,11 @@ function apply(transcript: Transcript, { seq: key, event }: Entry): void {
     case "answered":
       changeCall(items, event.call, { question: null });
       break;
+    case "restored":
+      transcript.restores += 1;
+      break;
     case "call_finished":
+      transcript.calls += 1;
       changeCall(items, event.call, { question: null, result: event.result });
       break;
     case "task_ended":

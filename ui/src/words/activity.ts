@@ -68,6 +68,11 @@ function question(question: Question, action: Action): { title: Sentence; reason
   switch (question.type) {
     case "ask_first":
       return { title, reason: action.type === "run" ? "It can change or delete files in this folder." : "" };
+    case "irreversible":
+      return {
+        title: [`Change ${counted(question.files.count, "file")} that can’t be restored?`],
+        reason: "Kalfa has no copy, so Undo can’t bring back what this changes or deletes.",
+      };
     case "unsandboxed":
       return {
         title: ["Run a command without the sandbox?"],

@@ -3,5 +3,6 @@
 import { activity } from "./activity";
 import { problem } from "./problems";
 import { screens } from "./screens";
+import { undo } from "./undo";
 
-export const t = { ...screens, activity, problem };
+export const t = { ...screens, activity, problem, undo };

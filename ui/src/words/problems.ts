@@ -1,6 +1,7 @@
 import type { Problem } from "../protocol";
 import { number } from "./format";
 import { screens } from "./screens";
+import { undo } from "./undo";
 
 /** The cause, then what to do. */
 export function problem(problem: Problem): string {
@@ -61,13 +62,24 @@ export function problem(problem: Problem): string {
     case "file_unreadable":
       return `${problem.path} can’t be opened. It may be protected, or lead outside the folder.`;
     case "disk_full":
-      return "The disk is full, so Kalfa can’t save its history. Nothing was deleted. Free some space, then try again.";
+      return "The disk is full, so Kalfa can’t go on. Nothing was lost. Free some space, then try again.";
     case "history_damaged":
       return `Kalfa’s history is damaged. Your files are fine, and nothing was deleted. Restore ${problem.path} from a backup, or start a new history and keep the old one beside it.`;
     case "history_too_new":
       return `The history in ${problem.path} comes from a newer Kalfa, and was left untouched. Update Kalfa.`;
     case "data_unavailable":
       return `Kalfa can’t use its data in ${problem.path}. Check that you may write there, then try again.`;
+    case "undo_unavailable":
+      return "Kalfa couldn’t save the folder’s state for undo, so it went no further. Try again, or delete all copies in Settings.";
+    case "too_many_files":
+      return `This folder holds more than ${number(problem.limit)} files, too many to keep for undo. Choose a smaller one.`;
+    case "undo_expired":
+      return undo.expired;
+    case "not_restored":
+      return "Some files could not be restored, and nothing was lost. Check that you may write there, then try again.";
+    case "folder_busy":
+      return "Kalfa is still working in this folder. Wait for it, or stop it first.";
+    case "unknown_task":
     case "unknown_conversation":
       return "That conversation no longer exists. Start a new one.";
     case "wrong_folder":

@@ -175,7 +175,6 @@ export const screens = {
     checking: "Checking the sandbox…",
     sandboxed: "Stays in this folder · No internet",
     unsandboxed: "Commands are not sandboxed",
-    noUndo: "Changes can’t be undone",
     askEach: "Kalfa will ask you before every command.",
     cause: {
       not_installed: "The sandbox program, bubblewrap, isn’t installed.",

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
 use kalfa_engine::DEFAULT_MAX_STEPS;
-use kalfa_protocol::{Mode, Provider};
+use kalfa_protocol::{Mode, Provider, Resolution};
 use serde::de::DeserializeOwned;
 
 /// Runs Kalfa's agent in a folder. It shares its history and keys with the Kalfa window.
@@ -24,6 +24,26 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Take back what a task changed
+    Undo(RestoreArgs),
+    /// Bring back the changes of a task that was undone
+    Redo(RestoreArgs),
+}
+
+#[derive(Args)]
+pub struct RestoreArgs {
+    /// The task's id, from its receipt
+    #[arg(value_name = "TASK_ID")]
+    pub task: String,
+    /// What happens to a file that was changed again since
+    #[arg(long, value_name = "CHOICE", default_value = "keep_mine", value_parser = one_of::<Resolution>(&["keep_mine", "restore", "keep_both"]))]
+    pub conflicts: Resolution,
+    /// Show what would happen, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// One JSON object a line
+    #[arg(long)]
+    pub json: bool,
 }
 
 #[derive(Args)]

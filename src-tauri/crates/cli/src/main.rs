@@ -3,6 +3,7 @@
 mod args;
 mod list;
 mod receipt;
+mod restore;
 mod run;
 mod terminal;
 mod transcript;
@@ -11,6 +12,7 @@ mod words;
 use std::process::ExitCode;
 
 use clap::Parser;
+use kalfa_protocol::Direction;
 
 use crate::args::{Cli, Command};
 
@@ -20,6 +22,8 @@ fn main() -> std::io::Result<ExitCode> {
     let code = match cli.command {
         Command::Run(args) => runtime.block_on(run::run(args))?,
         Command::List { json } => list::list(json),
+        Command::Undo(args) => runtime.block_on(restore::restore(args, Direction::Undo)),
+        Command::Redo(args) => runtime.block_on(restore::restore(args, Direction::Redo)),
     };
     // A read of the terminal or of a slow drive may still be waiting.
     runtime.shutdown_background();

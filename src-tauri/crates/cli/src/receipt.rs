@@ -1,9 +1,12 @@
 use std::process::ExitCode;
 
-use kalfa_protocol::{Conversation, Event, Failure, Spend, Status, Update, reply_text};
+use kalfa_engine::Engine;
+use kalfa_protocol::{Change, Conversation, Event, Failure, Spend, Status, Subject, Update, reply_text};
 use serde_json::json;
 
 use crate::{terminal, words};
+
+const MOST_CHANGES_SHOWN: usize = 30;
 
 /// How a task went, gathered from its updates. One that never started has neither conversation nor task.
 #[derive(Default)]
@@ -12,6 +15,7 @@ pub struct Receipt {
     text: String,
     status: Option<Status>,
     failure: Option<Failure>,
+    changes: Vec<Change>,
 }
 
 impl Receipt {
@@ -20,7 +24,9 @@ impl Receipt {
             Update::Conversation { conversation } => self.conversation = Some(conversation.clone()),
             Update::Entries { entries, .. } => entries.iter().for_each(|entry| match &entry.event {
                 Event::Replied { blocks, .. } => self.text = reply_text(blocks),
-                Event::TaskEnded { status, failure } => (self.status, self.failure) = (Some(*status), failure.clone()),
+                Event::TaskEnded { status, failure, .. } => {
+                    (self.status, self.failure) = (Some(*status), failure.clone())
+                }
                 _ => {}
             }),
             _ => {}
@@ -29,6 +35,19 @@ impl Receipt {
 
     pub fn end(&mut self, status: Status, failure: Option<Failure>) {
         (self.status, self.failure) = (Some(status), failure);
+    }
+
+    pub async fn find_changes(&mut self, engine: &Engine) {
+        let Some(conversation) = &self.conversation else { return };
+        // A task that ended well has counted its changes, and one without any may have no store to ask.
+        let Some(task) = conversation.tasks.last().filter(|task| task.changes > 0 || self.failure.is_some()) else {
+            return;
+        };
+        match engine.changes(&conversation.id, &task.id, usize::MAX).await {
+            Ok(changes) => self.changes = changes.list,
+            Err(failure) if self.failure.is_none() => self.end(Status::Failed, Some(failure)),
+            Err(_) => {}
+        }
     }
 
     pub fn print(&self, json: bool) -> ExitCode {
@@ -49,6 +68,7 @@ impl Receipt {
                 "steps": steps,
                 "cost_usd": spend.usd(),
                 "tokens": spend.tokens,
+                "changes": self.changes.iter().filter(|change| change.subject != Subject::Folder).map(change_json).collect::<Vec<_>>(),
             });
             if spend.estimated {
                 receipt["cost_estimated"] = true.into();
@@ -59,7 +79,13 @@ impl Receipt {
             terminal::print_json(&receipt);
         } else {
             self.failure.iter().for_each(terminal::report);
-            if let Some(id) = id {
+            for change in self.changes.iter().take(MOST_CHANGES_SHOWN) {
+                terminal::print(&format!("{}\n", words::change(change)));
+            }
+            if self.changes.len() > MOST_CHANGES_SHOWN {
+                terminal::print(&format!("and {} more\n", self.changes.len() - MOST_CHANGES_SHOWN));
+            }
+            if let Some((id, task)) = id.zip(task) {
                 let (steps, tokens) =
                     (words::counted(steps.into(), "step"), words::counted(spend.tokens.total(), "token"));
                 terminal::print(&format!(
@@ -68,6 +94,9 @@ impl Receipt {
                     words::cost(&spend)
                 ));
                 terminal::print(&format!("To go on: kalfa-cli run --resume {id} \"your next task\"\n"));
+                if !self.changes.is_empty() {
+                    terminal::print(&format!("To take it back: kalfa-cli undo {}\n", task.id));
+                }
             }
         }
         ExitCode::from(match status {
@@ -77,4 +106,15 @@ impl Receipt {
             Status::Stopped => 130,
         })
     }
+}
+
+fn change_json(change: &Change) -> serde_json::Value {
+    let mut line = json!({"path": change.path, "kind": change.kind});
+    if let Some(from) = &change.from {
+        line["from"] = from.as_str().into();
+    }
+    if !change.restorable {
+        line["restorable"] = false.into();
+    }
+    line
 }

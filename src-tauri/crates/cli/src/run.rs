@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use kalfa_engine::{Engine, Order, Running};
+use kalfa_engine::{Engine, Order, Running, is_vast};
 use kalfa_protocol::{Action, Event, Failure, SandboxState, Status, Update};
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::sync::mpsc::{self, UnboundedSender};
@@ -52,6 +52,7 @@ pub async fn run(args: RunArgs) -> io::Result<ExitCode> {
     if let Err(failure) = ended {
         receipt.end(Status::Failed, Some(failure));
     }
+    receipt.find_changes(&engine).await;
     Ok(receipt.print(json))
 }
 
@@ -64,6 +65,10 @@ async fn start(args: RunArgs, updates: UnboundedSender<Update>) -> Result<(Arc<E
         terminal::remark(&format!(
             "There is no sandbox on this computer ({details}), so every command needs your approval.\n"
         ));
+    }
+
+    if folder.canonicalize().is_ok_and(|root| is_vast(&root)) {
+        terminal::remark("This is a home folder or a whole drive, so preparing undo for a command may take long.\n");
     }
 
     let (mode, max_steps, attended) = (args.mode, args.max_steps, io::stdin().is_terminal());

@@ -33,6 +33,9 @@ impl Transcript {
                 let cause = cause.split_inclusive(". ").next().unwrap_or_default().trim_end();
                 terminal::remark(&format!("{cause} Trying again (attempt {attempt} of {attempts}).\n"));
             }
+            Update::Live { live: Live::WaitingForFolder, .. } => {
+                terminal::remark("Waiting, since another task is changing this folder.\n");
+            }
             _ => {}
         }
     }

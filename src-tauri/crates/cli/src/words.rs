@@ -1,6 +1,8 @@
 //! Facts as sentences.
 
-use kalfa_protocol::{Action, Activity, CallResult, Outcome, Question, Spend, Status};
+use kalfa_protocol::{
+    Action, Activity, CallResult, Change, ChangeKind, Effect, Outcome, Question, RestoreStep, Spend, Status,
+};
 
 pub fn action(action: &Action) -> String {
     let folder = |path: &str| if path.is_empty() { "the folder".to_owned() } else { path.to_owned() };
@@ -36,10 +38,41 @@ pub fn question(question: &Question, about: &Action) -> String {
         _ => String::new(),
     };
     let warning = match question {
-        Question::AskFirst => "",
-        Question::Unsandboxed => "There is no sandbox, so this can reach all of your files and the network.\n",
+        Question::AskFirst => String::new(),
+        Question::Unsandboxed => {
+            "There is no sandbox, so this can reach all of your files and the network.\n".to_owned()
+        }
+        Question::Irreversible { files } => {
+            let names: String = files.first.iter().map(|file| marked('!', &file.path)).collect();
+            format!("This can change {} that undo can't bring back:\n{names}", counted(files.count, "file"))
+        }
     };
     format!("{}\n{change}{warning}Allow this? [y/N] ", action(about))
+}
+
+pub fn change(change: &Change) -> String {
+    let kind = match change.kind {
+        ChangeKind::Created => "New",
+        ChangeKind::Modified => "Changed",
+        ChangeKind::Deleted => "Deleted",
+        ChangeKind::Moved => "Moved",
+    };
+    let from = change.from.as_ref().map(|from| format!("{from} → ")).unwrap_or_default();
+    let is_lost = !change.restorable;
+    format!("{kind:8} {from}{}{}", change.path, if is_lost { " (can't be undone)" } else { "" })
+}
+
+pub fn restore_step(step: &RestoreStep) -> String {
+    let effect = match step.effect {
+        _ if step.conflict => "Changed since",
+        Effect::BringBack => "Bring back",
+        Effect::Replace => "Replace",
+        Effect::Move => "Move to",
+        Effect::Remove => "Remove",
+        Effect::RemoveForGood => "Remove for good",
+        Effect::Impossible => "No copy of",
+    };
+    format!("{effect}: {}", step.path)
 }
 
 pub fn activity(activity: Activity) -> &'static str {

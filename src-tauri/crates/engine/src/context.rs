@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use kalfa_model::{Message, ToolResult};
 use kalfa_protocol::{Block, CallResult, Entry, Event, ModelRef, Outcome, Provider, ToolCall, reply_calls};
 
-use crate::prompt::{CALL_NOT_RUN, GO_ON};
+use crate::prompt::{self, CALL_NOT_RUN, GO_ON};
 
 pub(crate) fn messages(entries: &[Entry], reader: &ModelRef) -> Vec<Message> {
     let results: HashMap<&str, &CallResult> = entries
@@ -27,6 +27,9 @@ pub(crate) fn messages(entries: &[Entry], reader: &ModelRef) -> Vec<Message> {
             }
             Event::TaskContinued { briefing: Some(text), .. } | Event::Noted { text } => {
                 messages.push(Message::User(vec![text.clone()]));
+            }
+            Event::Restored { direction, outcome, .. } => {
+                messages.extend(prompt::restored(*direction, outcome).map(|text| Message::User(vec![text])));
             }
             Event::Replied { model, blocks, .. } => {
                 // The request that led to this reply ended in the same way.

@@ -9,6 +9,7 @@ use kalfa_protocol::{
     Activity, Conversation, Event, Failure, Mode, ModelRef, Problem, Provider, SandboxState, Status, Terms,
 };
 use kalfa_sandbox::Sandbox;
+use kalfa_undo::Store;
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 use tokio::task::JoinHandle;
@@ -19,7 +20,7 @@ use crate::keys::{Keys, server_from_environment};
 use crate::log::{Lease, Log};
 use crate::models::Models;
 use crate::task::{Control, Journal, Task};
-use crate::{new_id, prompt, variable};
+use crate::{new_id, news, prompt, undo, variable};
 
 pub const DEFAULT_MAX_STEPS: u32 = 50;
 const LONGEST_TASK: u32 = 200_000;
@@ -30,6 +31,7 @@ pub struct Engine {
     pub(crate) feed: Feed,
     pub(crate) keys: Keys,
     pub(crate) models: Models,
+    pub(crate) undo: Store,
     pub(crate) probed: OnceCell<Sandbox>,
     running: Mutex<HashMap<String, Arc<Control>>>,
 }
@@ -60,7 +62,8 @@ impl Engine {
     pub fn open(screen: Screen) -> Result<Arc<Self>, Failure> {
         let home = Home::find()?;
         let (keys, models, probed, running) = Default::default();
-        Ok(Arc::new(Self { log: Log::open(&home)?, feed: Feed::new(screen), home, keys, models, probed, running }))
+        let (log, feed, undo) = (Log::open(&home)?, Feed::new(screen), undo::store(&home));
+        Ok(Arc::new(Self { home, log, feed, keys, models, undo, probed, running }))
     }
 
     pub async fn start(self: &Arc<Self>, order: Order) -> Result<Running, Failure> {
@@ -79,10 +82,11 @@ impl Engine {
         let mut journal = self.journal(order.conversation.as_deref(), &folder).await?;
         let (conversation, after) = (journal.conversation().id.clone(), journal.last_seq());
         let opening = opening(&journal, order.text, terms.clone(), briefing)?;
+        let news = prompt::changed_by_hand(&news::changed_by_hand(journal.entries(), &folder));
         let task = Task { terms, folder, endpoint, control: Arc::new(Control::new(order.attended)) };
         // Before the first event, so that Stop works as soon as the screen shows it.
         let registration = Registration::new(self, &conversation, &task.control);
-        journal.record([opening])?;
+        journal.record(news.map(|text| Event::Noted { text }).into_iter().chain([opening]))?;
 
         let (home, in_use) = (self.home.clone(), conversation.clone());
         std::thread::spawn(move || home.sweep_tmp(&in_use));

@@ -92,8 +92,8 @@ fn merge(shown: &mut Vec<Live>, live: Live) {
         (Some(Live::Text { text }), Live::Text { text: more })
         | (Some(Live::Thinking { text }), Live::Thinking { text: more }) => text.push_str(&more),
         (Some(last @ Live::Preparing { .. }), live @ Live::Preparing { .. }) => *last = live,
-        (_, live @ (Live::Requesting | Live::Retrying { .. } | Live::Output { .. })) => *shown = vec![live],
-        (_, live) => shown.push(live),
+        (_, live @ (Live::Text { .. } | Live::Thinking { .. } | Live::Preparing { .. })) => shown.push(live),
+        (_, live) => *shown = vec![live],
     }
 }
 

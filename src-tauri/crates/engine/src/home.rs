@@ -31,6 +31,10 @@ impl Home {
         self.0.join("history.db")
     }
 
+    pub fn undo_store(&self) -> PathBuf {
+        self.0.join("undo")
+    }
+
     pub fn lock_file(&self, name: &str) -> Result<PathBuf, Failure> {
         Ok(self.subfolder("locks")?.join(name))
     }

@@ -9,13 +9,16 @@ mod home;
 mod keys;
 mod log;
 mod models;
+mod news;
 mod prompt;
 mod task;
 mod tools;
+mod undo;
 mod window;
 
 pub use engine::{DEFAULT_MAX_STEPS, Engine, Order, Running};
 pub use feed::Screen;
+pub use undo::is_vast;
 pub use window::App;
 
 /// Milliseconds since 1970.

@@ -1,7 +1,9 @@
 //! What Kalfa itself says to the model.
 
 use kalfa_folder::Folder;
-use kalfa_protocol::Mode;
+use kalfa_protocol::{Direction, Mode, Restored};
+
+const MOST_NAMES: usize = 50;
 
 /// It is the same in every request, as caches and signed reasoning demand. What can change goes in the briefing.
 pub(crate) const SYSTEM: &str = "\
@@ -38,4 +40,28 @@ pub(crate) fn briefing(folder: &Folder, mode: Mode, sandboxed: bool) -> String {
         " There is no sandbox here, so each command needs the person's yes: prefer the file tools."
     };
     format!("[Kalfa] Today is {today}. The folder is called \"{name}\". {mode}{sandbox}")
+}
+
+pub(crate) fn changed_by_hand(paths: &[String]) -> Option<String> {
+    let names = names(paths)?;
+    Some(format!("[Kalfa] These were changed or removed since you read them, so read them again first: {names}"))
+}
+
+pub(crate) fn restored(direction: Direction, outcome: &Restored) -> Option<String> {
+    let (verb, state) = match direction {
+        Direction::Undo => ("undid", "are again as they were before it"),
+        Direction::Redo => ("redid", "have its changes again"),
+    };
+    Some(format!(
+        "[Kalfa] The person {verb} work of an earlier task. These paths {state}: {}",
+        names(&outcome.restored)?
+    ))
+}
+
+/// Quoted, so that a name can't pass for Kalfa's words.
+pub(crate) fn names(paths: &[String]) -> Option<String> {
+    let shown: Vec<_> =
+        paths.iter().take(MOST_NAMES).map(|path| serde_json::Value::from(&**path).to_string()).collect();
+    let more = if paths.len() > MOST_NAMES { format!(" and {} more", paths.len() - MOST_NAMES) } else { String::new() };
+    (!paths.is_empty()).then(|| shown.join(", ") + &more)
 }

@@ -22,10 +22,12 @@ use cap_std::fs::Dir;
 pub use error::FileError;
 use kalfa_protocol::{Failure, Problem};
 pub use list::Overview;
-pub use place::Place;
+pub use place::{Place, is_git};
 pub use read::Page;
 use same_file::Handle;
 pub use search::{Hit, Query, SearchResult};
+pub use view::{LARGEST_PICTURE, text_of, view_of};
+pub use walk::{REBUILDABLE_MARKS, REBUILDABLE_NAMES};
 pub use watch::{Change, Watcher};
 pub use write::{Edit, LARGEST_EDITABLE, Written};
 
@@ -66,6 +68,10 @@ impl Folder {
     /// Absolute, free of links and valid Unicode.
     pub fn root(&self) -> &Path {
         &self.root
+    }
+
+    pub fn handle(&self) -> &Dir {
+        &self.dir
     }
 
     /// Fails once the folder has been renamed, removed, replaced or unplugged.

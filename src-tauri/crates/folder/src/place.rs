@@ -47,7 +47,7 @@ impl fmt::Display for Place {
 }
 
 /// In any case, as some file systems don't tell `.GIT` from `.git`.
-pub(crate) fn is_git(name: &OsStr) -> bool {
+pub fn is_git(name: &OsStr) -> bool {
     name.eq_ignore_ascii_case(".git")
 }
 

@@ -55,6 +55,11 @@ impl Folder {
         Ok(Page { last_line: lines.number, ..page })
     }
 
+    /// Whether the file still has the content with this hash.
+    pub fn has_hash(&self, file: &Place, seen: &str) -> bool {
+        self.read_start(file, LARGEST_EDITABLE).is_ok_and(|(bytes, rest)| rest.is_none() && hash(&bytes) == seen)
+    }
+
     /// Up to `most` bytes of a regular file, and the file itself if it goes on.
     pub(crate) fn read_start(&self, place: &Place, most: u64) -> Result<(Vec<u8>, Option<File>), FileError> {
         let mut file = self.open_regular(place)?;

@@ -8,7 +8,7 @@ use crate::read::{decoded, whole_characters};
 use crate::{FileError, Folder, Place};
 
 const LONGEST_TEXT: u64 = 256 << 10;
-const LARGEST_PICTURE: u64 = 16 << 20;
+pub const LARGEST_PICTURE: u64 = 16 << 20;
 const PICTURES: [&str; 6] =
     ["image/png", "image/jpeg", "image/gif", "image/webp", "image/bmp", "image/vnd.microsoft.icon"];
 
@@ -20,7 +20,7 @@ impl Folder {
             other => other?,
         };
         let size = self.dir.metadata(file.path())?.len();
-        let picture = infer::get(&start).map(|kind| kind.mime_type()).filter(|kind| PICTURES.contains(kind));
+        let is_picture = picture_kind(&start).is_some();
         if let Ok(reader) = decoded(start, rest) {
             let mut text = Vec::new();
             reader.take(LONGEST_TEXT).read_to_end(&mut text)?;
@@ -30,8 +30,29 @@ impl Folder {
                 partial: text.len() as u64 == LONGEST_TEXT,
             });
         }
-        let Some(kind) = picture.filter(|_| size <= LARGEST_PICTURE) else { return Ok(FileView::Other { size }) };
-        let content = BASE64_STANDARD.encode(self.read_start(file, LARGEST_PICTURE)?.0);
-        Ok(FileView::Picture { data_url: format!("data:{kind};base64,{content}"), size })
+        if !is_picture || size > LARGEST_PICTURE {
+            return Ok(FileView::Other { size });
+        }
+        Ok(view_of(&self.read_start(file, LARGEST_PICTURE)?.0))
     }
+}
+
+fn picture_kind(start: &[u8]) -> Option<&'static str> {
+    infer::get(start).map(|kind| kind.mime_type()).filter(|kind| PICTURES.contains(kind))
+}
+
+/// For the whole content of a file that isn't text.
+pub fn view_of(bytes: &[u8]) -> FileView {
+    let size = bytes.len() as u64;
+    match picture_kind(bytes) {
+        Some(kind) => {
+            FileView::Picture { data_url: format!("data:{kind};base64,{}", BASE64_STANDARD.encode(bytes)), size }
+        }
+        None => FileView::Other { size },
+    }
+}
+
+/// The whole content of a file as text, in whichever encoding it has. `None` if it is binary.
+pub fn text_of(bytes: &[u8]) -> Option<String> {
+    std::io::read_to_string(decoded(bytes.to_vec(), None).ok()?).ok()
 }

@@ -1,15 +1,16 @@
 //! Visits folders through the handle, never following a link.
 
 use std::io;
+use std::path::PathBuf;
 
 use cap_std::fs::FileType;
 
 use crate::place::is_git;
-use crate::{FileError, Folder, Place, Stop};
+use crate::{Folder, Place};
 
-const REBUILDABLE_NAMES: [&str; 2] = ["node_modules", "__pycache__"];
+pub const REBUILDABLE_NAMES: [&str; 2] = ["node_modules", "__pycache__"];
 /// A folder that holds one of these is a virtual environment or a cache.
-const REBUILDABLE_MARKS: [&str; 2] = ["pyvenv.cfg", "CACHEDIR.TAG"];
+pub const REBUILDABLE_MARKS: [&str; 2] = ["pyvenv.cfg", "CACHEDIR.TAG"];
 
 impl Folder {
     /// Sorted by name.
@@ -29,22 +30,19 @@ impl Folder {
                 || REBUILDABLE_MARKS.iter().any(|mark| self.dir.is_file(folder.join(mark).path())))
     }
 
-    /// Where git keeps its data for each repository in the folder.
-    pub fn git_data(&self, stop: Stop<'_>) -> Result<Vec<Place>, FileError> {
-        let (mut found, mut pending) = (Vec::new(), vec![Place::default()]);
-        while let Some(folder) = pending.pop() {
-            if stop() {
-                return Err(FileError::Stopped);
-            }
-            for (child, kind) in self.children(&folder).unwrap_or_default() {
-                if is_git(child.name()) {
-                    found.extend(self.git_targets(&child));
-                } else if kind.is_dir() && !self.is_machine_made(&child) {
-                    pending.push(child);
-                }
-            }
-        }
-        Ok(found)
+    /// Whether the place is such a folder, or lies in one.
+    pub(crate) fn is_in_machine_made(&self, place: &Place) -> bool {
+        place.0.ancestors().any(|above| self.is_machine_made(&Place(above.to_owned())))
+    }
+
+    /// Whether writing the file changes such a folder, or makes one.
+    pub fn bears_on_machine_made(&self, file: &Place) -> bool {
+        self.is_in_machine_made(file) || REBUILDABLE_MARKS.iter().any(|mark| file.name() == *mark)
+    }
+
+    /// Where git keeps its data, given the paths of everything called `.git`.
+    pub fn git_data(&self, named_git: &[PathBuf]) -> Vec<Place> {
+        named_git.iter().flat_map(|path| self.git_targets(&Place(path.clone()))).collect()
     }
 
     /// A `.git` can be a link, or a file that names the real place. Only what is inside the folder counts.

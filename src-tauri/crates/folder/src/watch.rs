@@ -43,7 +43,7 @@ impl Watcher {
 
     /// Returns once the watch is in place, so a listing made after it misses nothing.
     pub fn watch(&self, folder: &Folder, place: &Place, name: &str) {
-        if place.0.ancestors().any(|above| folder.is_machine_made(&Place(above.to_owned()))) {
+        if folder.is_in_machine_made(place) {
             return;
         }
         let (ready, done) = mpsc::channel();

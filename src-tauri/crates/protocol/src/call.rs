@@ -1,6 +1,8 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::Uncovered;
+
 /// The facts of a tool call, from which activity lines and questions are worded.
 ///
 /// Paths are relative to the folder, with `/` between names; the folder itself is the empty path.
@@ -93,4 +95,6 @@ pub enum Question {
     AskFirst,
     /// There is no sandbox, so the command can reach whatever the person can.
     Unsandboxed,
+    /// It would change files that undo couldn't bring back.
+    Irreversible { files: Uncovered },
 }

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Action, Block, CallResult, Charge, Failure, ModelRef, Question};
+use crate::{Action, Block, CallResult, Charge, Direction, Failure, ModelRef, Question, Restored};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "kebab-case")]
@@ -89,6 +89,15 @@ pub enum Event {
     TaskEnded {
         status: Status,
         failure: Option<Failure>,
+        /// How many paths it has changed, where that is known.
+        changes: Option<u64>,
+    },
+    /// An undo or redo of all or part of a task. `is_undone` says whether none of its changes stands now.
+    Restored {
+        task: String,
+        direction: Direction,
+        outcome: Restored,
+        is_undone: bool,
     },
 }
 

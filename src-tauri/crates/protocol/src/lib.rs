@@ -11,6 +11,7 @@ mod problem;
 mod request;
 mod state;
 mod summary;
+mod undo;
 mod update;
 
 pub use call::*;
@@ -22,4 +23,5 @@ pub use problem::*;
 pub use request::*;
 pub use state::*;
 pub use summary::*;
+pub use undo::*;
 pub use update::*;

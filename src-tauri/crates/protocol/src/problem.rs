@@ -73,7 +73,7 @@ pub enum Problem {
     #[error("{path} can't be opened. It may be protected, or lead outside the folder.")]
     FileUnreadable { path: String },
 
-    #[error("The disk is full, so Kalfa can't save its history. Nothing was deleted. Free some space, then try again.")]
+    #[error("The disk is full, so Kalfa can't go on. Nothing was lost. Free some space, then try again.")]
     DiskFull,
     #[error(
         "The history in {path} is damaged. Nothing was deleted. Restore that file from a backup, or move it aside to start afresh."
@@ -83,6 +83,19 @@ pub enum Problem {
     HistoryTooNew { path: String },
     #[error("Kalfa can't use its data in {path}. Check that you may write there, then try again.")]
     DataUnavailable { path: String },
+
+    #[error("Kalfa couldn't save the folder's state for undo, so it went no further. Try again.")]
+    UndoUnavailable,
+    #[error("The folder holds more than {limit} files, too many to keep for undo. Choose a smaller one.")]
+    TooManyFiles { limit: u64 },
+    #[error("That task can no longer be undone: its copies were dropped to make room.")]
+    UndoExpired,
+    #[error("Some files could not be restored, and nothing was lost. Check that you may write there, then try again.")]
+    NotRestored,
+    #[error("A task is working in that folder. Wait for it, or stop it first.")]
+    FolderBusy,
+    #[error("There is no task {task}. `kalfa-cli list --json` shows them all.")]
+    UnknownTask { task: String },
 
     #[error("There is no conversation {conversation}. `kalfa-cli list` shows them all.")]
     UnknownConversation { conversation: String },

@@ -2,7 +2,10 @@ use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{FileView, Listing, Mode, ModelOption, ModelRef, Provider};
+use crate::{
+    Changes, Comparison, Direction, FileView, Listing, Mode, ModelOption, ModelRef, Provider, Resolution, RestoreStep,
+    Restored, UndoSpace,
+};
 
 /// What the window can ask for. Each is answered by the `Response` of the same name, else by `done`.
 #[derive(Debug, Deserialize, TS)]
@@ -45,6 +48,33 @@ pub enum Request {
         allowed: bool,
     },
 
+    ListChanges {
+        conversation: String,
+        task: String,
+        most: usize,
+    },
+    Compare {
+        task: String,
+        change: i64,
+    },
+    PreviewRestore {
+        order: RestoreOrder,
+    },
+    Restore {
+        order: RestoreOrder,
+        /// By the id of a step that is a conflict.
+        resolutions: Vec<(i64, Resolution)>,
+    },
+    /// Starts or cancels the open folder's snapshot.
+    PrepareUndo {
+        on: bool,
+    },
+    UndoSpace,
+    /// With `tasks_too`, no earlier task can be undone afterwards.
+    FreeUndoSpace {
+        tasks_too: bool,
+    },
+
     SetMode {
         mode: Mode,
     },
@@ -75,6 +105,15 @@ pub enum Request {
     SetHistoryAside,
 }
 
+#[derive(Clone, Debug, Deserialize, TS)]
+pub struct RestoreOrder {
+    pub conversation: String,
+    pub task: String,
+    pub direction: Direction,
+    /// The id of one change, or `None` for all.
+    pub only: Option<i64>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Keep {
@@ -89,5 +128,10 @@ pub enum Response {
     ListFolder { listing: Listing },
     ViewFile { view: FileView },
     StartTask { conversation: String },
+    ListChanges { changes: Changes },
+    Compare { comparison: Comparison },
+    PreviewRestore { steps: Vec<RestoreStep> },
+    Restore { outcome: Restored },
+    UndoSpace { space: UndoSpace },
     ListModels { models: Vec<ModelOption> },
 }

@@ -1,14 +1,15 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Failure, Mode, ModelOption, Provider};
+use crate::{Failure, Mode, ModelOption, Provider, Readiness};
 
 /// All that the window shows outside a conversation.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
 pub struct AppState {
     pub folder: Option<FolderRef>,
     /// Why the folder can't be used just now. It clears by itself when the folder is back.
     pub folder_failure: Option<Failure>,
+    pub readiness: Readiness,
     /// Newest first, the open folder included.
     pub recent_folders: Vec<FolderRef>,
     /// One per provider.

@@ -16,7 +16,7 @@ pub enum Activity {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct TaskSummary {
     pub id: String,
     pub steps: u32,
@@ -25,6 +25,9 @@ pub struct TaskSummary {
     pub millis: u64,
     /// When it last started or continued.
     pub since: i64,
+    /// How many paths it has changed.
+    pub changes: u64,
+    pub is_undone: bool,
 }
 
 /// A conversation at a glance. It is derived from the log, one entry at a time.
@@ -56,7 +59,7 @@ impl Conversation {
             if self.tasks.is_empty() {
                 self.title = title(text);
             }
-            self.tasks.push(TaskSummary { id: task.clone(), steps: 0, spend: Spend::default(), millis: 0, since: 0 });
+            self.tasks.push(TaskSummary { id: task.clone(), ..TaskSummary::default() });
         }
         let Some(task) = self.tasks.last_mut() else { return };
         match &entry.event {
@@ -71,7 +74,11 @@ impl Conversation {
             Event::Replied { .. } => task.steps += 1,
             Event::Asked { .. } => self.activity = Activity::Waiting,
             Event::Answered { .. } | Event::CallFinished { .. } => self.activity = Activity::Working,
-            Event::TaskEnded { status, .. } => {
+            Event::Restored { task: id, is_undone, .. } => {
+                self.tasks.iter_mut().filter(|task| task.id == *id).for_each(|task| task.is_undone = *is_undone);
+            }
+            Event::TaskEnded { status, changes, .. } => {
+                (task.changes, task.is_undone) = changes.map_or((task.changes, task.is_undone), |count| (count, false));
                 task.millis += u64::try_from(entry.at - task.since).unwrap_or(0);
                 self.activity = Activity::Ended { status: *status };
             }

@@ -1,13 +1,13 @@
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use ts_rs::TS;
 
 use crate::{AppState, Conversation, Entry, Failure};
 
 /// What is happening right now. It is shown but not stored, and the conversation's next entry replaces all of it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Live {
-    /// A request went out. Whatever an earlier attempt streamed is void.
+    /// A request went out, or a wait is over. Whatever was shown before is void.
     Requesting,
     /// Adds to the reply's thinking.
     Thinking { text: String },
@@ -17,12 +17,16 @@ pub enum Live {
     Preparing { tool: String, bytes: u64 },
     /// The request failed, and what it streamed is void. The next attempt starts at `at` (milliseconds since 1970).
     Retrying { at: i64, attempt: u32, attempts: u32, failure: Failure },
+    /// A call waits, since something else is changing the folder.
+    WaitingForFolder,
+    /// The folder's state is being saved for undo. In bytes; `total` is 0 while the files are being counted.
+    Saving { done: u64, total: u64 },
     /// The end of a running command's output. It replaces the one before.
     Output { call: String, text: String },
 }
 
 /// What the engine tells a screen, in order.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Update {
     State {

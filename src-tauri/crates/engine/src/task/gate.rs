@@ -1,15 +1,19 @@
-//! The one gate that every call passes: policy, approval, run, record.
+//! The one gate that every call passes: policy, approval, snapshot, run, record.
 
+use std::path::Path;
 use std::time::Instant;
 
 use kalfa_folder::Place;
-use kalfa_protocol::{Action, CallResult, Event, Live, Mode, Outcome, ToolCall};
+use kalfa_protocol::{Action, CallResult, Event, Live, Mode, Outcome, Question, ToolCall};
 use kalfa_sandbox::{Policy, Sandbox};
+use kalfa_undo::Guards;
 
-use super::policy::{Verdict, judge};
+use super::policy::{Verdict, can_change, judge};
+use super::recorder::Recorder;
 use super::{Halt, Journal, Task};
 use crate::blocking;
 use crate::home::Home;
+use crate::prompt::{self, CALL_NOT_RUN};
 use crate::tools::{self, FileTool, LONGEST_RESULT, RunCommand, Target, Tool, advice};
 
 const FORBIDDEN: &str =
@@ -19,10 +23,14 @@ const DECLINED: &str =
 const NOBODY_TO_ASK: &str =
     "this needs approval, and nobody is there to give it. Go on without it, and say what is left undone.";
 
+/// Each protected path is a mount, and bubblewrap slows down with many.
+const MOST_PROTECTED: usize = 200;
+
 pub(super) struct Gate<'a> {
     pub task: &'a Task,
     pub home: &'a Home,
     pub sandbox: &'a Sandbox,
+    pub recorder: &'a mut Recorder,
 }
 
 enum Work {
@@ -31,23 +39,66 @@ enum Work {
 }
 
 impl Gate<'_> {
-    pub async fn pass(&self, journal: &mut Journal, call: &ToolCall) -> Result<(), Halt> {
+    pub async fn pass(&mut self, journal: &mut Journal, call: &ToolCall) -> Result<(), Halt> {
         self.task.control.check()?;
         self.task.folder.check()?;
         let (action, work) = self.prepare(call);
         let verdict = judge(&action, self.task.terms.mode, self.sandbox.confines());
+        let is_change = self.task.terms.mode != Mode::ReadOnly && can_change(&action);
         journal.record([Event::CallStarted { call: call.id.clone(), action }])?;
 
-        let mut result = match work {
-            Err(refusal) => refusal,
-            Ok(work) => match self.refusal(journal, &call.id, verdict).await? {
-                Some(refusal) => refusal,
-                None => self.run(journal, &call.id, work).await?,
-            },
+        let cleared = match work {
+            Ok(work) => self.clear(journal, &call.id, work, verdict, is_change).await,
+            Err(refusal) => Ok(Err(refusal)),
+        };
+        let (mut result, outcome) = match cleared {
+            Ok(Ok((work, guards))) => {
+                let result = self.run(journal, &call.id, work, &guards).await;
+                let recorded = if is_change { self.recorder.finish(journal).await } else { Ok(()) };
+                (result?, recorded)
+            }
+            Ok(Err(refusal)) => (refusal, Ok(())),
+            Err(halt) => (CallResult { outcome: Outcome::Interrupted, ..CallResult::done(CALL_NOT_RUN) }, Err(halt)),
         };
         result.text.truncate(result.text.floor_char_boundary(LONGEST_RESULT));
         journal.record([Event::CallFinished { call: call.id.clone(), result }])?;
-        self.task.control.check()
+        outcome.and(self.task.control.check())
+    }
+
+    /// Gets the approvals and the snapshot that the work needs. The inner error is a refusal for the model.
+    async fn clear(
+        &mut self,
+        journal: &mut Journal,
+        call: &str,
+        work: Work,
+        verdict: Verdict,
+        is_change: bool,
+    ) -> Result<Result<(Work, Guards), CallResult>, Halt> {
+        if let Some(refusal) = self.refusal(journal, call, verdict).await? {
+            return Ok(Err(refusal));
+        }
+        if !is_change {
+            return Ok(Ok((work, Guards::default())));
+        }
+        let (file, at_risk) = match &work {
+            Work::File(_, place) => (Some(place), Some(place.clone())),
+            Work::Command(_) if !self.sandbox.confines() => (None, Some(Place::default())),
+            Work::Command(tool) => {
+                (None, tool.unprotect.as_deref().and_then(|path| self.task.folder.locate(path).ok()))
+            }
+        };
+        let mut guards = self.recorder.begin(journal, file).await?;
+        if let Some(place) = at_risk.filter(|place| guards.uncovered(place.path()).count > 0) {
+            // What the person does while the question is open is not the task's work.
+            self.recorder.abandon(journal).await?;
+            let question = Question::Irreversible { files: guards.uncovered(place.path()) };
+            if let Some(refusal) = self.refusal(journal, call, Verdict::Ask(question)).await? {
+                return Ok(Err(refusal));
+            }
+            guards = self.recorder.begin(journal, file).await?;
+            guards.release(place.path());
+        }
+        Ok(Ok((work, guards)))
     }
 
     /// Works out the call's facts, so that a question names the file that would really change.
@@ -84,14 +135,16 @@ impl Gate<'_> {
         Ok((!allowed).then(|| CallResult::error(Outcome::Declined, DECLINED)))
     }
 
-    async fn run(&self, journal: &Journal, call: &str, work: Work) -> Result<CallResult, Halt> {
+    async fn run(&self, journal: &Journal, call: &str, work: Work, guards: &Guards) -> Result<CallResult, Halt> {
         let started = Instant::now();
         let result = match work {
             Work::File(tool, place) => self.run_on_file(journal, tool, place).await,
             Work::Command(tool) => {
-                let policy = self.sandbox_policy(&journal.conversation().id).await?;
+                let policy = self.sandbox_policy(&journal.conversation().id, guards)?;
                 let show = |text| journal.show(Live::Output { call: call.to_owned(), text });
-                tool.run(self.sandbox, &policy, &self.task.control.stop, show).await
+                let protected: Vec<_> =
+                    guards.uncovered(Path::new("")).first.into_iter().map(|file| file.path).collect();
+                tool.run(self.sandbox, &policy, &self.task.control.stop, show, prompt::names(&protected)).await
             }
         };
         Ok(CallResult { millis: started.elapsed().as_millis() as u64, ..result })
@@ -111,15 +164,16 @@ impl Gate<'_> {
         blocking(run).await.unwrap_or_else(|error| advice(&path, error))
     }
 
-    /// Made anew for each command, since the one before may have created a repository.
-    async fn sandbox_policy(&self, conversation: &str) -> Result<Policy, Halt> {
-        let (folder, stop) = (self.task.folder.clone(), self.task.control.stop.clone());
-        let git_data = blocking(move || folder.git_data(&|| stop.is_cancelled())).await.map_err(|_| Halt::Stopped)?;
+    fn sandbox_policy(&self, conversation: &str, guards: &Guards) -> Result<Policy, Halt> {
+        let git_data = self.task.folder.git_data(&guards.git).into_iter().map(|place| place.path().to_owned());
         let root = self.task.folder.root();
         Ok(Policy {
             folder: root.to_owned(),
             writable: self.task.terms.mode != Mode::ReadOnly,
-            protected: git_data.iter().map(|place| root.join(place.path())).collect(),
+            protected: git_data
+                .chain(guards.protected(MOST_PROTECTED))
+                .map(|path| root.iter().chain(&path).collect())
+                .collect(),
             hidden: self.home.private_folders(),
             home: self.home.sandbox_home(&self.task.folder)?,
             tmp: self.home.sandbox_tmp(conversation)?,

@@ -25,7 +25,7 @@ impl Journal {
         let mut journal = Self { engine, conversation, entries, _lease: lease };
         if journal.conversation.is_running() {
             let mut events = journal.close_open_call();
-            events.push(Event::TaskEnded { status: Status::Interrupted, failure: None });
+            events.push(Event::TaskEnded { status: Status::Interrupted, failure: None, changes: None });
             journal.record_at(journal.conversation.updated_at, events)?;
         }
         Ok(journal)
@@ -33,6 +33,11 @@ impl Journal {
 
     pub fn conversation(&self) -> &Conversation {
         &self.conversation
+    }
+
+    /// The id of its last task.
+    pub fn task(&self) -> &str {
+        self.conversation.tasks.last().map_or("", |task| &task.id)
     }
 
     pub fn entries(&self) -> &[Entry] {

@@ -4,6 +4,7 @@ mod control;
 mod gate;
 mod journal;
 mod policy;
+mod recorder;
 mod replies;
 mod steps;
 
@@ -16,6 +17,7 @@ use kalfa_model::Endpoint;
 use kalfa_protocol::{Conversation, Event, Failure, Status, Terms};
 
 use self::gate::Gate;
+use self::recorder::Recorder;
 use self::replies::Replies;
 use crate::Engine;
 
@@ -42,21 +44,22 @@ pub(crate) struct Task {
 impl Task {
     /// An error means that not even the task's end could be logged.
     pub async fn run(&self, engine: &Engine, journal: &mut Journal) -> Result<Conversation, Failure> {
-        let (status, failure) = match self.work(engine, journal).await {
+        let mut recorder = Recorder::new(&engine.undo, self);
+        let (status, failure) = match self.work(engine, journal, &mut recorder).await {
             Ok(status) => (status, None),
             Err(Halt::Stopped) => (Status::Stopped, None),
             Err(Halt::Failed(failure)) => (Status::Failed, Some(failure)),
         };
         let mut events = journal.close_open_call();
-        events.push(Event::TaskEnded { status, failure });
+        events.push(Event::TaskEnded { status, failure, changes: recorder.release(journal).await });
         journal.record(events)?;
         Ok(journal.conversation().clone())
     }
 
-    async fn work(&self, engine: &Engine, journal: &mut Journal) -> Result<Status, Halt> {
+    async fn work(&self, engine: &Engine, journal: &mut Journal, recorder: &mut Recorder) -> Result<Status, Halt> {
         let model = self.control.unless_stopped(engine.models.describe(&self.endpoint, &self.terms.model)).await?;
         let replies = Replies::new(&engine.models.client, self, model);
-        let gate = Gate { task: self, home: &engine.home, sandbox: engine.sandbox().await };
-        steps::run(&replies, &gate, journal, self.terms.max_steps).await
+        let mut gate = Gate { task: self, home: &engine.home, sandbox: engine.sandbox().await, recorder };
+        steps::run(&replies, &mut gate, journal, self.terms.max_steps).await
     }
 }

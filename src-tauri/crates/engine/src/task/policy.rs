@@ -9,6 +9,13 @@ pub(super) enum Verdict {
     Forbid,
 }
 
+pub(super) fn can_change(action: &Action) -> bool {
+    match action {
+        Action::Write { .. } | Action::Edit { .. } | Action::Run { .. } => true,
+        Action::List { .. } | Action::Read { .. } | Action::Search { .. } | Action::Invalid { .. } => false,
+    }
+}
+
 pub(super) fn judge(action: &Action, mode: Mode, sandboxed: bool) -> Verdict {
     match (action, mode) {
         (Action::List { .. } | Action::Read { .. } | Action::Search { .. }, _) => Verdict::Allow,

@@ -12,7 +12,7 @@ const MOST_CUTS_IN_A_ROW: u32 = 4;
 
 pub(super) async fn run(
     replies: &Replies<'_>,
-    gate: &Gate<'_>,
+    gate: &mut Gate<'_>,
     journal: &mut Journal,
     max_steps: u32,
 ) -> Result<Status, Halt> {

@@ -22,6 +22,8 @@ pub(crate) struct RunCommand {
     pub command: String,
     /// It is stopped after this long. Default: 60.
     wait_seconds: Option<u64>,
+    /// A protected file or folder that it must change. The person is asked.
+    pub unprotect: Option<String>,
 }
 
 impl Arguments for RunCommand {
@@ -36,12 +38,14 @@ impl Arguments for RunCommand {
 }
 
 impl RunCommand {
+    /// `protected` names files that are read-only because undo has no copy of them.
     pub async fn run(
         &self,
         sandbox: &Sandbox,
         policy: &Policy,
         stop: &CancellationToken,
         show: impl Fn(String) + Sync,
+        protected: Option<String>,
     ) -> CallResult {
         let seconds = self.wait_seconds.unwrap_or(USUAL_WAIT).clamp(1, LONGEST_WAIT);
         let show = &mut |output: &Output| show(output.latest(LIVE_BUDGET));
@@ -60,7 +64,14 @@ impl RunCommand {
         let output = Some(output.trim_end()).filter(|output| !output.is_empty()).unwrap_or("(no output)");
         match finished.ending {
             Ending::Exited(code) => {
-                CallResult { exit_code: Some(code), ..CallResult::done(format!("{output}\n[exit code {code}]")) }
+                let mut text = format!("{output}\n[exit code {code}]");
+                let was_refused = ["Read-only file system", "resource busy"].iter().any(|words| output.contains(words));
+                if let Some(names) = protected.filter(|_| was_refused || code != 0) {
+                    text += &format!(
+                        "\n[Protected, as undo has no copy: {names}. If the task needs one changed, use unprotect.]"
+                    );
+                }
+                CallResult { exit_code: Some(code), ..CallResult::done(text) }
             }
             Ending::Stopped => CallResult::error(Outcome::Interrupted, format!("{CALL_INTERRUPTED}\n{output}")),
             Ending::TimedOut => {

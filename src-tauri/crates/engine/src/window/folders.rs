@@ -59,13 +59,21 @@ impl Window {
             }
         });
         *open = Some(OpenFolder { path, failure: None, watcher: Arc::new(watcher) });
+        drop(open);
+        self.prepare_unless_vast();
     }
 
-    fn folder_changed(&self, change: Change) {
+    fn folder_changed(self: &Arc<Self>, change: Change) {
         let failure = match change {
-            Change::Folders(folders) => return self.engine.feed.send(Update::FilesChanged { folders }),
+            Change::Folders(folders) => {
+                self.recount();
+                return self.engine.feed.send(Update::FilesChanged { folders });
+            }
             Change::Lost(failure) => Some(failure),
-            Change::Back => None,
+            Change::Back => {
+                self.prepare_unless_vast();
+                None
+            }
         };
         if let Some(open) = self.folder.lock().as_mut() {
             open.failure = failure;

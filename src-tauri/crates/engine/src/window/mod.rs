@@ -2,9 +2,10 @@
 
 mod accounts;
 mod folders;
+mod readiness;
 mod state;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,9 +13,10 @@ use kalfa_protocol::{Failure, Problem, Request, Response, Update};
 use parking_lot::Mutex;
 
 use self::folders::OpenFolder;
+use self::readiness::Preparation;
 use crate::feed::Screen;
 use crate::home::Home;
-use crate::{DEFAULT_MAX_STEPS, Engine, Order, blocking, log};
+use crate::{DEFAULT_MAX_STEPS, Engine, Order, blocking, log, undo};
 
 /// The desktop app without its window. It exists even when the history can't be opened, so the window can say why.
 pub struct App {
@@ -25,6 +27,9 @@ pub struct App {
 struct Window {
     engine: Arc<Engine>,
     folder: Mutex<Option<OpenFolder>>,
+    preparation: Mutex<Preparation>,
+    /// For work that the watcher's thread starts.
+    runtime: tokio::runtime::Handle,
 }
 
 impl App {
@@ -42,8 +47,9 @@ impl App {
                 window.clone()
             }
             None => {
+                let (engine, runtime) = (blocking(|| Engine::open(screen)).await?, tokio::runtime::Handle::current());
                 let window =
-                    Arc::new(Window { engine: blocking(|| Engine::open(screen)).await?, folder: Mutex::new(None) });
+                    Arc::new(Window { engine, folder: Mutex::default(), preparation: Mutex::default(), runtime });
                 window.begin(self.first_folder.clone()).await?;
                 slot.insert(window).clone()
             }
@@ -103,6 +109,32 @@ impl Window {
                 self.unless_elsewhere(&conversation, engine.answer(&conversation, &call, allowed))?;
             }
 
+            Request::ListChanges { conversation, task, most } => {
+                return Ok(Response::ListChanges { changes: engine.changes(&conversation, &task, most).await? });
+            }
+            Request::Compare { task, change } => {
+                let store = engine.undo.clone();
+                let comparison = blocking(move || store.compare(&task, change)).await.map_err(undo::failure)?;
+                return Ok(Response::Compare { comparison });
+            }
+            Request::PreviewRestore { order } => {
+                return Ok(Response::PreviewRestore { steps: engine.preview_restore(order).await? });
+            }
+            Request::Restore { order, resolutions } => {
+                let outcome = engine.restore(order, resolutions).await?;
+                self.recount();
+                return Ok(Response::Restore { outcome });
+            }
+            Request::PrepareUndo { on: true } => self.prepare(),
+            Request::PrepareUndo { on: false } => self.pause_preparing(),
+            Request::UndoSpace => {
+                let store = engine.undo.clone();
+                return Ok(Response::UndoSpace {
+                    space: blocking(move || store.space()).await.map_err(undo::failure)?,
+                });
+            }
+            Request::FreeUndoSpace { tasks_too } => self.free_undo_space(tasks_too).await?,
+
             Request::SetMode { mode } => self.change_settings(|settings| settings.mode = mode)?,
             Request::SetModel { model } => self.set_model(model)?,
             Request::ListModels { provider } => {
@@ -125,7 +157,13 @@ impl Window {
         let window = self.clone();
         tokio::spawn(async move {
             match running.ended.await {
-                Ok(Ok(_)) => return,
+                Ok(Ok(ended)) => {
+                    let is_open = window.folder_path().is_ok_and(|open| open == Path::new(&ended.folder));
+                    if is_open && ended.tasks.last().is_some_and(|task| task.changes > 0) {
+                        window.recount_after_changes();
+                    }
+                    return;
+                }
                 Ok(Err(failure)) => window.engine.feed.send(Update::Trouble { failure }),
                 Err(_panic) => {}
             }

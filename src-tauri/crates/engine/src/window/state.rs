@@ -53,6 +53,7 @@ impl Window {
             let state = AppState {
                 folder: open.as_ref().map(|open| folder_ref(&open.path)),
                 folder_failure: open.as_ref().and_then(|open| open.failure.clone()),
+                readiness: self.preparation.lock().readiness.clone(),
                 recent_folders: settings.recent_folders.iter().map(|path| folder_ref(path.as_ref())).collect(),
                 connections: Provider::ALL.map(|provider| engine.keys.connection(provider, &settings)).to_vec(),
                 keyring: engine.keys.vault.state(),

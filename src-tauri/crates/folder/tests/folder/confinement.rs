@@ -55,7 +55,8 @@ fn git_data_is_read_only_under_every_name() {
     for path in [".git", "store/config", "alias/config", "new/.GIT/hooks/x"] {
         assert!(matches!(scratch.folder.write(&scratch.at(path), "x", None), Err(FileError::GitData)), "{path}");
     }
-    let found: Vec<_> = scratch.folder.git_data(&never).unwrap().iter().map(ToString::to_string).collect();
+    let found: Vec<_> =
+        scratch.folder.git_data(&[".git".into(), "lib/.git".into()]).iter().map(ToString::to_string).collect();
     assert_eq!(found, [".git", "store", "lib/.git"]);
 }
 

@@ -1,0 +1,198 @@
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Failure, FileView};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Direction {
+    Undo,
+    Redo,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ChangeKind {
+    Created,
+    Modified,
+    Deleted,
+    Moved,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Subject {
+    File,
+    /// Listed only when nothing inside it is, or its permissions changed.
+    Folder,
+    Link,
+    /// A folder such as `node_modules`, which stands for all that is in it.
+    Rebuildable,
+    /// A `.git` folder, likewise.
+    Repository,
+}
+
+/// What a task did to one path, as found on disk.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct Change {
+    /// Names it in requests, which a path that isn't valid Unicode couldn't.
+    pub id: i64,
+    pub path: String,
+    pub kind: ChangeKind,
+    /// Where a moved one was.
+    pub from: Option<String>,
+    pub subject: Subject,
+    pub size: Option<u64>,
+    pub restorable: bool,
+    pub undone: bool,
+    /// Lines added and removed, for the first few text files.
+    pub lines: Option<(u32, u32)>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, TS)]
+pub struct Changes {
+    pub total: u64,
+    pub undone: u64,
+    /// How many of them Kalfa has no copy for.
+    pub unrestorable: u64,
+    /// The task's copies were dropped to make room.
+    pub expired: bool,
+    /// The first ones, by path.
+    pub list: Vec<Change>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Effect {
+    BringBack,
+    Replace,
+    Move,
+    Remove,
+    /// Kalfa has no copy of it, so this can't be reversed.
+    RemoveForGood,
+    /// Kalfa has no copy of what should be there.
+    Impossible,
+}
+
+/// What an undo or redo would do to one path.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct RestoreStep {
+    pub id: i64,
+    pub path: String,
+    pub effect: Effect,
+    /// It was changed again since, so it stays unless the person chooses otherwise.
+    pub conflict: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Resolution {
+    #[default]
+    KeepMine,
+    Restore,
+    /// The present one is renamed to "name (mine)".
+    KeepBoth,
+}
+
+/// How an undo or redo went, checked against the disk.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Restored {
+    pub restored: Vec<String>,
+    pub conflicts: Vec<String>,
+    /// Kalfa has no copy of these.
+    pub skipped: Vec<String>,
+    /// These could not be written. Another try may work.
+    pub failed: Vec<String>,
+    pub failure: Option<Failure>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum NoCopy {
+    TooLarge,
+    NoRoom,
+    Unreadable,
+    /// A placeholder, which reading would download.
+    InCloud,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct UncoveredFile {
+    pub path: String,
+    pub why: NoCopy,
+}
+
+/// Files that undo couldn't bring back.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Uncovered {
+    pub count: u64,
+    pub first: Vec<UncoveredFile>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, TS)]
+pub struct Coverage {
+    /// How many can be restored.
+    pub files: u64,
+    pub uncovered: Uncovered,
+    /// The first few rebuildable folders, which aren't copied.
+    pub rebuildable: Vec<String>,
+}
+
+/// How far undo is ready for the open folder.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Readiness {
+    /// In bytes. `total` is 0 while the files are being counted.
+    Preparing {
+        done: u64,
+        total: u64,
+    },
+    Ready {
+        coverage: Coverage,
+    },
+    /// Cancelled. A task prepares it before its first change.
+    Paused,
+    /// A home folder or a whole drive, which is scanned only on request.
+    Vast,
+    Failed {
+        failure: Failure,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum LineKind {
+    Same,
+    Removed,
+    Added,
+    /// Stands for lines that are left out because they didn't change.
+    Gap,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct DiffLine {
+    pub kind: LineKind,
+    /// The line's pieces, each with whether it is what changed.
+    pub parts: Vec<(bool, String)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Comparison {
+    Lines {
+        lines: Vec<DiffLine>,
+        omitted: u64,
+    },
+    /// For what isn't text. A side is `None` where there was no file.
+    Sides {
+        before: Option<FileView>,
+        after: Option<FileView>,
+    },
+}
+
+/// In bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct UndoSpace {
+    pub used: u64,
+    pub quota: u64,
+}

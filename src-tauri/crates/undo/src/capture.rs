@@ -1,0 +1,212 @@
+//! Reads files into the store, as far as the limits allow.
+
+use std::io::{self, ErrorKind, Read, Seek};
+
+use cap_std::fs::{File, OpenOptions, OpenOptionsExt};
+use kalfa_protocol::NoCopy;
+use rayon::prelude::*;
+
+use crate::blobs::{self, LARGEST_SMALL};
+use crate::collect::Keep;
+use crate::held::Site;
+use crate::key::Key;
+use crate::locks::Lock;
+use crate::modes::READ;
+use crate::node::{Content, Hash, Node, State};
+use crate::scan::is_gone;
+use crate::stamp::Stamp;
+use crate::{Error, Observer, Result, db};
+
+/// How many small files are read at once, and committed together.
+const BATCH: usize = 128;
+
+pub(crate) struct Candidate {
+    pub key: Key,
+    pub stamp: Stamp,
+    /// It may use the room that is kept for tasks' changes.
+    pub is_urgent: bool,
+    /// It may be opened to its owner for reading.
+    pub may_loosen: bool,
+}
+
+impl Site {
+    /// How large the store may be just now.
+    fn capacity(&self, used: u64) -> Result<u64> {
+        let limits = self.store.limits;
+        Ok((used + fs4::available_space(&self.store.path)?).saturating_sub(limits.keep_free).min(limits.quota))
+    }
+
+    /// Sorts the candidates, and says for each what stands against a copy. Small ones go first, to cover the most.
+    pub fn admit(&self, candidates: &mut [Candidate], mut covered: u64) -> Result<Vec<Option<NoCopy>>> {
+        let capacity = self.capacity(blobs::used(&self.db)?)?;
+        candidates.sort_unstable_by_key(|candidate| (!candidate.is_urgent, candidate.stamp.size));
+        let judge = |Candidate { stamp, is_urgent, .. }: &Candidate| {
+            // One large folder must not push out every task's undo.
+            let share = if *is_urgent { capacity } else { capacity / 5 * 4 };
+            if stamp.size > self.store.limits.largest_file {
+                return Some(NoCopy::TooLarge);
+            }
+            if stamp.size > share.saturating_sub(covered) {
+                return Some(NoCopy::NoRoom);
+            }
+            covered += stamp.size;
+            None
+        };
+        Ok(candidates.iter().map(judge).collect())
+    }
+
+    /// Gives each candidate's state, in their new order. The lock must be kept until something refers to the copies.
+    ///
+    /// Work that `must_finish` answers a stop by leaving the large files out.
+    pub fn capture(
+        &self,
+        candidates: &mut [Candidate],
+        covered: u64,
+        must_finish: bool,
+        observer: Observer<'_>,
+    ) -> Result<(Vec<State>, Lock)> {
+        let refusals = if candidates.is_empty() { Vec::new() } else { self.admit(candidates, covered)? };
+        let admitted = candidates.iter().zip(&refusals).filter(|(_, refusal)| refusal.is_none());
+        let admitted: Vec<&Candidate> = admitted.map(|(candidate, _)| candidate).collect();
+        let total = admitted.iter().map(|candidate| candidate.stamp.size).sum();
+        let mut room = match self.make_room(&admitted, total, observer) {
+            Err(Error::Stopped) if must_finish => self.room()?,
+            other => other?,
+        };
+
+        let lock = self.store.lock_for_adding()?;
+        let (mut copies, mut done) = (Vec::with_capacity(admitted.len()), 0);
+        let is_small = |candidate: &Candidate| candidate.stamp.size <= LARGEST_SMALL;
+        for batch in admitted.chunk_by(|a, b| is_small(a) && is_small(b)).flat_map(|run| run.chunks(BATCH)) {
+            if !must_finish {
+                observer.check()?;
+            }
+            (observer.progress)(done, total);
+            if is_small(batch[0]) {
+                copies.extend(self.copy_small(batch, &mut room)?);
+            } else {
+                copies.push(match self.copy_large(batch[0], &mut room, observer) {
+                    Err(Error::Stopped) if must_finish => Some(Node::bare(&batch[0].stamp, NoCopy::NoRoom)),
+                    other => other?,
+                });
+            }
+            done += batch.iter().map(|candidate| candidate.stamp.size).sum::<u64>();
+        }
+
+        let mut copies = copies.into_iter();
+        let states = candidates.iter().zip(refusals).map(|(candidate, refusal)| match refusal {
+            Some(why) => Some(Node::bare(&candidate.stamp, why)),
+            None => copies.next().flatten(),
+        });
+        Ok((states.collect(), lock))
+    }
+
+    fn room(&self) -> Result<u64> {
+        let used = blobs::used(&self.db)?;
+        Ok(self.capacity(used)?.saturating_sub(used))
+    }
+
+    fn make_room(&self, admitted: &[&Candidate], total: u64, observer: Observer<'_>) -> Result<u64> {
+        let room = if admitted.is_empty() { 0 } else { self.room()? };
+        if total <= room {
+            return Ok(room);
+        }
+        // No task may lose its undo for files that were only moved.
+        let mut needed = 0;
+        for candidate in admitted {
+            let Ok(file) = self.reader().open(candidate) else { continue };
+            if !blobs::exists(&self.db, &blobs::pour(file, io::sink(), observer)?.0)? {
+                needed += candidate.stamp.size;
+            }
+        }
+        if needed > room {
+            let target = self.capacity(blobs::used(&self.db)?)?.saturating_sub(needed);
+            self.store.collect_with(&self.db, Keep::Within(target), observer)?;
+        }
+        self.room()
+    }
+
+    fn copy_small(&self, batch: &[&Candidate], room: &mut u64) -> Result<Vec<State>> {
+        let reader = self.reader();
+        let read = batch.par_iter().with_min_len(BATCH / 8).map_init(blobs::compressor, |compressor, candidate| {
+            let mut bytes = Vec::with_capacity(candidate.stamp.size as usize + 1);
+            // If it has grown since, its stamp has changed too, and the next scan reads it again.
+            reader.open(candidate)?.take(2 * LARGEST_SMALL).read_to_end(&mut bytes)?;
+            let compressor = compressor.as_mut().map_err(|error| io::Error::other(error.to_string()))?;
+            Ok((Hash::from(blake3::hash(&bytes)), bytes.len() as u64, compressor.compress(&bytes)?))
+        });
+        let read: Vec<io::Result<_>> = read.collect();
+        db::write(&self.db, |db| {
+            let store = |(candidate, read): (&&Candidate, io::Result<(Hash, u64, Vec<u8>)>)| {
+                let (hash, size, compressed) = match read {
+                    Ok(read) => read,
+                    Err(error) => return unreadable(candidate, error),
+                };
+                if !blobs::exists(db, &hash)? {
+                    let Some(left) = room.checked_sub(size.min(compressed.len() as u64)) else {
+                        return Ok(Some(Node::bare(&candidate.stamp, NoCopy::NoRoom)));
+                    };
+                    *room = left;
+                    blobs::add_small(db, &hash, &compressed)?;
+                }
+                Ok(Some(copied(candidate, hash, size)))
+            };
+            batch.iter().zip(read).map(store).collect()
+        })
+    }
+
+    fn copy_large(&self, candidate: &Candidate, room: &mut u64, observer: Observer<'_>) -> Result<State> {
+        let mut file = match self.reader().open(candidate) {
+            Ok(file) => file,
+            Err(error) => return unreadable(candidate, error),
+        };
+        let (hash, size) = match blobs::pour((&file).take(candidate.stamp.size), io::sink(), observer) {
+            Err(Error::Io(error)) => return unreadable(candidate, error),
+            other => other?,
+        };
+        if blobs::exists(&self.db, &hash)? {
+            return Ok(Some(copied(candidate, hash, size)));
+        }
+        if size > *room {
+            return Ok(Some(Node::bare(&candidate.stamp, NoCopy::NoRoom)));
+        }
+        file.rewind()?;
+        let (hash, size, stored) = self.store.add_large(&self.db, file.take(size), observer)?;
+        *room = room.saturating_sub(stored);
+        Ok(Some(copied(candidate, hash, size)))
+    }
+
+    pub fn reader(&self) -> Reader<'_> {
+        Reader { root: &self.root, modes: &self.modes }
+    }
+}
+
+/// The part of a site that threads can share.
+#[derive(Clone, Copy)]
+pub(crate) struct Reader<'a> {
+    root: &'a cap_std::fs::Dir,
+    modes: &'a crate::modes::Modes,
+}
+
+impl Reader<'_> {
+    pub fn open(&self, Candidate { key, stamp, may_loosen, .. }: &Candidate) -> io::Result<File> {
+        if *may_loosen {
+            self.modes.loosen(key, stamp.mode, READ).map_err(io::Error::other)?;
+        }
+        // It may have been swapped for a link or a pipe since the scan.
+        let mut options = OpenOptions::new();
+        self.root.open_with(key.path(), options.read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK))
+    }
+}
+
+pub(crate) fn copied(candidate: &Candidate, hash: Hash, size: u64) -> Node {
+    Node::new(&candidate.stamp, Content::File { hash, size, modified: candidate.stamp.modified })
+}
+
+pub(crate) fn unreadable(candidate: &Candidate, error: io::Error) -> Result<State> {
+    match error.kind() {
+        _ if is_gone(&error) => Ok(None),
+        ErrorKind::OutOfMemory | ErrorKind::Other => Err(error.into()),
+        _ => Ok(Some(Node::bare(&candidate.stamp, NoCopy::Unreadable))),
+    }
+}

@@ -1,0 +1,203 @@
+//! Compares the folder with its index, without reading a file or following a link.
+//!
+//! Every path is looked at, every time. A watcher would be quicker, but misses writes through memory maps, hard
+//! links and network drives.
+
+use std::ffi::{OsStr, OsString};
+use std::io::{self, ErrorKind};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use cap_fs_ext::DirExt;
+use cap_std::fs::{Dir, Metadata};
+use foldhash::{HashMap, HashSet};
+use kalfa_folder::{REBUILDABLE_MARKS, REBUILDABLE_NAMES, is_git};
+use kalfa_protocol::NoCopy;
+use parking_lot::Mutex;
+use rayon::prelude::*;
+
+use crate::index::{Delta, Entry, Index};
+use crate::key::Key;
+use crate::modes::{LIST, Modes};
+use crate::node::{BundleKind, Content, Node};
+use crate::stamp::{Identity, Stamp, is_placeholder};
+use crate::{Error, Observer, Result};
+
+/// Deeper folders count as unreadable. Each level takes stack and a descriptor.
+const DEEPEST: usize = 100;
+/// With a last name and the folder's own path, this stays under the system's limit.
+const LONGEST_PATH: usize = 3000;
+
+#[derive(Default)]
+pub(crate) struct Findings {
+    /// All that is known without reading.
+    pub delta: Delta,
+    /// Files that are new, or may have changed.
+    pub unread: Vec<(Key, Stamp)>,
+    /// The size of the files that still have their copy.
+    pub unchanged_bytes: u64,
+    /// Everything called `.git`.
+    pub git: Vec<Key>,
+}
+
+pub(crate) struct Scanner<'a> {
+    index: &'a Index,
+    /// Set after a call, which may have locked a folder that was open before.
+    modes: Option<&'a Modes>,
+    /// After a call, what had no copy before it must not pass for new, wherever it is now.
+    bundles: HashMap<Identity, BundleKind>,
+    observer: Observer<'a>,
+    allowance: AtomicU64,
+    findings: Mutex<Findings>,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn run(
+        root: &Dir,
+        index: &'a mut Index,
+        modes: Option<&'a Modes>,
+        most_files: u64,
+        observer: Observer<'a>,
+    ) -> Result<Findings> {
+        index.scans += 1;
+        let bundles = index.entries.values().filter(|_| modes.is_some());
+        let bundles = bundles.filter_map(|entry| Some((entry.stamp.identity, entry.node.bundle()?))).collect();
+        let (allowance, findings) = (AtomicU64::new(most_files), Mutex::default());
+        let scanner = Self { index, modes, bundles, observer, allowance, findings };
+
+        let (top, stamp) = (Key::default(), Stamp::of(&root.dir_metadata()?));
+        scanner.note(&top, stamp, Node::new(&stamp, Content::Folder));
+        scanner.visit_all(root, &top, names(root)?, 0)?;
+
+        let mut findings = scanner.findings.into_inner();
+        let unread: HashSet<&Key> = findings.unread.iter().map(|(key, _)| key).collect();
+        for (key, entry) in &scanner.index.entries {
+            if entry.seen_in.load(Relaxed) != scanner.index.scans {
+                findings.delta.extend((!unread.contains(key)).then(|| (key.clone(), None)));
+            } else if let Content::File { size, .. } = entry.node.content {
+                findings.unchanged_bytes += size;
+            }
+        }
+        Ok(findings)
+    }
+
+    fn visit_all(&self, dir: &Dir, key: &Key, names: Vec<OsString>, depth: usize) -> Result<()> {
+        let left = self.allowance.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(names.len() as u64));
+        left.map_err(|_| Error::TooManyFiles)?;
+        self.observer.check()?;
+        names.par_iter().try_for_each(|name| match self.visit(dir, name, key.join(name), depth) {
+            Err(Error::Io(error)) if is_gone(&error) => Ok(()),
+            other => other,
+        })
+    }
+
+    fn visit(&self, parent: &Dir, name: &OsStr, key: Key, depth: usize) -> Result<()> {
+        let found = parent.symlink_metadata(name)?;
+        let stamp = Stamp::of(&found);
+        if is_git(name) {
+            self.findings.lock().git.push(key.clone());
+        }
+        if found.is_dir() {
+            return self.visit_folder(parent, name, key, stamp, depth + 1);
+        }
+        match self.index.entries.get(&key) {
+            Some(known) if known.is_settled && known.stamp == stamp => known.seen_in.store(self.index.scans, Relaxed),
+            _ => match unread_node(parent, name, &found)? {
+                Some(node) => self.note(&key, stamp, node),
+                None => self.findings.lock().unread.push((key, stamp)),
+            },
+        }
+        Ok(())
+    }
+
+    fn visit_folder(&self, parent: &Dir, name: &OsStr, key: Key, stamp: Stamp, depth: usize) -> Result<()> {
+        let was = self.bundles.get(&stamp.identity).copied();
+        if let Some(modes) = self.modes.filter(|_| was.is_none()) {
+            modes.loosen(&key, stamp.mode, LIST)?;
+        }
+        let is_reachable = depth <= DEEPEST && key.0.len() <= LONGEST_PATH && was != Some(BundleKind::Unreadable);
+        let Some((dir, names)) = is_reachable.then(|| open(parent, name)).transpose()?.flatten() else {
+            let content = Content::Bundle { kind: BundleKind::Unreadable, identity: stamp.identity, fingerprint: 0 };
+            self.note(&key, stamp, Node::new(&stamp, content));
+            return Ok(());
+        };
+
+        // A mark that appears among the person's files doesn't take their cover away.
+        let holds_known_files = || {
+            self.index.entries.get(&key).is_some_and(|known| known.stamp.identity == stamp.identity)
+                && names.iter().any(|name| self.index.entries.contains_key(&key.join(name)))
+        };
+        let is_rebuildable = REBUILDABLE_NAMES.iter().any(|known| name == *known)
+            || names.iter().any(|name| REBUILDABLE_MARKS.iter().any(|mark| name == mark));
+        let kind = was
+            .or(is_git(name).then_some(BundleKind::Repository))
+            .or((is_rebuildable && !holds_known_files()).then_some(BundleKind::Rebuildable));
+        let Some(kind) = kind else {
+            self.note(&key, stamp, Node::new(&stamp, Content::Folder));
+            return self.visit_all(&dir, &key, names, depth);
+        };
+        let fingerprint = fingerprint(&dir, &names, 0, self.observer)?;
+        self.note(&key, stamp, Node::new(&stamp, Content::Bundle { kind, identity: stamp.identity, fingerprint }));
+        Ok(())
+    }
+
+    fn note(&self, key: &Key, stamp: Stamp, node: Node) {
+        let known = self.index.entries.get(key);
+        if let Some(known) = known {
+            known.seen_in.store(self.index.scans, Relaxed);
+        }
+        if known.is_none_or(|known| known.node != node || known.stamp.identity != stamp.identity) {
+            self.findings.lock().delta.push((key.clone(), Some(Entry::new(node, stamp, false))));
+        }
+    }
+}
+
+/// The node for anything but a folder, unless it is a file that has to be read.
+pub(crate) fn unread_node(parent: &Dir, name: &OsStr, found: &Metadata) -> io::Result<Option<Node>> {
+    let stamp = Stamp::of(found);
+    Ok(if found.is_symlink() {
+        let target = parent.read_link_contents(name)?.into_os_string().into_vec();
+        Some(Node::new(&stamp, Content::Link { target }))
+    } else if !found.is_file() {
+        Some(Node::new(&stamp, Content::Special { kind: stamp.mode & !0o7777 }))
+    } else {
+        is_placeholder(parent, found).then(|| Node::bare(&stamp, NoCopy::InCloud))
+    })
+}
+
+pub(crate) fn names(dir: &Dir) -> io::Result<Vec<OsString>> {
+    dir.entries()?.map(|entry| Ok(entry?.file_name())).collect()
+}
+
+/// `None` if it may not be listed.
+pub(crate) fn open(parent: &Dir, name: &OsStr) -> io::Result<Option<(Dir, Vec<OsString>)>> {
+    match parent.open_dir_nofollow(name).and_then(|dir| Ok((names(&dir)?, dir))) {
+        Ok((names, dir)) => Ok(Some((dir, names))),
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// Changes with any name, size, mode or time inside, but not when the folder moves.
+pub(crate) fn fingerprint(dir: &Dir, names: &[OsString], depth: usize, observer: Observer<'_>) -> Result<u64> {
+    observer.check()?;
+    let of_one = |name: &OsString| {
+        let Ok(found) = dir.symlink_metadata(name) else { return Ok(0) };
+        let stamp = Stamp::of(&found);
+        let facts = match (found.is_dir() && depth < DEEPEST).then(|| open(dir, name)) {
+            Some(Ok(Some((inner, names)))) => [fingerprint(&inner, &names, depth + 1, observer)?, 0],
+            _ => [stamp.size, stamp.modified as u64],
+        };
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(name.as_bytes()).update(&stamp.mode.to_le_bytes());
+        hasher.update(facts.map(u64::to_le_bytes).as_flattened());
+        Ok(hasher.finalize().as_bytes()[..8].iter().fold(0, |sum, byte| sum << 8 | u64::from(*byte)))
+    };
+    names.par_iter().map(of_one).try_reduce(|| 0, |a, b| Ok(a.wrapping_add(b)))
+}
+
+/// It was removed or replaced since it was listed.
+pub(crate) fn is_gone(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) || error.raw_os_error() == Some(libc::ELOOP)
+}

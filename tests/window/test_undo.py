@@ -1,0 +1,143 @@
+import os
+import random
+import struct
+import zlib
+
+from support import eventually
+from support.replies import call, run, say, write
+
+
+def picture(seed):
+    def chunk(kind, data):
+        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+    row = b"\0" + random.Random(seed).randbytes(3) * 120
+    header = struct.pack(">IIBBBBB", 120, 80, 8, 2, 0, 0, 0)
+    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", zlib.compress(row * 80)) + chunk(b"IEND", b"")
+
+
+def contents(folder):
+    return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in folder.rglob("*") if path.is_file()}
+
+
+def test_undo_brings_back_the_photos_that_a_command_deleted(window, model, folder):
+    (folder / "photos").mkdir()
+    for number in range(12):
+        (folder / "photos" / f"düğün {number}.png").write_bytes(picture(number))
+    before = contents(folder)
+    window.open(folder).sees("All 12 files can be restored")
+    model.will(run("rm -r photos"), say("I tidied up."))
+    window.ask("Tidy up")
+    window.sees("12 files changed", ".receipt")
+    window.sees("This folder is empty", ".panel")
+    window.click("Review")
+    eventually(lambda: window.script("return document.querySelector('.sides img')?.naturalWidth") == 120)
+    window.screenshot("receipt")
+
+    window.click("Undo", ".receipt")
+    window.sees("Bring back", "dialog")
+    window.screenshot("undo-preview")
+    assert contents(folder) == {}
+    window.click("Undo")
+    window.sees("12 changes undone", ".receipt")
+    window.sees("Undone", ".conversations")
+    window.screenshot("undone")
+    assert contents(folder) == before
+
+    window.click("Redo", ".receipt")
+    window.sees("Remove", "dialog")
+    window.click("Redo")
+    window.sees("12 files changed", ".receipt")
+    assert list(folder.iterdir()) == []
+
+
+def test_changes_shows_words_and_pictures_and_a_conflict_is_the_persons_choice(window, model, folder):
+    (folder / "menu.html").write_text("<ul>\n<li>Simit <b>₺20</b></li>\n<li>Açma <b>₺35</b></li>\n</ul>\n")
+    (folder / "logo.png").write_bytes(picture(1))
+    (folder / "new-logo.png").write_bytes(picture(2))
+    model.will(
+        call("read_file", path="menu.html"),
+        call("edit_file", path="menu.html", old_text="₺20", new_text="₺25"),
+        run("cp new-logo.png logo.png"),
+        write("prices.csv", "simit,25\n"),
+        say("I updated the price and the logo."),
+    )
+    window.open(folder).ask("Update the menu")
+    window.sees("+1 −1", ".receipt")
+    window.click("Review")
+    eventually(lambda: window.script("return document.querySelectorAll('.sides img').length") == 2)
+    window.screenshot("pictures")
+    window.click("Undo this file")
+    window.sees("logo.png", "dialog")
+    window.click("Undo")
+    window.sees("3 files changed, 1 undone", ".receipt")
+    assert (folder / "logo.png").read_bytes() == picture(1)
+
+    window.click("Changed\nmenu.html", ".panel")
+    window.sees("25", ".added mark")
+    assert "Simit" not in window.text("mark")
+    window.screenshot("diff")
+
+    (folder / "menu.html").write_text("my own menu")
+    window.click("Undo", ".receipt")
+    window.sees("1 file was changed again since", "dialog")
+    window.click("Keep both")
+    window.screenshot("conflict")
+    window.click("Undo")
+    window.sees("3 changes undone", ".receipt")
+    assert "₺20" in (folder / "menu.html").read_text()
+    assert (folder / "menu (mine).html").read_text() == "my own menu"
+
+
+def test_what_cannot_be_undone_is_named_first_and_needs_a_yes(window, model, folder):
+    for name in ["a.mp4", "b.mp4", "c.mp4"]:
+        (folder / name).touch()
+        os.truncate(folder / name, 3_000_000_000)
+    window.open(folder).sees("3 videos are too large", ".protection")
+    model.will(run("rm a.mp4"), run("rm *.mp4", unprotect="a.mp4"), say("One is gone."))
+    window.ask("Delete a video")
+    window.sees("Change 1 file that can’t be restored?")
+    window.screenshot("irreversible")
+    assert "unprotect" in model.results[0] and (folder / "a.mp4").exists()
+    window.click("Allow")
+    window.sees("can’t be undone", ".receipt")
+    assert sorted(path.name for path in folder.iterdir()) == ["b.mp4", "c.mp4"]
+    window.sees("2 videos are too large", ".protection")
+
+
+def test_five_thousand_changes_come_in_pages_and_settings_frees_the_space(window, model, folder):
+    (folder / "archive.bin").write_bytes(os.urandom(3_000_000))
+    model.will(run("rm archive.bin; for n in $(seq 4999); do echo $n > $n.txt; done"), say("Made."))
+    window.open(folder).ask("Make files")
+    window.sees("5,000 files changed", ".receipt")
+    window.click("Review")
+    window.click("Show more (4,800 left)")
+    window.sees("4,600 left", ".panel")
+
+    window.click("Settings")
+    window.sees("MB of 5 GB used")
+    window.click("Delete all copies…")
+    window.screenshot("undo-space")
+    window.click("Delete all copies")
+    window.sees("can no longer be undone", ".receipt")
+
+
+def test_a_home_folder_gets_a_warning_and_no_scan(window, environment, data):
+    window.open(environment["HOME"]).sees("This is a home folder or a whole drive")
+    window.screenshot("vast")
+    assert not (data / "undo").exists()
+    window.click("Use it anyway")
+    eventually(lambda: "can be" in window.text(".protection"))
+
+
+def test_a_task_waits_visibly_for_another_in_its_folder(window, cli, model, folder):
+    model.will(run("touch started; until [ -e go ]; do sleep 0.1; done; echo first >> order"))
+    window.open(folder).sees("Every change can be undone")
+    other = cli.start("run", "--max-steps", "1", "First")
+    eventually((folder / "started").exists)
+    model.will(run("echo second >> order"), say("My turn came."))
+    window.ask("Second")
+    window.sees("Waiting for another task in this folder")
+    (folder / "go").touch()
+    window.sees("My turn came.")
+    assert (cli.finish(other).code, (folder / "order").read_text()) == (3, "first\nsecond\n")

@@ -1,0 +1,23 @@
+import { signal } from "@preact/signals";
+import type { Changes, Direction } from "../protocol";
+import { request } from "../shell";
+import { show } from "./app";
+import { currentId, transcript } from "./conversations";
+import { type Loaded, useLoaded } from "./loading";
+
+/** Counts the times that space was freed, which can take a task's undo away. */
+export const collections = signal(0);
+
+/** Follows the task's calls while it runs, and every undo and redo. */
+export function useChanges(task: string, most: number): Loaded<Changes> {
+  const conversation = currentId.value ?? "";
+  const { restores, calls, task: latest } = transcript.value;
+  const load = (): Promise<Changes> =>
+    request({ type: "list_changes", conversation, task, most }).then((response) => response.changes);
+  return useLoaded(load, [task, most, restores, collections.value, task === latest && calls]);
+}
+
+export function askToRestore(task: string, direction: Direction, only: number | null = null): void {
+  if (currentId.value !== null)
+    show({ type: "restore", order: { conversation: currentId.value, task, direction, only } });
+}

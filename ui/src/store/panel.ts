@@ -1,0 +1,24 @@
+// What the side panel shows.
+
+import { batch, signal } from "@preact/signals";
+
+export type Tab = "files" | "changes";
+
+const WIDE_ENOUGH = "(min-width: 1040px)";
+
+export const showsPanel = signal(matchMedia(WIDE_ENOUGH).matches);
+export const tab = signal<Tab>("files");
+/** The task and the change that Review was pressed for. Without it, Changes shows the latest task that made any. */
+export const reviewed = signal<{ task: string; change: number | null } | null>(null);
+
+export function openTab(next: Tab): void {
+  batch(() => {
+    showsPanel.value = true;
+    tab.value = next;
+  });
+}
+
+export function review(task: string, change: number | null = null): void {
+  reviewed.value = { task, change };
+  openTab("changes");
+}

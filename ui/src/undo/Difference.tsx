@@ -1,0 +1,67 @@
+import type { JSX } from "preact";
+import { Pending } from "../parts/Pending";
+import type { Change, DiffLine, FileView } from "../protocol";
+import { request } from "../shell";
+import { useLoaded } from "../store/loading";
+import { t } from "../words";
+import { revealed, size } from "../words/format";
+
+const SIGNS = { same: "", added: "+", removed: "−", gap: "⋯" };
+
+export function Difference({ task, change }: { task: string; change: Change }): JSX.Element {
+  if (change.from !== null) return <p class="hint">{t.undo.from(revealed(change.from))}</p>;
+  if (change.subject === "rebuildable") return <p class="hint">{t.undo.notCopied}</p>;
+  return <Compared task={task} change={change} />;
+}
+
+function Compared({ task, change }: { task: string; change: Change }): JSX.Element {
+  const loaded = useLoaded(() => request({ type: "compare", task, change: change.id }), [change]);
+  if (!loaded || "failure" in loaded) return <Pending loaded={loaded} />;
+  const { comparison } = loaded.value;
+  if (comparison.type === "sides") {
+    return (
+      <div class="sides">
+        <Side name={t.undo.before} view={comparison.before} />
+        <Side name={t.undo.after} view={comparison.after} />
+      </div>
+    );
+  }
+  if (comparison.lines.length === 0) {
+    return (
+      <p class="hint">{change.kind === "modified" && change.subject === "file" ? t.undo.sameText : t.undo.noText}</p>
+    );
+  }
+  return (
+    <>
+      <div class="code diff">
+        {comparison.lines.map((line, index) => (
+          <Line key={index} line={line} />
+        ))}
+      </div>
+      {comparison.omitted > 0 && <p class="hint">{t.undo.omitted(comparison.omitted)}</p>}
+    </>
+  );
+}
+
+function Line({ line: { kind, parts } }: { line: DiffLine }): JSX.Element {
+  return (
+    <div class={`diff-line ${kind}`}>
+      <span class="diff-sign">{SIGNS[kind]}</span>
+      <span class="wrapped">
+        {parts.map(([isChanged, text], index) => (isChanged ? <mark key={index}>{text}</mark> : text))}
+      </span>
+    </div>
+  );
+}
+
+function Side({ name, view }: { name: string; view: FileView | null }): JSX.Element | null {
+  if (!view) return null;
+  return (
+    <figure class="excerpt">
+      <figcaption>
+        {name} · {size(view.size)}
+      </figcaption>
+      {view.type === "picture" && <img src={view.data_url} alt={name} />}
+    </figure>
+  );
+}

@@ -1,0 +1,151 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { Dialog } from "../parts/Dialog";
+import { Pending } from "../parts/Pending";
+import { Trouble } from "../parts/Trouble";
+import type { Failure, Resolution, Restored, RestoreOrder, RestoreStep } from "../protocol";
+import { request } from "../shell";
+import { useLoaded } from "../store/loading";
+import { t } from "../words";
+import { Path } from "./ChangeRow";
+
+const MOST_ROWS = 300;
+const RESOLUTIONS: Resolution[] = ["keep_mine", "restore", "keep_both"];
+
+interface Props {
+  order: RestoreOrder;
+  onClose: () => void;
+}
+
+/** Shows what an undo or redo would do, and does it on a yes. */
+export function RestoreDialog({ order, onClose }: Props): JSX.Element {
+  const [outcome, setOutcome] = useState<Restored | null>(null);
+  return outcome ? (
+    <Dialog key="outcome" title={t.undo.dialog.partly} onClose={onClose}>
+      {outcome.failure && <Trouble failure={outcome.failure} />}
+      <Paths title={t.undo.dialog.failed} paths={outcome.failed} />
+      <Paths title={t.undo.dialog.blocked} paths={outcome.conflicts} />
+      <div class="buttons end">
+        <button type="button" class="primary" onClick={() => setOutcome(null)}>
+          {t.remedy.retry}
+        </button>
+      </div>
+    </Dialog>
+  ) : (
+    <Dialog key="plan" title={t.undo.dialog.title[order.direction]} onClose={onClose}>
+      <Plan order={order} onClose={onClose} onSurprise={setOutcome} />
+    </Dialog>
+  );
+}
+
+function Plan({ order, onClose, onSurprise }: Props & { onSurprise: (outcome: Restored) => void }): JSX.Element {
+  const loaded = useLoaded(() => request({ type: "preview_restore", order }), []);
+  const [choices, setChoices] = useState<Record<number, Resolution>>({});
+  const [work, setWork] = useState<"idle" | "running" | { failure: Failure }>("idle");
+  if (!loaded || "failure" in loaded) return <Pending loaded={loaded} text={t.undo.dialog.checking} />;
+
+  const { steps } = loaded.value;
+  const conflicts = steps.filter(({ conflict }) => conflict);
+  const others = steps.filter(({ conflict }) => !conflict);
+  const choice = (step: RestoreStep): Resolution => choices[step.id] ?? "keep_mine";
+  const choose = (chosen: RestoreStep[], resolution: Resolution): void =>
+    setChoices({ ...choices, ...Object.fromEntries(chosen.map(({ id }) => [id, resolution])) });
+
+  const restore = async (): Promise<void> => {
+    setWork("running");
+    try {
+      const resolutions = conflicts.map((step): [number, Resolution] => [step.id, choice(step)]);
+      const { outcome } = await request({ type: "restore", order, resolutions });
+      const kept = new Set(conflicts.filter((step) => choice(step) !== "restore").map(({ path }) => path));
+      const blocked = outcome.conflicts.filter((path) => !kept.has(path));
+      if (outcome.failure || blocked.length > 0) onSurprise({ ...outcome, conflicts: blocked });
+      else onClose();
+    } catch (failure) {
+      setWork({ failure: failure as Failure });
+    }
+  };
+
+  const words = t.undo.dialog;
+  return (
+    <>
+      <p class="hint">{steps.length > 0 ? words.lead[order.direction] : words.nothing}</p>
+      {conflicts.length > 0 && (
+        <div class="card caution conflicts">
+          <h3>{words.conflicts(conflicts.length)}</h3>
+          <div class="step-list">
+            {conflicts.length > 1 && (
+              <Choice path={words.all} chosen={conflicts.map(choice)} onChoose={(next) => choose(conflicts, next)} />
+            )}
+            {conflicts.slice(0, MOST_ROWS).map((step) => (
+              <Choice
+                key={step.id}
+                path={step.path}
+                chosen={[choice(step)]}
+                onChoose={(next) => choose([step], next)}
+              />
+            ))}
+          </div>
+          {conflicts.some((step) => choice(step) === "keep_both") && <p class="hint">{words.bothNote}</p>}
+        </div>
+      )}
+      {others.length > 0 && (
+        <div class="step-list steps">
+          {others.slice(0, MOST_ROWS).map(({ id, effect, path }) => (
+            <div class="step" key={id}>
+              <span class={`kind ${effect}`}>{words.effect[effect]}</span>
+              <Path path={path} />
+            </div>
+          ))}
+          {others.length > MOST_ROWS && <p class="hint">{t.undo.more(others.length - MOST_ROWS)}</p>}
+        </div>
+      )}
+      {typeof work === "object" && <Trouble failure={work.failure} />}
+      <div class="buttons end">
+        <button type="button" disabled={work === "running"} onClick={onClose}>
+          {t.cancel}
+        </button>
+        <button type="button" class="primary" disabled={work === "running"} onClick={restore}>
+          {work === "running" ? words.working : t.undo.action[order.direction]}
+        </button>
+      </div>
+    </>
+  );
+}
+
+interface ChoiceProps {
+  path: string;
+  chosen: Resolution[];
+  onChoose: (resolution: Resolution) => void;
+}
+
+function Choice({ path, chosen, onChoose }: ChoiceProps): JSX.Element {
+  return (
+    <div class="step">
+      <Path path={path} />
+      <fieldset class="segments small" aria-label={path}>
+        {RESOLUTIONS.map((resolution) => (
+          <button
+            type="button"
+            key={resolution}
+            aria-pressed={chosen.every((other) => other === resolution)}
+            onClick={() => onChoose(resolution)}
+          >
+            {t.undo.dialog.resolution[resolution]}
+          </button>
+        ))}
+      </fieldset>
+    </div>
+  );
+}
+
+function Paths({ title, paths }: { title: string; paths: string[] }): JSX.Element | null {
+  if (paths.length === 0) return null;
+  return (
+    <div class="step-list">
+      <h3>{title}</h3>
+      {paths.slice(0, MOST_ROWS).map((path) => (
+        <Path key={path} path={path} />
+      ))}
+    </div>
+  );
+}
