@@ -8,12 +8,13 @@ import { revealed, size } from "../words/format";
 
 interface RowProps {
   change: Change;
-  expired: boolean;
+  /** Says of a deleted file that it can come back. */
+  reassures?: boolean;
   isOpen?: boolean;
   onClick: () => void;
 }
 
-export function ChangeRow({ change, expired, isOpen, onClick }: RowProps): JSX.Element {
+export function ChangeRow({ change, reassures = false, isOpen, onClick }: RowProps): JSX.Element {
   return (
     <button
       type="button"
@@ -24,7 +25,7 @@ export function ChangeRow({ change, expired, isOpen, onClick }: RowProps): JSX.E
     >
       <span class={`kind ${change.kind}`}>{t.undo.kind[change.kind]}</span>
       <Path path={change.path} />
-      <small>{fact(change, expired)}</small>
+      <small>{fact(change, reassures)}</small>
     </button>
   );
 }
@@ -35,16 +36,16 @@ export function Path({ path }: { path: string }): JSX.Element {
   return (
     <span class="path">
       {cut > 0 && <bdi class="clipped path-folders">{revealed(path.slice(0, cut))}</bdi>}
-      <bdi class="clipped">{revealed(path.slice(cut))}</bdi>
+      <bdi class="clipped path-name">{revealed(path.slice(cut))}</bdi>
     </span>
   );
 }
 
-function fact(change: Change, expired: boolean): string {
+function fact(change: Change, reassures: boolean): string {
   if (!change.restorable) return t.undo.unrestorable;
   if (change.undone) return t.undo.undone.toLowerCase();
   if (change.lines) return `+${change.lines[0]} −${change.lines[1]}`;
-  if (change.kind === "deleted" && !expired) return t.undo.restorable;
+  if (change.kind === "deleted" && reassures) return t.undo.restorable;
   return change.size === null ? t.undo.subject[change.subject] : size(change.size);
 }
 

@@ -57,7 +57,6 @@ function TaskChanges({ task }: { task: string }): JSX.Element {
           <div key={change.id}>
             <ChangeRow
               change={change}
-              expired={expired}
               isOpen={isOpen}
               onClick={() => review(task, isOpen ? -1 : change.id)}
             />

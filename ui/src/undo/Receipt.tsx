@@ -35,7 +35,7 @@ export function Receipt({ task, figures, otherwise }: Props): JSX.Element | null
       </div>
       <div class="change-rows">
         {list.map((change) => (
-          <ChangeRow key={change.id} change={change} expired={expired} onClick={() => review(task, change.id)} />
+          <ChangeRow key={change.id} change={change} reassures={!expired} onClick={() => review(task, change.id)} />
         ))}
         {total > list.length && (
           <button type="button" class="bare change-row" onClick={() => review(task)}>

@@ -101,7 +101,8 @@ impl Error {
         match self {
             Self::Io(error) => matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded),
             Self::Database(error) => error.sqlite_error().is_some_and(|error| {
-                error.code == rusqlite::ErrorCode::DiskFull || error.extended_code == rusqlite::ffi::SQLITE_IOERR_SHMSIZE
+                error.code == rusqlite::ErrorCode::DiskFull
+                    || error.extended_code.get() == rusqlite::ffi::SQLITE_IOERR_SHMSIZE
             }),
             _ => false,
         }
