@@ -26,6 +26,14 @@ pub async fn choose_folder(app: State<'_, App>, title: String) -> Result<(), Fai
 }
 
 #[tauri::command]
+pub async fn export_spend(app: State<'_, App>, title: String) -> Result<bool, Failure> {
+    match rfd::AsyncFileDialog::new().set_title(title).set_file_name("kalfa-spend.csv").save_file().await {
+        Some(file) => app.export_spend(file.path().to_owned()).await.map(|()| true),
+        None => Ok(false),
+    }
+}
+
+#[tauri::command]
 pub async fn open_link(url: String) -> Result<(), Failure> {
     let url = Url::parse(&url).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "mailto"));
     let url = url.ok_or(Problem::LinkNotOpened)?;

@@ -24,6 +24,7 @@ fn main() -> tauri::Result<()> {
             commands::subscribe,
             commands::request,
             commands::choose_folder,
+            commands::export_spend,
             commands::open_link
         ])
         .setup(|shell| {

@@ -54,6 +54,13 @@ class Display(Processes):
         self.output("xdotool", *"sleep 1 key Delete sleep 0.5 key Return".split())
         eventually(lambda: not self.find(title), "the folder dialog to close")
 
+    def save_file(self, path, title):
+        dialog = eventually(lambda: self.find(title), "the save dialog")
+        self.output("xdotool", "windowactivate", "--sync", dialog, *"sleep 1 key ctrl+a".split())
+        self.output("xdotool", "type", "--delay", "25", str(path))
+        self.output("xdotool", *"sleep 1 key Return".split())
+        eventually(lambda: not self.find(title), "the save dialog to close")
+
 
 class Bus(Processes):
     def __init__(self, environment):

@@ -21,6 +21,14 @@ class Request:
         return json.dumps(self.body["messages"], ensure_ascii=False)
 
     @property
+    def limit(self):
+        return self.body["max_tokens"]
+
+    @property
+    def is_summary(self):
+        return "tools" not in self.body
+
+    @property
     def results(self):
         """The texts of all tool results so far."""
         found = []
@@ -42,6 +50,10 @@ class Model(ThreadingHTTPServer):
         self.requests = []
         self.listed = [{"id": "test-model"}]
         self.needs_key = True
+        # Answers for other paths, each a function of the request's JSON body.
+        self.routes = {}
+        # Answers once the queue is empty.
+        self.always = Refusal(400, "the script has ended")
         self.hung_up = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
@@ -55,7 +67,8 @@ class Model(ThreadingHTTPServer):
 
     @property
     def environment(self):
-        return {f"{name.upper()}_BASE_URL": f"{self.url}/{name}/v1" for name in ["anthropic", "openrouter", "openai"]}
+        urls = {f"{name.upper()}_BASE_URL": f"{self.url}/{name}/v1" for name in ["anthropic", "openrouter", "openai"]}
+        return {**urls, "KALFA_LOCAL_PORTS": str(self.server_port)}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -63,16 +76,22 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
-        if self.has_key():
+        if self.path in self.server.routes:
+            self.send_json(200, self.server.routes[self.path](None))
+        elif self.has_key():
             self.send_json(200, {"data": self.server.listed})
 
     def do_POST(self):
         raw = self.rfile.read(int(self.headers["content-length"]))
+        if self.path in self.server.routes:
+            return self.send_json(200, self.server.routes[self.path](json.loads(raw)))
+        if not self.path.endswith(("/messages", "/chat/completions")):
+            return self.refuse(Refusal(404, "no such route"))
         if not self.has_key():
             return
         request = Request(json.loads(raw), len(raw))
         self.server.requests.append(request)
-        reply = self.server.replies.popleft() if self.server.replies else Refusal(400, "the script has ended")
+        reply = self.server.replies.popleft() if self.server.replies else self.server.always
         reply = reply(request) if callable(reply) else reply
         if isinstance(reply, Refusal):
             return self.refuse(reply)

@@ -57,4 +57,4 @@ def test_a_server_on_this_computer_needs_no_key(window, model, folder):
     window.ask("Hi")
     window.sees("Hello from here.")
     assert model.requests[0].body["model"] == "test-model"
-    assert "$0" not in window.text(".meter")
+    window.sees("On this computer", ".meter")

@@ -62,11 +62,11 @@ def test_a_new_user_gets_a_tested_flask_app_and_finds_it_after_a_restart(
     window.click("tests", ".tree")
     window.sees("test_app.py", ".tree")
     # Each reply is 1,000 tokens at $2 a million and 100 at $10.
-    window.sees("This task $0.01\n4.4K tokens", ".meter")
+    window.sees("This task $0.01of $2.00\n4.4K tokens", ".meter")
     window.screenshot("running")
 
     finish.set()
-    window.sees("This task $0.02\n5.5K tokens", ".meter")
+    window.sees("This task $0.02of $2.00\n5.5K tokens", ".meter")
     window.click("Ran a command")
     window.sees("1 passed", ".calls")
     window.click("app.py", ".tree")
@@ -80,7 +80,7 @@ def test_a_new_user_gets_a_tested_flask_app_and_finds_it_after_a_restart(
     model.will(call("read_file", path="app.py"), say("It answers with JSON."))
     window.ask("What does it do?")
     window.sees("It answers with JSON.")
-    window.sees("Conversation $0.02\n7.7K tokens", ".meter")
+    window.sees("Conversation $0.02, 7.7K tokens", ".meter")
     assert TASK in model.requests[-1].text
 
     window.click("Settings")

@@ -66,6 +66,7 @@ def test_a_retry_counts_down_and_a_retired_model_can_be_replaced(window, model, 
     window.click("Continue")
     window.sees("has been retired")
     assert "404" not in window.text(".transcript")
+    window.sees("Switch to Claude Haiku 5.5 and continue")
     window.screenshot("failure")
     window.click("Choose a model")
     window.sees("Claude Newer", "dialog")

@@ -9,6 +9,7 @@ import { Sidebar } from "./Sidebar";
 import { ModelDialog } from "./settings/ModelDialog";
 import { SettingsDialog } from "./settings/SettingsDialog";
 import { Welcome } from "./settings/Welcome";
+import { PriceDialog } from "./spend/PriceDialog";
 import { app, fatal, overlay, show } from "./store/app";
 import { showsPanel } from "./store/panel";
 import { connect } from "./store/updates";
@@ -61,6 +62,8 @@ function Overlay({ state }: { state: AppState }): JSX.Element | null {
       return <ModelDialog state={state} onClose={close} />;
     case "link":
       return <LinkDialog url={overlay.value.url} onClose={close} />;
+    case "price":
+      return state.model && <PriceDialog option={state.model} onClose={close} />;
     case "coverage":
       return <CoverageDialog readiness={state.readiness} onClose={close} />;
     case "restore":

@@ -3,10 +3,11 @@ import { useState } from "preact/hooks";
 import { Icon } from "./parts/Icon";
 import { Menu, MenuItem } from "./parts/Menu";
 import type { AppState, Conversation } from "./protocol";
-import { pickFolder, send, show } from "./store/app";
+import { month, pickFolder, send, show } from "./store/app";
 import { conversations, currentId, select } from "./store/conversations";
+import { openTab } from "./store/panel";
 import { t } from "./words";
-import { cost, day } from "./words/format";
+import { cost, day, money } from "./words/format";
 
 const PAGE = 50;
 
@@ -21,10 +22,25 @@ export function Sidebar({ state }: { state: AppState }): JSX.Element {
         </button>
       )}
       <div class="conversations">{state.folder && <ConversationList key={state.folder.path} />}</div>
+      {state.folder && <MonthMeter />}
       <button type="button" class="bare sidebar-link" onClick={() => show({ type: "settings" })}>
         {t.settings.title}
       </button>
     </nav>
+  );
+}
+
+function MonthMeter(): JSX.Element | null {
+  if (!month.value) return null;
+  const { spent, limit } = month.value;
+  return (
+    <button type="button" class="bare month" onClick={() => openTab("spend")}>
+      <span>
+        {t.spend.month} <strong>{money(spent)}</strong>
+      </span>
+      <progress aria-label={t.spend.month} value={spent} max={limit} />
+      <small>{t.spend.limit(money(limit))}</small>
+    </button>
   );
 }
 

@@ -5,7 +5,7 @@
  *
  * Paths are relative to the folder, with `/` between names; the folder itself is the empty path.
  */
-export type Action = { "type": "list", path: string, } | { "type": "read", path: string, } | { "type": "search", pattern: string, path: string, } | { "type": "write", path: string, content: string, replaces: boolean, } | { "type": "edit", path: string, old_text: string, new_text: string, replace_all: boolean, } | { "type": "run", command: string, } | { "type": "invalid", tool: string, };
+export type Action = { "type": "list", path: string, } | { "type": "read", path: string, } | { "type": "search", pattern: string, path: string, } | { "type": "write", path: string, content: string, replaces: boolean, } | { "type": "edit", path: string, old_text: string, new_text: string, replace_all: boolean, } | { "type": "run", command: string, } | { "type": "submit" } | { "type": "invalid", tool: string, };
 
 export type Activity = { "type": "working" } | { "type": "waiting" } | { "type": "ended", status: Status, };
 
@@ -28,7 +28,11 @@ connections: Array<Connection>, keyring: KeyringState,
 /**
  * The next task's model. `None` until a provider is ready, or when its server lists no model.
  */
-model: ModelOption | null, mode: Mode, sandbox: SandboxState, };
+model: ModelOption | null, mode: Mode,
+/**
+ * `None` is "Auto".
+ */
+effort: Effort | null, limits: Limits, sandbox: SandboxState, };
 
 /**
  * One piece of a model's reply. `replay` is what only the model that wrote it may get back, such as a signature.
@@ -48,6 +52,23 @@ count: number | null, exit_code: number | null,
  * How long it ran.
  */
 millis: number, };
+
+/**
+ * What one task may use, in all of its runs.
+ */
+export type Ceiling = { cost: Money,
+/**
+ * It holds where the price is unknown.
+ */
+tokens: number,
+/**
+ * `tokens` holds where the price is known, too.
+ */
+always_tokens: boolean,
+/**
+ * For the whole month, in place of the setting.
+ */
+month: Money | null, };
 
 /**
  * What a task did to one path, as found on disk.
@@ -97,7 +118,11 @@ rates: Rates | null,
 /**
  * The provider's own count never arrived.
  */
-estimated: boolean, };
+estimated: boolean,
+/**
+ * The model ran on this computer.
+ */
+local: boolean, };
 
 export type Comparison = { "type": "lines", lines: Array<DiffLine>, omitted: number, } | { "type": "sides", before: FileView | null, after: FileView | null, };
 
@@ -145,6 +170,11 @@ export type Direction = "undo" | "redo";
 export type Effect = "bring_back" | "replace" | "move" | "remove" | "remove_for_good" | "impossible";
 
 /**
+ * How hard a model thinks.
+ */
+export type Effort = "low" | "medium" | "high" | "xhigh" | "max";
+
+/**
  * An event at its place in the log.
  */
 export type Entry = {
@@ -160,7 +190,15 @@ at: number, event: Event, };
 /**
  * What a conversation's log is made of.
  */
-export type Event = { "type": "task_started", task: string, text: string, terms: Terms, briefing: string | null, } | { "type": "task_continued", terms: Terms, briefing: string | null, } | { "type": "charged", charge: Charge, } | { "type": "replied", model: ModelRef, blocks: Array<Block>, cut: boolean, } | { "type": "noted", text: string, } | { "type": "reasoning_dropped" } | { "type": "call_started", call: string, action: Action, } | { "type": "asked", call: string, question: Question, } | { "type": "answered", call: string, allowed: boolean, } | { "type": "call_finished", call: string, result: CallResult, } | { "type": "task_ended", status: Status, failure: Failure | null,
+export type Event = { "type": "task_started", task: string, text: string, terms: Terms, briefing: string | null, } | { "type": "task_continued", terms: Terms, briefing: string | null, } | { "type": "interjected", text: string, } | { "type": "charged", charge: Charge, } | { "type": "replied", model: ModelRef, blocks: Array<Block>, cut: boolean, fill: Fill, } | { "type": "compacted", summary: string, first_kept: number,
+/**
+ * Otherwise the summary is a bare list of what was done.
+ */
+by_model: boolean, } | { "type": "submitted", result: unknown, } | { "type": "noted", text: string, } | { "type": "reasoning_dropped" } | { "type": "call_started", call: string, action: Action, } | { "type": "asked", call: string, question: Question, } | { "type": "answered", call: string, allowed: boolean, } | { "type": "call_finished", call: string, result: CallResult, } | { "type": "task_ended", status: Status, failure: Failure | null,
+/**
+ * With the status `budget`.
+ */
+reached: Reached | null,
 /**
  * How many paths it has changed, where that is known.
  */
@@ -178,6 +216,15 @@ export type FileKind = "folder" | "file" | "link" | "special";
 
 export type FileView = { "type": "text", text: string, size: number, partial: boolean, } | { "type": "picture", data_url: string, size: number, } | { "type": "other", size: number, };
 
+/**
+ * How full the model's context is, in tokens.
+ */
+export type Fill = { used: number,
+/**
+ * As much of the model's window as Kalfa uses.
+ */
+room: number, };
+
 export type FolderRef = { path: string, name: string, };
 
 export type Keep = "in_keyring" | "until_quit";
@@ -185,6 +232,11 @@ export type Keep = "in_keyring" | "until_quit";
 export type KeyState = "unknown" | "stored" | "absent" | "locked" | "unavailable" | "until_quit" | "environment" | "not_needed";
 
 export type KeyringState = "unread" | "reading" | "open" | "locked" | "unavailable";
+
+/**
+ * The person's settings for all of these.
+ */
+export type Limits = { task_cost: Money, task_tokens: number, month_cost: Money, max_steps: number, };
 
 export type LineKind = "same" | "removed" | "added" | "gap";
 
@@ -200,7 +252,16 @@ omitted: number, };
 /**
  * What is happening right now. It is shown but not stored, and the conversation's next entry replaces all of it.
  */
-export type Live = { "type": "requesting" } | { "type": "thinking", text: string, } | { "type": "text", text: string, } | { "type": "preparing", tool: string, bytes: number, } | { "type": "retrying", at: number, attempt: number, attempts: number, failure: Failure, } | { "type": "waiting_for_folder" } | { "type": "saving", done: number, total: number, } | { "type": "output", call: string, text: string, };
+export type Live = { "type": "requesting" } | { "type": "thinking", text: string, } | { "type": "text", text: string, } | { "type": "preparing", tool: string, bytes: number, } | { "type": "retrying", at: number, attempt: number, attempts: number, failure: Failure, } | { "type": "compacting" } | { "type": "waiting_for_budget" } | { "type": "waiting_for_folder" } | { "type": "saving", done: number, total: number, } | { "type": "output", call: string, text: string, };
+
+/**
+ * A model server that answers on this computer.
+ */
+export type LocalServer = { server: string,
+/**
+ * The program's name, if it can be told.
+ */
+program: string | null, models: Array<ModelOption>, };
 
 export type Mode = "auto" | "ask" | "read-only";
 
@@ -211,7 +272,23 @@ export type ModelOption = { model: ModelRef, name: string, preset: Preset | null
 /**
  * `None` when the price is unknown.
  */
-rates: Rates | null, };
+rates: Rates | null,
+/**
+ * The person entered the price.
+ */
+own_price: boolean,
+/**
+ * In tokens.
+ */
+context: number | null,
+/**
+ * Its context leaves too little room for a task.
+ */
+is_too_small: boolean, takes_pictures: boolean, efforts: Array<Effort>,
+/**
+ * It runs on this computer, so it costs nothing.
+ */
+is_local: boolean, };
 
 export type ModelRef = { provider: Provider, id: string, };
 
@@ -219,6 +296,12 @@ export type ModelRef = { provider: Provider, id: string, };
  * Billionths of a US dollar.
  */
 export type Money = number;
+
+export type MonthSpend = { spent: Money,
+/**
+ * With what was added for this month alone.
+ */
+limit: Money, };
 
 export type NoCopy = "too_large" | "no_room" | "unreadable" | "in_cloud";
 
@@ -231,9 +314,9 @@ export type Preset = "quick" | "balanced" | "best";
 /**
  * Everything that can go wrong in front of a person. The window words these itself; the text here is `kalfa-cli`'s.
  */
-export type Problem = { "type": "no_key", provider: Provider, } | { "type": "malformed_key" } | { "type": "wrong_key", provider: Provider, } | { "type": "no_credit", provider: Provider, } | { "type": "not_permitted", provider: Provider, } | { "type": "model_gone", model: string, } | { "type": "no_tools", model: string, } | { "type": "no_model" } | { "type": "offline", host: string, local: boolean, } | { "type": "untrusted_certificate", host: string, } | { "type": "bad_server", address: string, } | { "type": "rate_limited", provider: Provider, } | { "type": "provider_down", provider: Provider, } | { "type": "stalled" } | { "type": "dropped" } | { "type": "too_long" } | { "type": "refused", reason: string | null, } | { "type": "rejected", provider: Provider, } | { "type": "keyring_locked" } | { "type": "keyring_unavailable" } | { "type": "no_folder" } | { "type": "folder_missing", path: string, } | { "type": "folder_unreadable", path: string, } | { "type": "folder_holds_data", path: string, } | { "type": "file_missing", path: string, } | { "type": "file_unreadable", path: string, } | { "type": "disk_full" } | { "type": "history_damaged", path: string, } | { "type": "history_too_new", path: string, } | { "type": "data_unavailable", path: string, } | { "type": "undo_unavailable" } | { "type": "too_many_files", limit: number, } | { "type": "undo_expired" } | { "type": "not_restored" } | { "type": "folder_busy" } | { "type": "unknown_task", task: string, } | { "type": "unknown_conversation", conversation: string, } | { "type": "wrong_folder", folder: string, } | { "type": "busy" } | { "type": "nothing_to_continue" } | { "type": "empty_task" } | { "type": "task_too_long", limit: number, } | { "type": "link_not_opened" } | { "type": "unexpected" };
+export type Problem = { "type": "no_key", provider: Provider, } | { "type": "malformed_key" } | { "type": "wrong_key", provider: Provider, } | { "type": "no_credit", provider: Provider, } | { "type": "not_permitted", provider: Provider, } | { "type": "model_gone", model: string, } | { "type": "no_tools", model: string, } | { "type": "no_model" } | { "type": "offline", host: string, local: boolean, } | { "type": "untrusted_certificate", host: string, } | { "type": "bad_server", address: string, } | { "type": "rate_limited", provider: Provider, } | { "type": "provider_down", provider: Provider, } | { "type": "stalled" } | { "type": "dropped" } | { "type": "too_long" } | { "type": "refused", reason: string | null, } | { "type": "rejected", provider: Provider, } | { "type": "no_result" } | { "type": "bad_schema" } | { "type": "bad_amount" } | { "type": "sign_in_failed" } | { "type": "not_saved", path: string, } | { "type": "keyring_locked" } | { "type": "keyring_unavailable" } | { "type": "no_folder" } | { "type": "folder_missing", path: string, } | { "type": "folder_unreadable", path: string, } | { "type": "folder_holds_data", path: string, } | { "type": "file_missing", path: string, } | { "type": "file_unreadable", path: string, } | { "type": "disk_full" } | { "type": "history_damaged", path: string, } | { "type": "history_too_new", path: string, } | { "type": "data_unavailable", path: string, } | { "type": "undo_unavailable" } | { "type": "too_many_files", limit: number, } | { "type": "undo_expired" } | { "type": "not_restored" } | { "type": "folder_busy" } | { "type": "unknown_task", task: string, } | { "type": "unknown_conversation", conversation: string, } | { "type": "wrong_folder", folder: string, } | { "type": "busy" } | { "type": "nothing_to_continue" } | { "type": "empty_task" } | { "type": "task_too_long", limit: number, } | { "type": "link_not_opened" } | { "type": "unexpected" };
 
-export type Provider = "anthropic" | "openrouter" | "openai";
+export type Provider = "anthropic" | "openrouter" | "openai" | "local";
 
 /**
  * Why a call waits for the person.
@@ -246,6 +329,11 @@ export type Question = { "type": "ask_first" } | { "type": "unsandboxed" } | { "
 export type Rates = { input: Money, cache_read: Money, cache_write: Money, output: Money, };
 
 /**
+ * Which ceiling paused a task.
+ */
+export type Reached = "task_cost" | "task_tokens" | "month";
+
+/**
  * How far undo is ready for the open folder.
  */
 export type Readiness = { "type": "preparing", done: number, total: number, } | { "type": "ready", coverage: Coverage, } | { "type": "paused" } | { "type": "vast" } | { "type": "failed", failure: Failure, };
@@ -253,15 +341,19 @@ export type Readiness = { "type": "preparing", done: number, total: number, } | 
 /**
  * What the window can ask for. Each is answered by the `Response` of the same name, else by `done`.
  */
-export type Request = { "type": "open_recent", path: string, } | { "type": "forget_recent", path: string, } | { "type": "list_folder", path: string, } | { "type": "view_file", path: string, } | { "type": "watch", conversation: string, after: number, } | { "type": "start_task", conversation: string | null, text: string, } | { "type": "continue_task", conversation: string, } | { "type": "stop", conversation: string, } | { "type": "answer", conversation: string, call: string, allowed: boolean, } | { "type": "list_changes", conversation: string, task: string, most: number, } | { "type": "compare", task: string, change: number, } | { "type": "preview_restore", order: RestoreOrder, } | { "type": "restore", order: RestoreOrder,
+export type Request = { "type": "open_recent", path: string, } | { "type": "forget_recent", path: string, } | { "type": "list_folder", path: string, } | { "type": "view_file", path: string, } | { "type": "watch", conversation: string, after: number, } | { "type": "start_task", conversation: string | null, text: string, } | { "type": "continue_task", conversation: string,
+/**
+ * Raises the ceiling that paused it by a dollar.
+ */
+add: boolean, } | { "type": "stop", conversation: string, } | { "type": "answer", conversation: string, call: string, allowed: boolean, } | { "type": "list_changes", conversation: string, task: string, most: number, } | { "type": "compare", task: string, change: number, } | { "type": "preview_restore", order: RestoreOrder, } | { "type": "restore", order: RestoreOrder,
 /**
  * By the id of a step that is a conflict.
  */
-resolutions: Array<[number, Resolution]>, } | { "type": "prepare_undo", on: boolean, } | { "type": "undo_space" } | { "type": "free_undo_space", tasks_too: boolean, } | { "type": "set_mode", mode: Mode, } | { "type": "set_model", model: ModelRef, } | { "type": "list_models", provider: Provider, } | { "type": "connect", provider: Provider, key: string, server: string | null, keep: Keep, } | { "type": "disconnect", provider: Provider, } | { "type": "read_keyring" } | { "type": "set_history_aside" };
+resolutions: Array<[number, Resolution]>, } | { "type": "prepare_undo", on: boolean, } | { "type": "undo_space" } | { "type": "free_undo_space", tasks_too: boolean, } | { "type": "set_mode", mode: Mode, } | { "type": "set_model", model: ModelRef, } | { "type": "set_effort", effort: Effort | null, } | { "type": "set_limits", limits: Limits, } | { "type": "set_price", model: ModelRef, price: [Money, Money] | null, } | { "type": "spend_report", months_ago: number, } | { "type": "find_local", ports: Array<number> | null, } | { "type": "list_models", provider: Provider, } | { "type": "connect", provider: Provider, key: string, server: string | null, keep: Keep, } | { "type": "begin_sign_in" } | { "type": "finish_sign_in", keep: Keep, } | { "type": "cancel_sign_in" } | { "type": "disconnect", provider: Provider, } | { "type": "read_keyring" } | { "type": "set_history_aside" };
 
 export type Resolution = "keep_mine" | "restore" | "keep_both";
 
-export type Response = { "type": "done" } | { "type": "list_folder", listing: Listing, } | { "type": "view_file", view: FileView, } | { "type": "start_task", conversation: string, } | { "type": "list_changes", changes: Changes, } | { "type": "compare", comparison: Comparison, } | { "type": "preview_restore", steps: Array<RestoreStep>, } | { "type": "restore", outcome: Restored, } | { "type": "undo_space", space: UndoSpace, } | { "type": "list_models", models: Array<ModelOption>, };
+export type Response = { "type": "done" } | { "type": "list_folder", listing: Listing, } | { "type": "view_file", view: FileView, } | { "type": "start_task", conversation: string, queued: boolean, } | { "type": "spend_report", report: SpendReport, } | { "type": "find_local", ports: Array<number>, servers: Array<LocalServer>, } | { "type": "begin_sign_in", url: string, } | { "type": "list_changes", changes: Changes, } | { "type": "compare", comparison: Comparison, } | { "type": "preview_restore", steps: Array<RestoreStep>, } | { "type": "restore", outcome: Restored, } | { "type": "undo_space", space: UndoSpace, } | { "type": "list_models", models: Array<ModelOption>, };
 
 export type RestoreOrder = { conversation: string, task: string, direction: Direction,
 /**
@@ -304,9 +396,31 @@ cost: Money,
 /**
  * Some charge had no price, so `cost` is only a lower bound.
  */
-unpriced: boolean, estimated: boolean, };
+unpriced: boolean,
+/**
+ * Some charge without a price came from a model elsewhere than on this computer.
+ */
+unknown: boolean, estimated: boolean, };
 
-export type Status = "done" | "failed" | "step_limit" | "stuck" | "stopped" | "interrupted";
+export type SpendReport = {
+/**
+ * As `2027-01`.
+ */
+month: string, days: Array<Total>,
+/**
+ * Dearest first, as are the models.
+ */
+folders: Array<Total>, models: Array<Total>,
+/**
+ * What caching saved, less what writing to the cache cost.
+ */
+saved: Money,
+/**
+ * The part of the cost for which no count came from the provider.
+ */
+estimated: Money, };
+
+export type Status = "done" | "failed" | "step_limit" | "budget" | "stuck" | "stopped" | "interrupted";
 
 export type Subject = "file" | "folder" | "link" | "rebuildable" | "repository";
 
@@ -331,7 +445,11 @@ export type Terms = { model: ModelRef, mode: Mode,
 /**
  * Replies until the task pauses.
  */
-max_steps: number, };
+max_steps: number, ceiling: Ceiling,
+/**
+ * `None` is "Auto".
+ */
+effort: Effort | null, };
 
 /**
  * The four classes don't overlap.
@@ -348,6 +466,16 @@ id: string, name: string,
  */
 arguments: string, };
 
+export type Total = {
+/**
+ * A day as `2027-01-31`, a folder's path or a model's id.
+ */
+name: string, cost: Money, tokens: number,
+/**
+ * Tokens whose price is unknown. Those of a model on this computer aren't among them.
+ */
+unknown_tokens: number, };
+
 /**
  * Files that undo couldn't bring back.
  */
@@ -363,4 +491,4 @@ export type UndoSpace = { used: number, quota: number, };
 /**
  * What the engine tells a screen, in order.
  */
-export type Update = { "type": "state", state: AppState, } | { "type": "conversations", conversations: Array<Conversation>, } | { "type": "conversation", conversation: Conversation, } | { "type": "entries", conversation: string, entries: Array<Entry>, } | { "type": "live", conversation: string, live: Live, } | { "type": "files_changed", folders: Array<string>, } | { "type": "trouble", failure: Failure, };
+export type Update = { "type": "state", state: AppState, } | { "type": "conversations", conversations: Array<Conversation>, } | { "type": "conversation", conversation: Conversation, } | { "type": "entries", conversation: string, entries: Array<Entry>, } | { "type": "live", conversation: string, live: Live, } | { "type": "month", month: MonthSpend, } | { "type": "files_changed", folders: Array<string>, } | { "type": "trouble", failure: Failure, };

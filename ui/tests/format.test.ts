@@ -1,10 +1,15 @@
 import { expect, test } from "vitest";
-import { cost, day, duration, money, revealed, size } from "../src/words/format";
+import { cost, day, duration, money, parseMoney, revealed, size } from "../src/words/format";
 
 test("a small amount never reads as nothing, nor an unknown one as free", () => {
   expect([0, 420_000, 2_500_000_000].map(money)).toEqual(["$0.00", "$0.00042", "$2.50"]);
   expect(cost({ cost: 0, unpriced: true })).toBeNull();
   expect(cost({ cost: 1e9, unpriced: true })).toBe("$1.00+");
+});
+
+test("an amount is read as it was meant, or not at all", () => {
+  expect(["2", " $0.50 ", "0,50", ".5$", "0,125"].map(parseMoney)).toEqual([2e9, 5e8, 5e8, 5e8, 125e6]);
+  expect(["", "-1", "1e3", "two", "1,000", "1.2.3", "2000000"].map(parseMoney)).toEqual(Array(7).fill(null));
 });
 
 test("sizes and times are short", () => {

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { EMPTY, extend, flow, SILENT } from "../src/store/transcript";
 
 const log = [
-  { type: "task_started", task: "t", text: "Tidy up" },
+  { type: "task_started", task: "t", text: "Tidy up", terms: {} },
   { type: "replied", blocks: [{ type: "call" }, { type: "text", text: " " }], cut: false },
   { type: "call_started", call: "a", action: { type: "list", path: "" } },
   { type: "call_finished", call: "a", result: { outcome: "done" } },
@@ -10,7 +10,7 @@ const log = [
   { type: "asked", call: "b", question: { type: "ask_first" } },
   { type: "call_finished", call: "b", result: { outcome: "interrupted" } },
   { type: "task_ended", status: "stopped", failure: null },
-  { type: "task_continued" },
+  { type: "task_continued", terms: {} },
 ].map((event, index) => ({ seq: index + 1, at: 0, event }));
 
 const upTo = (seq) => extend(EMPTY, log.slice(0, seq));

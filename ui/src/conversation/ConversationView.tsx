@@ -4,8 +4,8 @@ import { remedies } from "../parts/remedies";
 import { Details, Trouble } from "../parts/Trouble";
 import type { AppState } from "../protocol";
 import { Welcome } from "../settings/Welcome";
-import { pickFolder, trouble } from "../store/app";
-import { current, currentId } from "../store/conversations";
+import { pickFolder, show, trouble } from "../store/app";
+import { current, currentId, transcript } from "../store/conversations";
 import { showsPanel } from "../store/panel";
 import { CoverageNotice } from "../undo/Coverage";
 import { t } from "../words";
@@ -46,8 +46,19 @@ export function ConversationView({ state }: { state: AppState }): JSX.Element {
       <div class="dock">
         <Notices state={state} />
         {state.folder && (isReady || currentId.value !== null) && <TaskBox state={state} />}
+        <ContextFill />
       </div>
     </main>
+  );
+}
+
+function ContextFill(): JSX.Element | null {
+  const { fill } = transcript.value;
+  if (!fill) return null;
+  return (
+    <small class="fill" title={t.task.fillAbout}>
+      {t.task.fill(Math.min(100, Math.ceil((100 * fill.used) / fill.room)))}
+    </small>
   );
 }
 
@@ -70,7 +81,7 @@ function Invitation({ state }: { state: AppState }): JSX.Element {
 }
 
 function Notices({ state }: { state: AppState }): JSX.Element {
-  const { folder_failure: lost, sandbox } = state;
+  const { folder_failure: lost, sandbox, model } = state;
   const failure = trouble.value?.problem.type === lost?.problem.type ? null : trouble.value;
   const dismiss = (): void => {
     trouble.value = null;
@@ -86,6 +97,17 @@ function Notices({ state }: { state: AppState }): JSX.Element {
         </div>
       )}
       {state.folder && !lost && <CoverageNotice readiness={state.readiness} showsPanel={showsPanel.value} />}
+      {state.folder && model && !model.rates && !model.is_local && (
+        <div class="card caution slim">
+          <p>
+            {t.spend.ceiling.noPrice(model.name, t.spend.tokens(state.limits.task_tokens))}{" "}
+            <button type="button" class="link" onClick={() => show({ type: "price" })}>
+              {t.spend.price.enter}
+            </button>
+          </p>
+        </div>
+      )}
+      {model?.is_too_small && <p class="card caution slim">{t.model.tooSmall(model.name, model.context ?? 0)}</p>}
       {lost && (
         <div class="card danger">
           <Trouble failure={lost} remedies={remedies(lost.problem)} />

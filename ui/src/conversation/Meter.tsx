@@ -1,29 +1,31 @@
 import type { JSX } from "preact";
-import type { Spend } from "../protocol";
-import { current } from "../store/conversations";
+import { costText } from "../spend/figures";
+import { current, transcript } from "../store/conversations";
 import { t } from "../words";
-import { allTokens, cost } from "../words/format";
+import { allTokens, money } from "../words/format";
 
 /** What the task and its conversation have cost so far. */
 export function Meter(): JSX.Element | null {
   const conversation = current.value;
-  const task = conversation?.tasks.at(-1);
-  if (!conversation || !task) return null;
+  const spend = conversation?.tasks.at(-1)?.spend;
+  const { ceiling } = transcript.value;
+  if (!conversation || !spend || !ceiling) return null;
+  const [used, most, limit] = spend.unpriced
+    ? [allTokens(spend.tokens), ceiling.tokens, t.spend.tokens(ceiling.tokens)]
+    : [spend.cost, ceiling.cost, money(ceiling.cost)];
+  const all = conversation.spend;
   return (
     <div class="meter">
-      <Figure name={t.spend.task} spend={task.spend} />
-      <Figure name={t.spend.conversation} spend={conversation.spend} />
-    </div>
-  );
-}
-
-function Figure({ name, spend }: { name: string; spend: Spend }): JSX.Element {
-  return (
-    <div class="figure" title={t.spend.breakdown(spend.tokens)}>
-      <span>
-        {name} <strong>{cost(spend) ?? t.spend.unknown}</strong>
-      </span>
-      <small>{t.spend.tokens(allTokens(spend.tokens))}</small>
+      <div title={t.spend.breakdown(spend.tokens)}>
+        {t.spend.task} <strong>{costText(spend)}</strong>
+        <progress aria-label={t.spend.task} value={used} max={most} />
+        {t.spend.of(limit)}
+      </div>
+      <small title={t.spend.breakdown(all.tokens)}>
+        {t.spend.tokens(allTokens(spend.tokens))}
+        {conversation.tasks.length > 1 &&
+          ` · ${t.spend.conversation} ${costText(all)}, ${t.spend.tokens(allTokens(all.tokens))}`}
+      </small>
     </div>
   );
 }

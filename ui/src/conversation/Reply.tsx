@@ -4,6 +4,7 @@ import { Spinner } from "../parts/Icon";
 import { MarkdownText } from "../parts/MarkdownText";
 import type { Block, Live } from "../protocol";
 import { stream, transcript } from "../store/conversations";
+import type { Stream } from "../store/transcript";
 import { t } from "../words";
 import { size } from "../words/format";
 
@@ -35,14 +36,25 @@ export function LiveReply(): JSX.Element | null {
         (state !== null || !(text || thinking)) && (
           <p class="status">
             <Spinner />
-            {state?.type === "preparing"
-              ? `${t.activity.preparing(state.tool)} · ${size(state.bytes)}`
-              : t.task.working}
+            {waitingFor(state)}
           </p>
         )
       )}
     </div>
   );
+}
+
+function waitingFor(state: Stream["state"]): string {
+  switch (state?.type) {
+    case "preparing":
+      return `${t.activity.preparing(state.tool)} · ${size(state.bytes)}`;
+    case "compacting":
+      return t.task.compacting;
+    case "waiting_for_budget":
+      return t.spend.pause.waiting;
+    default:
+      return t.task.working;
+  }
 }
 
 function Thinking({ text, isLive }: { text: string; isLive: boolean }): JSX.Element {

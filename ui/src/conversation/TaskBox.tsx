@@ -5,7 +5,7 @@ import { Icon } from "../parts/Icon";
 import type { AppState } from "../protocol";
 import { currentId, isRunning, startTask, stopTask } from "../store/conversations";
 import { t } from "../words";
-import { ModelMenu, ModeMenu } from "./TermMenus";
+import { CeilingMenu, ModelMenu, ModeMenu } from "./TermMenus";
 
 /** What was typed and not yet sent, by conversation. */
 const drafts = signal<Record<string, string>>({});
@@ -30,7 +30,7 @@ export function TaskBox({ state }: { state: AppState }): JSX.Element {
 
   const submit = async (): Promise<void> => {
     const draft = drafts.value[place] ?? "";
-    if (!draft.trim() || isRunning.value || isStarting) return;
+    if (!draft.trim() || isStarting) return;
     setStarting(true);
     if (await startTask(draft)) write("");
     setStarting(false);
@@ -57,17 +57,21 @@ export function TaskBox({ state }: { state: AppState }): JSX.Element {
       <div class="task-controls">
         <ModelMenu state={state} />
         <ModeMenu mode={state.mode} />
-        {isRunning.value ? (
-          <button type="button" key="stop" class="go" onClick={stopTask}>
-            <Icon name="stop" />
-            {t.task.stop}
-          </button>
-        ) : (
-          <button type="button" key="start" class="go primary" disabled={!text.trim() || isStarting} onClick={submit}>
-            <Icon name="send" />
-            {t.task.send}
-          </button>
-        )}
+        <CeilingMenu state={state} />
+        <div class="task-actions">
+          {isRunning.value && (
+            <button type="button" onClick={stopTask}>
+              <Icon name="stop" />
+              {t.task.stop}
+            </button>
+          )}
+          {(!isRunning.value || text.trim()) && (
+            <button type="button" class="primary" disabled={!text.trim() || isStarting} onClick={submit}>
+              <Icon name="send" />
+              {isRunning.value ? t.task.add : t.task.send}
+            </button>
+          )}
+        </div>
       </div>
     </div>
   );

@@ -1,44 +1,78 @@
 import type { JSX } from "preact";
-import { remedies } from "../parts/remedies";
+import { useEffect } from "preact/hooks";
+import { type Remedy, remedies } from "../parts/remedies";
 import { Remedies, Trouble } from "../parts/Trouble";
-import { continueTask, current } from "../store/conversations";
+import type { Failure } from "../protocol";
+import { costText } from "../spend/figures";
+import { app, send } from "../store/app";
+import { askToRestore } from "../store/changes";
+import { continueTask, current, stopTask } from "../store/conversations";
+import { loadModels, models } from "../store/models";
 import type { Item } from "../store/transcript";
 import { Receipt } from "../undo/Receipt";
 import { t } from "../words";
-import { cost, duration } from "../words/format";
+import { duration } from "../words/format";
+
+type End = Extract<Item, { type: "end" }>;
+
+const goOn = (): void => continueTask();
 
 /** Only a conversation's last task can go on. */
-export function TaskEnd({ end, isLast }: { end: Extract<Item, { type: "end" }>; isLast: boolean }): JSX.Element | null {
-  const { status, failure } = end;
+export function TaskEnd({ end, isLast }: { end: End; isLast: boolean }): JSX.Element | null {
+  const { status, failure, reached, result } = end;
   const task = current.value?.tasks.find(({ id }) => id === end.task);
-  const figures = task?.steps
-    ? [t.task.steps(task.steps), cost(task.spend) ?? t.spend.unknown, duration(task.millis)]
-    : [];
-  const plain = <p class="hint">{[t.status.done, ...figures, t.undo.nothingChanged].join(" · ")}</p>;
+  const figures = task?.steps ? [t.task.steps(task.steps), costText(task.spend), duration(task.millis)] : [];
+  const plain = status === "done" && (
+    <p class="hint">{[t.status.done, ...figures, t.undo.nothingChanged].join(" · ")}</p>
+  );
   // Only a task that ended by itself is sure to have counted its changes.
-  const mayHaveChanges = task?.changes !== 0 || status === "interrupted" || status === "failed";
-  const otherwise = status === "done" ? plain : null;
+  const mayHaveChanges = task?.changes !== 0 || status === "interrupted" || status === "failed" || result !== null;
   const receipt = mayHaveChanges ? (
-    <Receipt task={end.task} figures={figures.slice(1).join(" · ")} otherwise={otherwise} />
+    <Receipt task={end.task} figures={figures.slice(1).join(" · ")} result={result} otherwise={plain || null} />
   ) : (
-    otherwise
+    plain || null
   );
   if (status === "done") return receipt;
 
-  const [title, lead] = t.task.ended[status];
-  const tone = { failed: "danger", step_limit: "caution", stuck: "caution", stopped: "", interrupted: "" }[status];
+  const [title, lead] =
+    status === "budget" ? [t.spend.pause.title[reached ?? "task_cost"], t.spend.pause.lead] : t.task.ended[status];
+  const isPaused = status === "budget" || status === "step_limit" || status === "stuck";
+  const canUndo = task !== undefined && task.changes > 0 && !task.is_undone;
+  const choices: Remedy[] = [
+    reached
+      ? { label: t.spend.pause.add[reached], act: () => continueTask(true) }
+      : { label: t.task.continue, act: goOn },
+    ...(isPaused ? [{ label: t.spend.pause.keep, act: stopTask }] : []),
+    ...(isPaused && canUndo ? [{ label: t.undo.action.undo, act: () => askToRestore(end.task, "undo") }] : []),
+  ];
   return (
     <>
       {receipt}
-      <div class={`card ending ${isLast ? tone : ""}`}>
+      <div class={`card ending ${isLast && isPaused ? "caution" : ""} ${isLast && failure ? "danger" : ""}`}>
         <div class="card-head">
           <h2>{title}</h2>
           <small>{figures.join(" · ")}</small>
         </div>
         {lead && <p>{lead}</p>}
-        {failure && <Trouble failure={failure} remedies={isLast ? remedies(failure.problem, continueTask) : []} />}
-        {!failure && isLast && <Remedies remedies={[{ label: t.task.continue, act: continueTask }]} />}
+        {failure && (isLast ? <LastFailure failure={failure} /> : <Trouble failure={failure} />)}
+        {!failure && isLast && <Remedies remedies={choices} />}
       </div>
     </>
   );
+}
+
+/** For a model that is gone, it offers the provider's Balanced one, or else its first. */
+function LastFailure({ failure }: { failure: Failure }): JSX.Element {
+  const { problem } = failure;
+  const chosen = app.value?.model?.model;
+  const provider = problem.type === "model_gone" && problem.model === chosen?.id ? chosen.provider : null;
+  useEffect(() => void (provider && loadModels(provider)), [provider]);
+  const loaded = provider && models.value[provider];
+  const others = loaded && "value" in loaded ? loaded.value.filter(({ model }) => model.id !== chosen?.id) : [];
+  const other = others.find(({ preset }) => preset === "balanced") ?? others[0];
+  const offer = other && {
+    label: t.model.switchTo(other.name),
+    act: () => void send({ type: "set_model", model: other.model }).then((isSet) => isSet && goOn()),
+  };
+  return <Trouble failure={failure} remedies={[...(offer ? [offer] : []), ...remedies(problem, goOn)]} />;
 }

@@ -2,18 +2,22 @@
 
 import type { JSX } from "preact";
 import { Menu, MenuItem } from "../parts/Menu";
-import type { AppState, Mode, ModelOption } from "../protocol";
-import { price } from "../settings/ModelDialog";
+import type { AppState, Effort, Mode, ModelOption } from "../protocol";
+import { priceText } from "../spend/figures";
 import { send, show } from "../store/app";
 import { isRunning } from "../store/conversations";
 import { loadModels, models } from "../store/models";
 import { t } from "../words";
+import { dollars, money } from "../words/format";
 
 const MODES: Mode[] = ["auto", "ask", "read-only"];
 
+const COSTS = [0.25, 0.5, 1, 2, 5, 10].map(dollars);
+const TOKEN_COUNTS = [250_000, 1_000_000, 5_000_000];
+
 const shortName = ({ preset, name }: ModelOption): string => (preset ? t.model.preset[preset] : name);
 
-export function ModelMenu({ state: { model: chosen } }: { state: AppState }): JSX.Element {
+export function ModelMenu({ state: { model: chosen, effort } }: { state: AppState }): JSX.Element {
   const provider = chosen?.model.provider;
   const loaded = provider && models.value[provider];
   const listed = loaded && "value" in loaded ? loaded.value : [];
@@ -30,7 +34,7 @@ export function ModelMenu({ state: { model: chosen } }: { state: AppState }): JS
         <MenuItem
           key={option.model.id}
           title={shortName(option)}
-          about={option.preset ? `${option.name} · ${price(option)}` : price(option)}
+          about={option.preset ? `${option.name} · ${priceText(option)}` : priceText(option)}
           isChosen={option.model.id === chosen?.model.id}
           onClick={() => send({ type: "set_model", model: option.model })}
         />
@@ -38,6 +42,55 @@ export function ModelMenu({ state: { model: chosen } }: { state: AppState }): JS
       {provider && !loaded && <p class="hint">{t.loading}</p>}
       {chosen && <hr />}
       <MenuItem title={t.model.all} onClick={() => show({ type: "models" })} />
+      {chosen?.own_price && <MenuItem title={t.spend.price.change} onClick={() => show({ type: "price" })} />}
+      {chosen && chosen.efforts.length > 0 && <Efforts levels={chosen.efforts} chosen={effort} />}
+      <NextTaskNote />
+    </Menu>
+  );
+}
+
+function Efforts({ levels, chosen }: { levels: Effort[]; chosen: Effort | null }): JSX.Element {
+  const words = t.spend.effort;
+  return (
+    <>
+      <hr />
+      <p class="hint">{words.note}</p>
+      <fieldset class="efforts" aria-label={words.menu}>
+        {[null, ...levels].map((effort) => (
+          <button
+            type="button"
+            class="small"
+            key={effort}
+            aria-pressed={effort === chosen}
+            onClick={() => send({ type: "set_effort", effort })}
+          >
+            {effort ? words.name[effort] : words.auto}
+          </button>
+        ))}
+      </fieldset>
+    </>
+  );
+}
+
+/** In dollars where the price is known, and otherwise in tokens. */
+export function CeilingMenu({ state: { limits, model } }: { state: AppState }): JSX.Element {
+  const [field, choices, format] =
+    model && !model.rates
+      ? (["task_tokens", TOKEN_COUNTS, t.spend.tokens] as const)
+      : (["task_cost", COSTS, money] as const);
+  const words = t.spend.ceiling;
+  return (
+    <Menu name={words.menu} value={words.upTo(format(limits[field]))} look="chip" isNarrow>
+      {choices.map((amount) => (
+        <MenuItem
+          key={amount}
+          title={format(amount)}
+          isChosen={amount === limits[field]}
+          onClick={() => send({ type: "set_limits", limits: { ...limits, [field]: amount } })}
+        />
+      ))}
+      <MenuItem title={words.other} onClick={() => show({ type: "settings" })} />
+      <p class="hint">{words.note}</p>
       <NextTaskNote />
     </Menu>
   );

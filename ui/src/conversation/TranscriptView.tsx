@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { Icon } from "../parts/Icon";
 import { useFollow } from "../parts/useFollow";
-import { isRunning, transcript } from "../store/conversations";
+import { isRunning, queued, transcript } from "../store/conversations";
 import type { Item } from "../store/transcript";
 import { t } from "../words";
 import { Calls } from "./Calls";
@@ -34,6 +34,13 @@ export function TranscriptView(): JSX.Element {
             <ItemView key={item.key} item={item} isLast={item === items.at(-1)} />
           ))}
           {isRunning.value && <LiveReply />}
+          {isRunning.value &&
+            queued.value.map(({ text, place }) => (
+              <p class="words queued" dir="auto" key={place}>
+                {text}
+                <small>{t.task.queued}</small>
+              </p>
+            ))}
         </div>
       </div>
       {!isFollowing && (
@@ -59,6 +66,13 @@ function ItemView({ item, isLast }: { item: Item; isLast: boolean }): JSX.Elemen
         return <Reply blocks={item.blocks} cut={item.cut} />;
       case "calls":
         return <Calls calls={item.calls} />;
+      case "compacted":
+        return (
+          <details class="folded thinking">
+            <summary>{item.byModel ? t.task.compacted : t.task.compactedBare}</summary>
+            <p dir="auto">{item.summary}</p>
+          </details>
+        );
       case "end":
         return <TaskEnd end={item} isLast={isLast} />;
     }

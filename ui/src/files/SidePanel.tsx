@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import type { AppState } from "../protocol";
+import { SpendPanel } from "../spend/SpendPanel";
 import { viewed } from "../store/files";
 import { openTab, type Tab, tab } from "../store/panel";
 import { ChangesPanel } from "../undo/ChangesPanel";
@@ -8,7 +9,7 @@ import { t } from "../words";
 import { FileTree } from "./FileTree";
 import { Viewer } from "./Viewer";
 
-const TABS: Record<Tab, string> = { files: t.files.tab, changes: t.undo.tab };
+const TABS: Record<Tab, string> = { files: t.files.tab, changes: t.undo.tab, spend: t.spend.tab };
 
 export function SidePanel({ state }: { state: AppState }): JSX.Element {
   return (
@@ -35,6 +36,8 @@ function Content({ state }: { state: AppState }): JSX.Element {
       return viewed.value ? <Viewer /> : <FileTree />;
     case "changes":
       return <ChangesPanel />;
+    case "spend":
+      return <SpendPanel />;
   }
 }
 

@@ -7,11 +7,12 @@ interface MenuProps {
   name: string;
   value: string;
   look: "chip" | "field";
+  isNarrow?: boolean;
   onOpen?: () => void;
   children: ComponentChildren;
 }
 
-export function Menu({ name, value, look, onOpen, children }: MenuProps): JSX.Element {
+export function Menu({ name, value, look, isNarrow, onOpen, children }: MenuProps): JSX.Element {
   const [isOpen, setOpen] = useState(false);
   const root = useRef<HTMLDivElement>(null);
 
@@ -53,7 +54,7 @@ export function Menu({ name, value, look, onOpen, children }: MenuProps): JSX.El
         <bdi class="clipped">{value}</bdi>
         <Icon name="down" />
       </button>
-      {isOpen && <div class="menu-list">{children}</div>}
+      {isOpen && <div class={`menu-list ${isNarrow ? "narrow" : ""}`}>{children}</div>}
     </div>
   );
 }

@@ -1,98 +1,64 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
+import { Spinner } from "../parts/Icon";
 import { Trouble } from "../parts/Trouble";
-import type { Connection, Failure, Keep, KeyringState, Provider } from "../protocol";
+import type { Failure } from "../protocol";
 import { openLink, request } from "../shell";
-import { send } from "../store/app";
 import { t } from "../words";
+import { type ConnectProps, KeyForm } from "./KeyForm";
+import { LocalServers } from "./LocalServers";
 
-const KEY_PAGES: Record<Provider, string> = {
-  anthropic: "https://platform.claude.com/settings/keys",
-  openrouter: "https://openrouter.ai/settings/keys",
-  openai: "https://platform.openai.com/api-keys",
-};
-
-interface Props {
-  connection: Connection;
-  keyring: KeyringState;
-  onConnected?: () => void;
+export function ConnectForm(props: ConnectProps): JSX.Element {
+  const { provider } = props.connection;
+  if (provider === "local") return <LocalServers onConnected={props.onConnected} />;
+  return (
+    <>
+      {provider === "openrouter" && <SignIn {...props} />}
+      <KeyForm {...props} />
+    </>
+  );
 }
 
-export function ConnectForm({ connection, keyring, onConnected }: Props): JSX.Element {
-  const { provider, server_editable: takesServer } = connection;
-  const [key, setKey] = useState("");
-  const [server, setServer] = useState(connection.server);
-  const [isChecking, setChecking] = useState(false);
-  const [failure, setFailure] = useState<Failure | null>(null);
-
-  const known = keyring === "locked" || keyring === "unavailable" ? (`keyring_${keyring}` as const) : null;
-  const found = failure?.problem.type;
-  const keyringProblem = found === "keyring_locked" || found === "keyring_unavailable" ? found : known;
-
-  const submit = async (event: Event, keep: Keep): Promise<void> => {
-    event.preventDefault();
-    setChecking(true);
-    setFailure(null);
+function SignIn({ keyring, onConnected }: ConnectProps): JSX.Element {
+  const [stage, setStage] = useState<"idle" | "waiting" | Failure>("idle");
+  const cancel = (): void => void request({ type: "cancel_sign_in" });
+  useEffect(() => cancel, []);
+  const signIn = async (): Promise<void> => {
+    setStage("waiting");
     try {
-      await request({ type: "connect", provider, key, server: takesServer ? server : null, keep });
-      setKey("");
+      await openLink((await request({ type: "begin_sign_in" })).url);
+      await request({
+        type: "finish_sign_in",
+        keep: keyring === "locked" || keyring === "unavailable" ? "until_quit" : "in_keyring",
+      });
+      setStage("idle");
       onConnected?.();
-    } catch (error) {
-      setFailure(error as Failure);
+    } catch (failure) {
+      setStage(failure as Failure);
     }
-    setChecking(false);
   };
-  const unlock = (): void => {
-    setFailure(null);
-    void send({ type: "read_keyring" });
-  };
-
-  const label = keyringProblem && (key || provider !== "openai") ? t.connect.untilQuit : t.connect.submit;
   return (
-    <form class="stack" onSubmit={(event) => submit(event, keyringProblem ? "until_quit" : "in_keyring")}>
-      {takesServer && (
-        <label>
-          {t.connect.server}
-          <input name="server" spellcheck={false} value={server} onInput={(e) => setServer(e.currentTarget.value)} />
-        </label>
-      )}
-      <label>
-        {t.connect.key}
-        <input
-          name="key"
-          type="password"
-          autocomplete="off"
-          value={key}
-          onInput={(e) => setKey(e.currentTarget.value)}
-        />
-      </label>
-      <p class="hint">
-        <button type="button" class="link" onClick={() => openLink(KEY_PAGES[provider]).catch(setFailure)}>
-          {t.connect.getKey}
-        </button>{" "}
-        {provider === "openai" && t.connect.keyOptional}
-      </p>
-      {keyringProblem && (
-        <div class="card caution slim">
-          <p>{t.problem({ type: keyringProblem })}</p>
-        </div>
-      )}
-      {failure && found !== keyringProblem && (
-        <div class="card danger slim">
-          <Trouble failure={failure} />
-        </div>
-      )}
-      <div class="buttons">
-        <button type="submit" class="primary" disabled={isChecking || (!key.trim() && provider !== "openai")}>
-          {isChecking ? t.connect.checking : label}
-        </button>
-        {keyringProblem === "keyring_locked" && (
-          <button type="button" onClick={unlock}>
-            {t.connect.unlock}
+    <div class="stack">
+      {stage === "waiting" ? (
+        <p class="status">
+          <Spinner />
+          {t.connect.signingIn}
+          <button type="button" class="link" onClick={cancel}>
+            {t.cancel}
           </button>
-        )}
-      </div>
-      {!keyringProblem && <p class="hint">{t.connect.safe}</p>}
-    </form>
+        </p>
+      ) : (
+        <div class="buttons">
+          <button type="button" class="primary" onClick={signIn}>
+            {t.connect.signIn}
+          </button>
+        </div>
+      )}
+      {typeof stage === "object" && (
+        <div class="card danger slim">
+          <Trouble failure={stage} />
+        </div>
+      )}
+    </div>
   );
 }

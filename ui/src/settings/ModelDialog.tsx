@@ -5,13 +5,16 @@ import { MenuItem } from "../parts/Menu";
 import { remedies } from "../parts/remedies";
 import { Trouble } from "../parts/Trouble";
 import type { AppState, ModelOption, ModelRef, Provider } from "../protocol";
+import { priceText } from "../spend/figures";
 import { send } from "../store/app";
 import { loadModels, models } from "../store/models";
 import { t } from "../words";
-import { money } from "../words/format";
 
-export function price({ rates }: ModelOption): string {
-  return rates ? t.model.price(money(rates.input), money(rates.output)) : t.spend.unknown;
+const PAGE = 40;
+
+function facts(option: ModelOption): string {
+  const context = option.context !== null && t.model.context(option.context);
+  return [priceText(option), context, option.takes_pictures && t.model.pictures].filter(Boolean).join(" · ");
 }
 
 export function ModelDialog({ state, onClose }: { state: AppState; onClose: () => void }): JSX.Element {
@@ -56,6 +59,9 @@ function Offer({ provider, query, chosen, choose }: OfferProps): JSX.Element {
   const matches = listed.filter(({ name, model }) =>
     words.every((word) => `${name} ${model.id}`.toLowerCase().includes(word)),
   );
+  const [most, setMost] = useState(PAGE);
+  const isUnlisted =
+    chosen?.provider === provider && listed.length > 0 && !listed.some(({ model }) => model.id === chosen.id);
   const isNewId = /^\S+$/.test(query) && !listed.some(({ model }) => model.id === query);
   return (
     <section>
@@ -64,15 +70,17 @@ function Offer({ provider, query, chosen, choose }: OfferProps): JSX.Element {
       {loaded && "failure" in loaded && (
         <Trouble failure={loaded.failure} remedies={remedies(loaded.failure.problem, load)} />
       )}
-      {matches.map((option) => (
+      {isUnlisted && <p class="hint">{t.model.unlisted(chosen.id)}</p>}
+      {matches.slice(0, most).map((option) => (
         <MenuItem
           key={option.model.id}
           title={option.preset ? `${t.model.preset[option.preset]}: ${option.name}` : option.name}
-          about={price(option)}
+          about={facts(option)}
           isChosen={chosen?.provider === provider && chosen.id === option.model.id}
           onClick={() => choose(option.model)}
         />
       ))}
+      {matches.length > most && <MenuItem title={t.model.showMore} onClick={() => setMost(most + PAGE)} />}
       {listed.length > 0 && matches.length === 0 && <p class="hint">{t.model.noMatch}</p>}
       {isNewId && <MenuItem title={t.model.useTyped(query)} onClick={() => choose({ provider, id: query })} />}
     </section>

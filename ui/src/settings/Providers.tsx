@@ -35,7 +35,7 @@ function ProviderRow({ connection, keyring }: { connection: Connection; keyring:
           <strong>{t.provider[provider]}</strong>
           <small class={ready ? "good" : ""}>
             {t.connect.state[key]}
-            {ready && provider === "openai" && ` · ${server}`}
+            {ready && (provider === "openai" || provider === "local") && ` · ${server}`}
           </small>
         </div>
         {ready && key !== "environment" && !isEditing && (

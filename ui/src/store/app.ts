@@ -1,16 +1,17 @@
 // What the window shows outside a conversation.
 
 import { signal } from "@preact/signals";
-import type { AppState, Failure, Request, RestoreOrder } from "../protocol";
+import type { AppState, Failure, MonthSpend, Request, RestoreOrder } from "../protocol";
 import { chooseFolder, request } from "../shell";
 import { t } from "../words";
 
 export type Overlay =
-  | { type: "settings" | "models" | "coverage" }
+  | { type: "settings" | "models" | "coverage" | "price" }
   | { type: "link"; url: string }
   | { type: "restore"; order: RestoreOrder };
 
 export const app = signal<AppState | null>(null);
+export const month = signal<MonthSpend | null>(null);
 /** Kalfa can't work at all. */
 export const fatal = signal<Failure | null>(null);
 /** The last request that failed and has no place of its own to say so. */

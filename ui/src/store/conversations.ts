@@ -16,6 +16,14 @@ export const isRunning = computed(() => current.value !== null && current.value.
 export const transcript = signal(EMPTY);
 export const stream = signal(SILENT);
 
+/** Messages sent to running tasks, each with the number of interjections after which it has joined. */
+const sent = signal<{ conversation: string; text: string; place: number }[]>([]);
+export const queued = computed(() =>
+  sent.value.filter(
+    ({ conversation, place }) => conversation === currentId.value && place > transcript.value.interjections,
+  ),
+);
+
 let undrawn = SILENT;
 let isFrameDue = false;
 
@@ -32,17 +40,19 @@ export function select(id: string | null): void {
 
 export async function startTask(text: string): Promise<boolean> {
   const conversation = currentId.value;
+  const place = transcript.value.interjections + queued.value.length + 1;
   trouble.value = null;
   reviewed.value = null;
   return attempt(
     request({ type: "start_task", conversation, text }).then((started) => {
       if (conversation === null) select(started.conversation);
+      else if (started.queued) sent.value = [...sent.value, { conversation, text, place }];
     }),
   );
 }
 
-export function continueTask(): void {
-  if (currentId.value !== null) void send({ type: "continue_task", conversation: currentId.value });
+export function continueTask(add = false): void {
+  if (currentId.value !== null) void send({ type: "continue_task", conversation: currentId.value, add });
 }
 
 export function stopTask(): void {

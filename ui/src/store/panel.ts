@@ -2,7 +2,7 @@
 
 import { batch, signal } from "@preact/signals";
 
-export type Tab = "files" | "changes";
+export type Tab = "files" | "changes" | "spend";
 
 const WIDE_ENOUGH = "(min-width: 1040px)";
 

@@ -1,6 +1,18 @@
 // Turns a conversation's log, and what is streaming, into what is drawn.
 
-import type { Action, Block, CallResult, Entry, Failure, Live, Question, Status } from "../protocol";
+import type {
+  Action,
+  Block,
+  CallResult,
+  Ceiling,
+  Entry,
+  Failure,
+  Fill,
+  Live,
+  Question,
+  Reached,
+  Status,
+} from "../protocol";
 
 export interface Call {
   id: string;
@@ -14,7 +26,8 @@ export type Item = { key: number } & (
   | { type: "words"; text: string }
   | { type: "reply"; blocks: Block[]; cut: boolean }
   | { type: "calls"; calls: Call[] }
-  | { type: "end"; task: string; status: Status; failure: Failure | null }
+  | { type: "compacted"; summary: string; byModel: boolean }
+  | { type: "end"; task: string; status: Status; failure: Failure | null; reached: Reached | null; result: unknown }
 );
 
 export interface Transcript {
@@ -25,9 +38,25 @@ export interface Transcript {
   /** How many calls have finished, and how many undos and redos. Both can change a receipt. */
   calls: number;
   restores: number;
+  /** The latest task's ceiling, its result if it has submitted one, and how full the context is. */
+  ceiling: Ceiling | null;
+  result: unknown;
+  fill: Fill | null;
+  /** How many messages have joined a running task. */
+  interjections: number;
 }
 
-export const EMPTY: Transcript = { items: [], seq: 0, task: "", calls: 0, restores: 0 };
+export const EMPTY: Transcript = {
+  items: [],
+  seq: 0,
+  task: "",
+  calls: 0,
+  restores: 0,
+  ceiling: null,
+  result: null,
+  fill: null,
+  interjections: 0,
+};
 
 /** Items that an entry doesn't touch keep their identity, so they aren't drawn again. */
 export function extend(before: Transcript, entries: Entry[]): Transcript {
@@ -46,13 +75,25 @@ function apply(transcript: Transcript, { seq: key, event }: Entry): void {
   const last = items.at(-1);
   switch (event.type) {
     case "task_started":
-      transcript.task = event.task;
+      Object.assign(transcript, { task: event.task, ceiling: event.terms.ceiling, result: null });
       items.push({ key, type: "words", text: event.text });
       break;
     case "task_continued":
+      transcript.ceiling = event.terms.ceiling;
       if (last?.type === "end") items.pop();
       break;
+    case "interjected":
+      transcript.interjections += 1;
+      items.push({ key, type: "words", text: event.text });
+      break;
+    case "compacted":
+      items.push({ key, type: "compacted", summary: event.summary, byModel: event.by_model });
+      break;
+    case "submitted":
+      transcript.result = event.result;
+      break;
     case "replied": {
+      transcript.fill = event.fill;
       const blocks = event.blocks.filter((block) => "text" in block && block.text.trim() !== "");
       if (blocks.length > 0 || event.cut) items.push({ key, type: "reply", blocks, cut: event.cut });
       break;
@@ -76,9 +117,13 @@ function apply(transcript: Transcript, { seq: key, event }: Entry): void {
       transcript.calls += 1;
       changeCall(items, event.call, { question: null, result: event.result });
       break;
-    case "task_ended":
-      items.push({ key, type: "end", task: transcript.task, status: event.status, failure: event.failure });
+    case "task_ended": {
+      // "Stop and keep" ends a task that had only paused.
+      if (last?.type === "end") items.pop();
+      const { status, failure, reached } = event;
+      items.push({ key, type: "end", task: transcript.task, status, failure, reached, result: transcript.result });
       break;
+    }
   }
 }
 

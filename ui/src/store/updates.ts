@@ -3,7 +3,7 @@
 import { batch } from "@preact/signals";
 import type { AppState, Failure, Update } from "../protocol";
 import { subscribe } from "../shell";
-import { app, fatal, trouble } from "./app";
+import { app, fatal, month, trouble } from "./app";
 import { conversations, receiveConversation, receiveEntries, receiveLive, select } from "./conversations";
 import { receiveChanges, resetFiles } from "./files";
 
@@ -35,6 +35,9 @@ function receive(update: Update): void {
       break;
     case "live":
       receiveLive(update.conversation, update.live);
+      break;
+    case "month":
+      month.value = update.month;
       break;
     case "files_changed":
       receiveChanges(update.folders);

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { Icon } from "../parts/Icon";
 import { Pending } from "../parts/Pending";
+import { Stepper } from "../parts/Stepper";
 import { useChanges } from "../store/changes";
 import { current, isRunning } from "../store/conversations";
 import { review, reviewed } from "../store/panel";
@@ -18,22 +18,15 @@ export function ChangesPanel(): JSX.Element {
   const index = tasks.findIndex(({ id }) => id === (reviewed.value?.task ?? latest?.id));
   const task = tasks[index];
   if (!task) return <p class="hint">{t.undo.none}</p>;
-  const step = (by: number, icon: "back" | "right", name: string): JSX.Element => {
-    const other = tasks[index + by];
-    return (
-      <button type="button" class="bare" aria-label={name} disabled={!other} onClick={() => other && review(other.id)}>
-        <Icon name={icon} />
-      </button>
-    );
-  };
+  const goTo = (other?: { id: string }): (() => void) | undefined => other && (() => review(other.id));
   return (
     <div class="changes">
       {tasks.length > 1 && (
-        <div class="task-stepper">
-          {step(-1, "back", t.undo.earlierTask)}
-          <small>{t.undo.taskNumber(index + 1, tasks.length)}</small>
-          {step(1, "right", t.undo.laterTask)}
-        </div>
+        <Stepper
+          text={t.undo.taskNumber(index + 1, tasks.length)}
+          back={{ name: t.undo.earlierTask, act: goTo(tasks[index - 1]) }}
+          on={{ name: t.undo.laterTask, act: goTo(tasks[index + 1]) }}
+        />
       )}
       <TaskChanges key={task.id} task={task.id} />
     </div>
@@ -55,11 +48,7 @@ function TaskChanges({ task }: { task: string }): JSX.Element {
         const isOpen = change.id === open && !expired;
         return (
           <div key={change.id}>
-            <ChangeRow
-              change={change}
-              isOpen={isOpen}
-              onClick={() => review(task, isOpen ? -1 : change.id)}
-            />
+            <ChangeRow change={change} isOpen={isOpen} onClick={() => review(task, isOpen ? -1 : change.id)} />
             {isOpen && (
               <div class="change-details">
                 <Difference task={task} change={change} />

@@ -12,25 +12,29 @@ interface Props {
   task: string;
   /** Its cost and time. */
   figures: string;
-  /** Shown when the task changed nothing. */
+  /** What the model handed in, or `null`. */
+  result: unknown;
+  /** Shown when the task changed nothing and has no result. */
   otherwise: JSX.Element | null;
 }
 
-export function Receipt({ task, figures, otherwise }: Props): JSX.Element | null {
+export function Receipt({ task, figures, result, otherwise }: Props): JSX.Element | null {
   const loaded = useChanges(task, MOST_ROWS);
   if (!loaded) return null;
   if ("failure" in loaded) return <Trouble failure={loaded.failure} />;
   const changes = loaded.value;
   const { total, list, expired } = changes;
-  if (total === 0) return otherwise;
+  if (total === 0 && result === null) return otherwise;
   return (
     <div class="card receipt">
       <div class="card-head">
         <h2>{headline(changes)}</h2>
         <small>{figures}</small>
-        <button type="button" onClick={() => review(task)}>
-          {t.undo.review}
-        </button>
+        {total > 0 && (
+          <button type="button" onClick={() => review(task)}>
+            {t.undo.review}
+          </button>
+        )}
         <RestoreButtons task={task} changes={changes} />
       </div>
       <div class="change-rows">
@@ -43,12 +47,31 @@ export function Receipt({ task, figures, otherwise }: Props): JSX.Element | null
           </button>
         )}
       </div>
+      {result !== null && <Result result={result} />}
       {expired && <p class="hint">{t.undo.expired}</p>}
     </div>
   );
 }
 
+/** The model's own account, apart from what was found on disk. */
+function Result({ result }: { result: unknown }): JSX.Element {
+  const { summary, confidence, changed_files: files } = result as Record<string, unknown>;
+  if (typeof summary !== "string" || typeof confidence !== "number" || !Array.isArray(files)) {
+    return <pre class="code wrapped">{JSON.stringify(result, null, 2)}</pre>;
+  }
+  return (
+    <div class="result">
+      <p class="wrapped" dir="auto">
+        {summary}
+      </p>
+      {files.length > 0 && <p class="hint clipped">{t.task.claimed(files.join(", "))}</p>}
+      <p class="hint">{t.task.confidence(confidence)}</p>
+    </div>
+  );
+}
+
 export function headline({ total, undone, unrestorable }: Changes): string {
+  if (total === 0) return t.undo.nothingChanged;
   if (undone === 0) return t.undo.changed(total);
   return undone === total && unrestorable === 0 ? t.undo.undoneAll(undone) : t.undo.undoneSome(undone, total);
 }

@@ -28,6 +28,8 @@ function phrase(action: Action): Phrase {
       return { verb: ["change", "Changing", "Changed"], object: [place] };
     case "run":
       return { verb: ["run", "Running", "Ran"], object: ["a command"] };
+    case "submit":
+      return { verb: ["hand in", "Handing in", "Handed in"], object: ["the result"] };
     case "invalid":
       return { verb: ["understand", "Checking", "Checked"], object: ["a step that the model asked for"] };
   }

@@ -59,3 +59,21 @@ export function revealed(text: string): string {
   const hidden = /(?![\n\t]|\r\n)[\p{Cc}\u200b\u202a-\u202e\u2066-\u2069]/gu;
   return text.replace(hidden, (letter) => `⟨U+${letter.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}⟩`);
 }
+
+/** Dollars as people type them: "2", "$0.50" or "0,50". `null` for anything else, and for what could be read in two ways. */
+export function parseMoney(text: string): Money | null {
+  const digits = text.replace(/^\s*\$\s*|\s*\$?\s*$/g, "");
+  if (!/^(\d+[.,]?\d*|[.,]\d+)$/.test(digits) || /^[1-9]\d{0,2},\d{3}$/.test(digits)) return null;
+  const dollars = Number(digits.replace(",", "."));
+  return dollars <= 1_000_000 ? Math.round(dollars * PER_DOLLAR) : null;
+}
+
+export const plainMoney = (amount: Money): string => String(amount / PER_DOLLAR);
+export const dollars = (count: number): Money => count * PER_DOLLAR;
+
+/** For a day named as `2027-01-31`, or a month as `2027-01`. */
+export function calendar(name: string): string {
+  const [year = 0, month = 1, date] = name.split("-").map(Number);
+  const parts = date ? ({ day: "numeric", month: "short" } as const) : ({ month: "long", year: "numeric" } as const);
+  return new Date(year, month - 1, date ?? 1).toLocaleDateString(LOCALE, parts);
+}

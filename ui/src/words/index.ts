@@ -1,8 +1,9 @@
 // Every word that the window shows comes from here.
 
 import { activity } from "./activity";
+import { spend } from "./money";
 import { problem } from "./problems";
 import { screens } from "./screens";
 import { undo } from "./undo";
 
-export const t = { ...screens, activity, problem, undo };
+export const t = { ...screens, activity, problem, spend, undo };

@@ -45,6 +45,16 @@ export function problem(problem: Problem): string {
       return `The model declined this task${problem.reason ? ` (${problem.reason})` : ""}. Word it differently, or choose another model.`;
     case "rejected":
       return `The request was turned down by ${provider}. Try again, or choose another model.`;
+    case "no_result":
+      return "The model gave no result of the kind that was asked for. Try again, or choose another model.";
+    case "bad_schema":
+      return "The description of the task’s result can’t be used. Start a new task.";
+    case "bad_amount":
+      return "That amount can’t be used. Enter a number from 0 to a million.";
+    case "sign_in_failed":
+      return "The sign-in was not finished. Try again, or paste a key instead.";
+    case "not_saved":
+      return `${problem.path} could not be written. Choose another place.`;
     case "keyring_locked":
       return "This computer’s keyring is locked. Unlock it to save a key or use a saved one.";
     case "keyring_unavailable":

@@ -1,4 +1,4 @@
-import type { KeyState, Mode, NoSandbox, Preset, Provider, Status, Tokens } from "../protocol";
+import type { KeyState, Mode, NoSandbox, Preset, Provider, Status } from "../protocol";
 import { compact, counted, number } from "./format";
 
 export const screens = {
@@ -6,14 +6,17 @@ export const screens = {
   cancel: "Cancel",
   details: "Details",
   loading: "Loading…",
-  provider: { anthropic: "Anthropic", openrouter: "OpenRouter", openai: "Other server" } satisfies Record<
-    Provider,
-    string
-  >,
+  provider: {
+    anthropic: "Anthropic",
+    openrouter: "OpenRouter",
+    openai: "Other server",
+    local: "On this computer",
+  } satisfies Record<Provider, string>,
   providerInSentence: {
     anthropic: "Anthropic",
     openrouter: "OpenRouter",
     openai: "the model server",
+    local: "the server on this computer",
   } satisfies Record<Provider, string>,
 
   remedy: {
@@ -38,7 +41,8 @@ export const screens = {
     about: {
       anthropic: "Claude models, paid by use.",
       openrouter: "Hundreds of models with one key, paid by use.",
-      openai: "OpenAI, or any server that speaks its language, such as one on this computer.",
+      openai: "OpenAI, or any server that speaks its language.",
+      local: "Free and private, with Ollama, LM Studio or llama.cpp. Small models can do less.",
     } satisfies Record<Provider, string>,
     key: "Key",
     keyOptional: "A server on this computer needs no key.",
@@ -46,6 +50,17 @@ export const screens = {
     server: "Server address",
     submit: "Connect",
     checking: "Checking…",
+    signIn: "Sign in with OpenRouter",
+    signingIn: "Finish signing in with your browser…",
+    orPaste: "Or paste a key",
+    looking: "Looking on this computer…",
+    noneFound: "No model server answers. Start Ollama, LM Studio or llama.cpp, then look again.",
+    noModels: "It has no model that can work with files",
+    modelCount: (count: number): string => counted(count, "model"),
+    ports: "Ports to look on",
+    badPorts: "Enter port numbers from 1 to 65535, with commas between them.",
+    lookAgain: "Look again",
+    use: "Use",
     untilQuit: "Use until I quit",
     unlock: "Unlock the keyring",
     safe: "It stays in this computer’s keyring, and goes only to its provider.",
@@ -89,6 +104,7 @@ export const screens = {
   status: {
     done: "Done",
     failed: "Failed",
+    budget: "Paused",
     step_limit: "Paused",
     stuck: "Paused",
     stopped: "Stopped",
@@ -101,10 +117,19 @@ export const screens = {
     label: "Task",
     placeholder: "Describe a task…",
     placeholderNext: "Ask for a change, or give the next task…",
-    placeholderRunning: "Write the next task while this one runs…",
+    placeholderRunning: "Add to the task while it runs…",
     send: "Start",
     stop: "Stop",
     continue: "Continue",
+    add: "Add",
+    queued: "Joins at the next step",
+    compacting: "Summarising the conversation to make room…",
+    compacted: "Earlier steps were summarised for the model",
+    compactedBare: "Earlier steps were shortened to a list for the model",
+    fill: (percent: number): string => `Context ${percent}% full`,
+    fillAbout: "At 80%, Kalfa summarises the earlier steps for the model. You keep all of them.",
+    confidence: (percent: number): string => `The model’s own confidence: ${percent}%`,
+    claimed: (paths: string): string => `It says it changed: ${paths}`,
     earlier: "Show earlier messages",
     latest: "Jump to the latest",
     working: "Working…",
@@ -115,22 +140,12 @@ export const screens = {
       `Trying again ${seconds > 0 ? `in ${seconds} s` : "now"} (attempt ${attempt} of ${attempts})`,
     ended: {
       step_limit: ["Paused at the step limit", "The task has taken many steps, and isn’t finished yet."],
-      stuck: ["Paused: the model is getting nowhere", "Let it try again, or tell it what to do differently."],
+      stuck: ["Paused: the model is going in circles", "Let it try again, or tell it what to do differently."],
       stopped: ["You stopped this task", ""],
       interrupted: ["This task was interrupted", "Kalfa was closed while it ran. No step will run twice."],
       failed: ["This task couldn’t finish", ""],
-    } satisfies Record<Exclude<Status, "done">, [string, string]>,
+    } satisfies Record<Exclude<Status, "done" | "budget">, [string, string]>,
     steps: (count: number): string => counted(count, "step"),
-  },
-
-  spend: {
-    task: "This task",
-    conversation: "Conversation",
-    unknown: "Price unknown",
-    tokens: (count: number): string => `${compact(count)} ${count === 1 ? "token" : "tokens"}`,
-    breakdown: (tokens: Tokens): string =>
-      `Tokens: ${number(tokens.input)} sent, ${number(tokens.cache_read)} read from the cache, ` +
-      `${number(tokens.cache_write)} written to it, ${number(tokens.output)} received`,
   },
 
   mode: {
@@ -154,6 +169,13 @@ export const screens = {
     useTyped: (id: string): string => `Use “${id}”`,
     price: (input: string, output: string): string => `${input} in · ${output} out`,
     priceNote: "Prices are for a million tokens, about 700,000 words.",
+    context: (tokens: number): string => `${compact(tokens)} context`,
+    pictures: "sees pictures",
+    tooSmall: (name: string, tokens: number): string =>
+      `${name} has room for only ${number(tokens)} tokens, too little for most tasks. Raise its context to 8,000 or more in the program that runs it.`,
+    unlisted: (name: string): string => `The provider doesn’t list ${name}. It may have been withdrawn.`,
+    switchTo: (name: string): string => `Switch to ${name} and continue`,
+    showMore: "Show more",
     noMatch: "No listed model matches.",
   },
 

@@ -2,9 +2,9 @@ use std::path::PathBuf;
 
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
-use kalfa_engine::DEFAULT_MAX_STEPS;
-use kalfa_protocol::{Mode, Provider, Resolution};
+use kalfa_protocol::{Ceiling, Effort, Limits, Mode, Money, Provider, Resolution};
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 /// Runs Kalfa's agent in a folder. It shares its history and keys with the Kalfa window.
 #[derive(Parser)]
@@ -17,7 +17,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Carry out a task
-    Run(RunArgs),
+    Run(Box<RunArgs>),
     /// Show the conversations, oldest first
     List {
         /// One JSON object a line
@@ -55,7 +55,7 @@ pub struct RunArgs {
     #[arg(long, value_name = "DIR")]
     pub folder: Option<PathBuf>,
     /// Who serves the model; "openai" is any Chat Completions server
-    #[arg(long, value_name = "NAME", value_parser = one_of::<Provider>(&["anthropic", "openrouter", "openai"]))]
+    #[arg(long, value_name = "NAME", value_parser = one_of::<Provider>(&["anthropic", "openrouter", "openai", "local"]))]
     pub provider: Option<Provider>,
     /// The model's id
     #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
@@ -64,14 +64,53 @@ pub struct RunArgs {
     #[arg(long, default_value = "auto", value_parser = one_of::<Mode>(&["auto", "ask", "read-only"]))]
     pub mode: Mode,
     /// Pause after this many model replies
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_STEPS, value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = Limits::USUAL.max_steps, value_parser = value_parser!(u32).range(1..))]
     pub max_steps: u32,
+    /// The most that this task may cost
+    #[arg(long, value_name = "USD", default_value = "2", value_parser = money)]
+    pub budget: Money,
+    /// The most tokens that this task may use [default: 1000000, where the price is unknown]
+    #[arg(long, value_name = "N")]
+    pub token_budget: Option<u64>,
+    /// The most that all tasks of this month may cost [default: the window's setting, at first 20]
+    #[arg(long, value_name = "USD", value_parser = money)]
+    pub month_budget: Option<Money>,
+    /// How hard the model thinks
+    #[arg(long, value_name = "LEVEL", default_value = "auto", value_parser = effort())]
+    pub effort: Level,
+    /// A JSON Schema that the task's result must satisfy
+    #[arg(long, value_name = "FILE", value_parser = schema)]
+    pub schema: Option<Value>,
     /// Add this task to an earlier conversation
     #[arg(long, value_name = "CONVERSATION")]
     pub resume: Option<String>,
     /// One JSON object a line; the last is the receipt
     #[arg(long)]
     pub json: bool,
+}
+
+/// `None` is "auto". The alias keeps clap from taking the option itself for optional.
+type Level = Option<Effort>;
+
+impl RunArgs {
+    pub fn ceiling(&self) -> Ceiling {
+        let tokens = self.token_budget.unwrap_or(Limits::USUAL.task_tokens);
+        Ceiling { cost: self.budget, tokens, always_tokens: self.token_budget.is_some(), month: self.month_budget }
+    }
+}
+
+fn effort() -> impl TypedValueParser<Value = Level> {
+    PossibleValuesParser::new(["auto", "low", "medium", "high", "xhigh", "max"])
+        .map(|name| serde_json::from_value(name.into()).ok())
+}
+
+fn money(text: &str) -> Result<Money, &'static str> {
+    let amount = text.parse().ok().and_then(Money::from_usd).filter(|amount| *amount <= Limits::LARGEST_AMOUNT);
+    amount.ok_or("give US dollars from 0 to 1000000, such as 0.50")
+}
+
+fn schema(path: &str) -> Result<Value, String> {
+    kalfa_engine::read_schema(path.as_ref()).map_err(|failure| failure.details.unwrap_or_default())
 }
 
 fn task(text: &str) -> Result<String, &'static str> {

@@ -20,7 +20,7 @@ fn main() -> std::io::Result<ExitCode> {
     let cli = Cli::parse();
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
     let code = match cli.command {
-        Command::Run(args) => runtime.block_on(run::run(args))?,
+        Command::Run(args) => runtime.block_on(run::run(*args))?,
         Command::List { json } => list::list(json),
         Command::Undo(args) => runtime.block_on(restore::restore(args, Direction::Undo)),
         Command::Redo(args) => runtime.block_on(restore::restore(args, Direction::Redo)),

@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use kalfa_engine::Engine;
-use kalfa_protocol::{Change, Conversation, Event, Failure, Spend, Status, Subject, Update, reply_text};
+use kalfa_protocol::{Change, Conversation, Event, Failure, Reached, Spend, Status, Subject, Update, reply_text};
 use serde_json::json;
 
 use crate::{terminal, words};
@@ -16,6 +16,8 @@ pub struct Receipt {
     status: Option<Status>,
     failure: Option<Failure>,
     changes: Vec<Change>,
+    reached: Option<Reached>,
+    result: serde_json::Value,
 }
 
 impl Receipt {
@@ -24,8 +26,9 @@ impl Receipt {
             Update::Conversation { conversation } => self.conversation = Some(conversation.clone()),
             Update::Entries { entries, .. } => entries.iter().for_each(|entry| match &entry.event {
                 Event::Replied { blocks, .. } => self.text = reply_text(blocks),
-                Event::TaskEnded { status, failure, .. } => {
-                    (self.status, self.failure) = (Some(*status), failure.clone())
+                Event::Submitted { result } => self.result = result.clone(),
+                Event::TaskEnded { status, failure, reached, .. } => {
+                    (self.status, self.failure, self.reached) = (Some(*status), failure.clone(), *reached);
                 }
                 _ => {}
             }),
@@ -63,13 +66,16 @@ impl Receipt {
                 "task": task.map(|task| &task.id),
                 "status": status,
                 "text": self.text,
-                "result": null,
+                "result": self.result,
                 "error": self.failure.as_ref().map(ToString::to_string),
                 "steps": steps,
                 "cost_usd": spend.usd(),
                 "tokens": spend.tokens,
                 "changes": self.changes.iter().filter(|change| change.subject != Subject::Folder).map(change_json).collect::<Vec<_>>(),
             });
+            if let Some(reached) = self.reached {
+                receipt["reached"] = json!(reached);
+            }
             if spend.estimated {
                 receipt["cost_estimated"] = true.into();
             }
@@ -79,6 +85,10 @@ impl Receipt {
             terminal::print_json(&receipt);
         } else {
             self.failure.iter().for_each(terminal::report);
+            self.reached.iter().for_each(|reached| terminal::print(&format!("{}\n", words::reached(*reached))));
+            if !self.result.is_null() {
+                terminal::print(&format!("{:#}\n", self.result));
+            }
             for change in self.changes.iter().take(MOST_CHANGES_SHOWN) {
                 terminal::print(&format!("{}\n", words::change(change)));
             }
@@ -102,7 +112,7 @@ impl Receipt {
         ExitCode::from(match status {
             Status::Done => 0,
             Status::Failed | Status::Interrupted => 1,
-            Status::StepLimit | Status::Stuck => 3,
+            Status::Budget | Status::StepLimit | Status::Stuck => 3,
             Status::Stopped => 130,
         })
     }

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use kalfa_engine::{Engine, Order, Running, is_vast};
-use kalfa_protocol::{Action, Event, Failure, SandboxState, Status, Update};
+use kalfa_protocol::{Action, Event, Failure, SandboxState, Status, Terms, Update};
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::sync::mpsc::{self, UnboundedSender};
 
@@ -57,6 +57,7 @@ pub async fn run(args: RunArgs) -> io::Result<ExitCode> {
 }
 
 async fn start(args: RunArgs, updates: UnboundedSender<Update>) -> Result<(Arc<Engine>, Running), Failure> {
+    let ceiling = args.ceiling();
     let engine = Engine::open(Box::new(move |update| drop(updates.send(update))))?;
     let resumed = args.resume.as_deref().map(|id| engine.conversation(id)).transpose()?;
     let folder = args.folder.or(resumed.map(|conversation| conversation.folder.into())).unwrap_or_else(|| ".".into());
@@ -71,8 +72,14 @@ async fn start(args: RunArgs, updates: UnboundedSender<Update>) -> Result<(Arc<E
         terminal::remark("This is a home folder or a whole drive, so preparing undo for a command may take long.\n");
     }
 
-    let (mode, max_steps, attended) = (args.mode, args.max_steps, io::stdin().is_terminal());
-    let order = Order { folder, conversation: args.resume, text: Some(args.task), model, mode, max_steps, attended };
+    for caution in words::cautions(&engine.describe_model(&model).await?, ceiling.tokens, args.effort) {
+        terminal::remark(&format!("{caution}\n"));
+    }
+
+    let terms =
+        Terms { model, mode: args.mode, max_steps: args.max_steps, ceiling, effort: args.effort, schema: args.schema };
+    let order =
+        Order { folder, conversation: args.resume, text: Some(args.task), terms, attended: io::stdin().is_terminal() };
     let running = engine.start(order).await?;
     engine.watch(&running.conversation, running.after)?;
     Ok((engine, running))

@@ -64,6 +64,9 @@ impl Transcript {
             (Self::Readable { .. }, Event::CallFinished { result, .. }) => {
                 words::trouble(result).iter().for_each(|trouble| terminal::print(&format!("  {trouble}\n")));
             }
+            (Self::Readable { .. }, Event::Compacted { .. }) => {
+                terminal::print("• Shorten the conversation to make room\n")
+            }
             (_, Event::TaskEnded { .. }) => self.end_line(),
             _ => {}
         }

@@ -1,7 +1,8 @@
 //! Facts as sentences.
 
 use kalfa_protocol::{
-    Action, Activity, CallResult, Change, ChangeKind, Effect, Outcome, Question, RestoreStep, Spend, Status,
+    Action, Activity, CallResult, Change, ChangeKind, Effect, Effort, ModelOption, Outcome, Question, Reached,
+    RestoreStep, Spend, Status,
 };
 
 pub fn action(action: &Action) -> String {
@@ -13,6 +14,7 @@ pub fn action(action: &Action) -> String {
         Action::Write { path, replaces, .. } => format!("{} {path}", if *replaces { "Replace" } else { "Create" }),
         Action::Edit { path, .. } => format!("Change {path}"),
         Action::Run { command } => format!("Run: {command}"),
+        Action::Submit => "Hand in the result".to_owned(),
         Action::Invalid { tool } => format!("Use {tool}"),
     }
 }
@@ -88,7 +90,8 @@ pub fn status(status: Status) -> &'static str {
         Status::Done => "Done",
         Status::Failed => "Failed",
         Status::StepLimit => "Paused at the step limit",
-        Status::Stuck => "Paused because the replies kept being cut off",
+        Status::Budget => "Paused at a ceiling",
+        Status::Stuck => "Paused because the model was getting nowhere",
         Status::Stopped => "Stopped",
         Status::Interrupted => "Interrupted",
     }
@@ -96,7 +99,35 @@ pub fn status(status: Status) -> &'static str {
 
 pub fn cost(spend: &Spend) -> String {
     let about = if spend.estimated { "about " } else { "" };
-    spend.usd().map_or("cost unknown".to_owned(), |usd| format!("{about}${usd:.4}"))
+    let unpriced = if spend.unknown { "cost unknown" } else { "on this computer" };
+    spend.usd().map_or(unpriced.to_owned(), |usd| format!("{about}${usd:.4}"))
+}
+
+pub fn reached(reached: Reached) -> &'static str {
+    match reached {
+        Reached::TaskCost => "The next step could have passed this task's ceiling. Go on with a new --budget.",
+        Reached::TaskTokens => "The next step could have passed this task's tokens. Go on with a new --token-budget.",
+        Reached::Month => {
+            "The next step could have passed the month's ceiling. Raise it in Settings, or with --month-budget."
+        }
+    }
+}
+
+/// What can't be promised with this model.
+pub fn cautions(model: &ModelOption, tokens: u64, effort: Option<Effort>) -> Vec<String> {
+    let (name, context) = (&model.name, model.context.unwrap_or_default());
+    let cautions = [
+        (model.rates.is_none() && !model.is_local).then(|| {
+            format!(
+                "The price of {name} is unknown, so no ceiling in dollars can hold. The task may use {tokens} tokens."
+            )
+        }),
+        model.is_too_small.then(|| format!("{name} has a context of only {context} tokens, too small for most tasks.")),
+        effort
+            .filter(|effort| !model.efforts.contains(effort))
+            .map(|_| format!("{name} lacks that effort, so it gets the nearest, or none.")),
+    ];
+    cautions.into_iter().flatten().collect()
 }
 
 pub fn counted(count: u64, noun: &str) -> String {

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use kalfa_folder::Folder;
 use kalfa_protocol::{
-    Activity, Conversation, Event, Failure, Mode, ModelRef, Problem, Provider, SandboxState, Status, Terms,
+    Activity, Conversation, Entry, Event, Failure, ModelOption, ModelRef, Problem, Provider, SandboxState, Status,
+    Terms,
 };
 use kalfa_sandbox::Sandbox;
 use kalfa_undo::Store;
@@ -20,9 +21,9 @@ use crate::keys::{Keys, server_from_environment};
 use crate::log::{Lease, Log};
 use crate::models::Models;
 use crate::task::{Control, Journal, Task};
+use crate::tools::SubmitResult;
 use crate::{new_id, news, prompt, undo, variable};
 
-pub const DEFAULT_MAX_STEPS: u32 = 50;
 const LONGEST_TASK: u32 = 200_000;
 
 pub struct Engine {
@@ -42,9 +43,7 @@ pub struct Order {
     pub conversation: Option<String>,
     /// `None` continues the conversation's last task.
     pub text: Option<String>,
-    pub model: ModelRef,
-    pub mode: Mode,
-    pub max_steps: u32,
+    pub terms: Terms,
     /// Somebody is there to answer questions.
     pub attended: bool,
 }
@@ -67,26 +66,25 @@ impl Engine {
     }
 
     pub async fn start(self: &Arc<Self>, order: Order) -> Result<Running, Failure> {
-        match order.text.as_deref() {
-            Some(text) if text.trim().is_empty() => return Err(Problem::EmptyTask.into()),
-            Some(text) if text.chars().nth(LONGEST_TASK as usize).is_some() => {
-                return Err(Problem::TaskTooLong { limit: LONGEST_TASK }.into());
-            }
-            _ => {}
-        }
+        order.text.as_deref().map(check_words).transpose()?;
+        let terms = order.terms;
+        let submit = SubmitResult::new(terms.schema.as_ref())?;
         let folder = Arc::new(self.home.open_folder(&order.folder)?);
-        let endpoint = self.keys.endpoint(order.model.provider, &self.log.settings()?).await?;
-        let briefing = prompt::briefing(&folder, order.mode, self.sandbox().await.confines());
-        let terms = Terms { model: order.model, mode: order.mode, max_steps: order.max_steps };
+        let endpoint = self.keys.endpoint(terms.model.provider, &self.log.settings()?).await?;
+        let briefing = prompt::briefing(&folder, terms.mode, self.sandbox().await.confines());
 
         let mut journal = self.journal(order.conversation.as_deref(), &folder).await?;
         let (conversation, after) = (journal.conversation().id.clone(), journal.last_seq());
         let opening = opening(&journal, order.text, terms.clone(), briefing)?;
         let news = prompt::changed_by_hand(&news::changed_by_hand(journal.entries(), &folder));
-        let task = Task { terms, folder, endpoint, control: Arc::new(Control::new(order.attended)) };
+        // The tools are part of what a signature is bound to.
+        let rebinds = last_terms(journal.entries()).is_some_and(|last| last.schema != terms.schema);
+        let task = Task { terms, folder, endpoint, submit, control: Arc::new(Control::new(order.attended)) };
         // Before the first event, so that Stop works as soon as the screen shows it.
         let registration = Registration::new(self, &conversation, &task.control);
-        journal.record(news.map(|text| Event::Noted { text }).into_iter().chain([opening]))?;
+        let before =
+            rebinds.then_some(Event::ReasoningDropped).into_iter().chain(news.map(|text| Event::Noted { text }));
+        journal.record(before.chain([opening]))?;
 
         let (home, in_use) = (self.home.clone(), conversation.clone());
         std::thread::spawn(move || home.sweep_tmp(&in_use));
@@ -115,6 +113,33 @@ impl Engine {
     /// Returns whether this process was running it.
     pub fn stop(&self, conversation: &str) -> bool {
         self.running.lock().get(conversation).map(|control| control.stop.cancel()).is_some()
+    }
+
+    /// Has the text join the next step, if this process is running the conversation. Returns whether it will.
+    pub fn queue(&self, conversation: &str, text: &str) -> Result<bool, Failure> {
+        check_words(text)?;
+        Ok(self.running.lock().get(conversation).is_some_and(|control| control.queue(text)))
+    }
+
+    /// Ends a paused task where it is.
+    pub(crate) async fn keep(self: &Arc<Self>, conversation: &str) -> Result<(), Failure> {
+        let mut journal = Journal::open(self.clone(), Lease::take(&self.home, conversation).await?, conversation)?;
+        let Activity::Ended { status: Status::Budget | Status::Stuck | Status::StepLimit } =
+            journal.conversation().activity
+        else {
+            return Ok(());
+        };
+        journal.record([Event::TaskEnded { status: Status::Stopped, failure: None, reached: None, changes: None }])
+    }
+
+    /// Charges the requests whose process has died.
+    pub(crate) fn settle_abandoned(self: &Arc<Self>) -> Result<(), Failure> {
+        for conversation in self.log.with_open_reservations()? {
+            if let Some(lease) = Lease::try_take(&self.home, &conversation)? {
+                Journal::open(self.clone(), lease, &conversation)?;
+            }
+        }
+        Ok(())
     }
 
     /// Returns whether any was running.
@@ -168,10 +193,7 @@ impl Engine {
     ) -> Result<ModelRef, Failure> {
         let settings = self.log.settings()?;
         let entries = conversation.map(|id| self.log.entries(id, 0)).transpose()?.unwrap_or_default();
-        let last = entries.into_iter().rev().find_map(|entry| match entry.event {
-            Event::TaskStarted { terms, .. } | Event::TaskContinued { terms, .. } => Some(terms.model),
-            _ => None,
-        });
+        let last = last_terms(&entries).map(|terms| terms.model.clone());
         let first_with =
             |found: fn(Provider) -> Option<String>| Provider::ALL.into_iter().find(|other| found(*other).is_some());
         let provider = provider
@@ -189,10 +211,33 @@ impl Engine {
         }
         let endpoint = self.keys.endpoint(provider, &settings).await?;
         if !endpoint.has_bundled_models() {
-            self.models.fetch(&endpoint).await?;
+            self.models.fetch(&self.log, &endpoint).await?;
         }
-        Ok(self.models.known_default(&endpoint).ok_or(Problem::NoModel)?)
+        Ok(self.models.known_default(&self.log, &endpoint).ok_or(Problem::NoModel)?)
     }
+
+    /// Asks the provider, so that what can't be promised for this model can be said before the task.
+    pub async fn describe_model(&self, model: &ModelRef) -> Result<ModelOption, Failure> {
+        let endpoint = self.keys.endpoint(model.provider, &self.log.settings()?).await?;
+        Ok(self.models.describe(&self.log, &endpoint, model).await.option())
+    }
+}
+
+fn check_words(text: &str) -> Result<(), Problem> {
+    if text.trim().is_empty() {
+        Err(Problem::EmptyTask)
+    } else if text.chars().nth(LONGEST_TASK as usize).is_some() {
+        Err(Problem::TaskTooLong { limit: LONGEST_TASK })
+    } else {
+        Ok(())
+    }
+}
+
+pub(crate) fn last_terms(entries: &[Entry]) -> Option<&Terms> {
+    entries.iter().rev().find_map(|entry| match &entry.event {
+        Event::TaskStarted { terms, .. } | Event::TaskContinued { terms, .. } => Some(terms),
+        _ => None,
+    })
 }
 
 /// The event that starts or continues a task. The briefing is repeated only when it has changed.

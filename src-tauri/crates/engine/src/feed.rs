@@ -114,7 +114,7 @@ mod tests {
         let feed = Feed::new(Box::new(move |update| sender.send(update).unwrap()));
         let append = |seq| {
             let entries = vec![Entry { seq, at: 0, event: Event::ReasoningDropped }];
-            log.append(&Conversation::new("c".into(), "/".into()), &entries).unwrap();
+            log.append(&Conversation::new("c".into(), "/".into()), &entries, None).unwrap();
             Update::Entries { conversation: "c".into(), entries }
         };
         let text = |text: &str| Live::Text { text: text.into() };

@@ -11,13 +11,15 @@ mod log;
 mod models;
 mod news;
 mod prompt;
+mod spend;
 mod task;
 mod tools;
 mod undo;
 mod window;
 
-pub use engine::{DEFAULT_MAX_STEPS, Engine, Order, Running};
+pub use engine::{Engine, Order, Running};
 pub use feed::Screen;
+pub use tools::read_schema;
 pub use undo::is_vast;
 pub use window::App;
 

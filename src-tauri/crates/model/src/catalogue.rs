@@ -2,15 +2,19 @@
 
 use std::sync::LazyLock;
 
-use kalfa_protocol::{ModelOption, ModelRef, Money, Preset, Provider, Rates};
-use serde::Deserialize;
+use kalfa_protocol::{Effort, ModelOption, ModelRef, Money, Preset, Provider, Rates};
+use serde::{Deserialize, Serialize};
 
 /// Room for a long file, yet little enough that a small OpenRouter balance covers the worst case.
 const USUAL_OUTPUT_LIMIT: u64 = 32_000;
-/// Anthropic demands a limit, and every current Claude model takes this one.
+/// Every current Claude model takes this one.
 const CLAUDE_OUTPUT_LIMIT: u64 = 64_000;
+/// A ceiling needs a limit on every request, and few servers refuse this one.
+const MODEST_OUTPUT_LIMIT: u64 = 8_000;
+/// The tools and the instructions alone take about 1,500 tokens.
+const SMALLEST_USEFUL_CONTEXT: u64 = 8_000;
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ModelInfo {
     pub provider: Provider,
@@ -25,12 +29,24 @@ pub struct ModelInfo {
     /// Over Chat Completions, it calls tools only with `reasoning_effort: "none"`.
     #[serde(default)]
     pub(crate) tools_need_no_reasoning: bool,
+    #[serde(default)]
+    pub(crate) pictures: bool,
+    #[serde(default)]
+    pub(crate) efforts: Vec<Effort>,
+    /// The request parameters that it takes, where its provider lists them.
+    pub(crate) parameters: Option<Vec<String>>,
+    /// It runs on this computer.
+    #[serde(default)]
+    pub is_local: bool,
+    /// The person entered the price.
+    #[serde(default)]
+    own_price: bool,
     /// Empty when the price is unknown.
     pub(crate) prices: Vec<Tier>,
 }
 
 /// USD per million tokens, for prompts of more than `above` tokens.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Tier {
     pub above: Option<u64>,
@@ -58,6 +74,11 @@ impl ModelInfo {
             max_output: None,
             adaptive_thinking: false,
             tools_need_no_reasoning: false,
+            pictures: false,
+            efforts: Vec::new(),
+            parameters: None,
+            is_local: model.provider == Provider::Local,
+            own_price: false,
             prices: Vec::new(),
         }
     }
@@ -75,7 +96,63 @@ impl ModelInfo {
     }
 
     pub fn option(&self) -> ModelOption {
-        ModelOption { model: self.model_ref(), name: self.name.clone(), preset: self.preset, rates: self.rates(0) }
+        ModelOption {
+            model: self.model_ref(),
+            name: self.name.clone(),
+            preset: self.preset,
+            rates: self.rates(0),
+            own_price: self.own_price,
+            context: self.context,
+            is_too_small: self.context.is_some_and(|context| context < SMALLEST_USEFUL_CONTEXT),
+            takes_pictures: self.pictures,
+            efforts: self.efforts.clone(),
+            is_local: self.is_local && self.prices.is_empty(),
+        }
+    }
+
+    /// Takes the person's price, unless a better one is known. Cached tokens then count in full.
+    pub fn or_priced(mut self, price: Option<(Money, Money)>) -> Self {
+        if let Some((input, output)) = price.filter(|_| self.prices.is_empty()) {
+            let (input, output) = (input.usd(), output.usd());
+            let cache_write = if self.is_claude() { input * 1.25 } else { input };
+            self.prices = vec![Tier { above: None, input, output, cache_read: input, cache_write }];
+            self.own_price = true;
+        }
+        self
+    }
+
+    pub fn is_claude(&self) -> bool {
+        self.provider == Provider::Anthropic || self.id.contains("claude") || self.id.contains("anthropic/")
+    }
+
+    pub fn takes(&self, parameter: &str) -> bool {
+        self.parameters.as_ref().is_none_or(|names| names.iter().any(|name| name == parameter))
+    }
+
+    /// The level to send: the nearest that it has to the chosen one, or else Auto's.
+    pub fn effort(&self, chosen: Option<Effort>, is_first_step: bool) -> Option<Effort> {
+        let has = |level| self.efforts.contains(&level);
+        let wanted = match chosen {
+            Some(level) => level,
+            // A change of level would empty Claude's cache.
+            None if self.is_claude() => Effort::Medium,
+            None if has(Effort::High) && has(Effort::Low) => [Effort::Low, Effort::High][usize::from(is_first_step)],
+            None => return None,
+        };
+        self.efforts.iter().copied().min_by_key(|level| ((*level as u8).abs_diff(wanted as u8), *level))
+    }
+
+    /// The dearest rates for any prompt of up to so many tokens, in any state of the cache.
+    pub fn worst_rates(&self, most_tokens: u64) -> Option<Rates> {
+        let sizes = self.prices.iter().map(|tier| tier.above.map_or(0, |above| above + 1).min(most_tokens));
+        let all: Vec<Rates> = sizes.map(|size| self.rates(size)).collect::<Option<_>>()?;
+        let input = all.iter().map(|rates| rates.input.max(rates.cache_write).max(rates.cache_read)).max()?;
+        Some(Rates {
+            input,
+            cache_read: input,
+            cache_write: input,
+            output: all.iter().map(|rates| rates.output).max()?,
+        })
     }
 
     pub fn rates(&self, prompt_tokens: u64) -> Option<Rates> {
@@ -89,12 +166,20 @@ impl ModelInfo {
         })
     }
 
-    /// The output limit to ask for, doubled for each reply just cut. `None` leaves it to the server.
-    pub fn output_limit(&self, cuts: u32) -> Option<u64> {
-        let most = self.max_output.or((self.provider == Provider::Anthropic).then_some(CLAUDE_OUTPUT_LIMIT))?;
-        // Some servers count the limit against the window, so a small window must keep room for the prompt.
-        let room = self.context.map_or(u64::MAX, |context| (context / 2).max(1));
-        Some((USUAL_OUTPUT_LIMIT << cuts.min(8)).min(most).min(room))
+    /// The output limit to ask for, doubled for each reply just cut.
+    pub fn output_limit(&self, cuts: u32) -> u64 {
+        let (first, most) = match (self.max_output, self.provider) {
+            (Some(most), _) => (USUAL_OUTPUT_LIMIT, most),
+            (None, Provider::Anthropic | Provider::OpenRouter) => (USUAL_OUTPUT_LIMIT, CLAUDE_OUTPUT_LIMIT),
+            (None, Provider::OpenAi | Provider::Local) => (MODEST_OUTPUT_LIMIT, USUAL_OUTPUT_LIMIT),
+        };
+        (first << cuts.min(8)).min(most)
+    }
+
+    /// The most that a reply can hold, for a model that takes no limit.
+    pub fn unlimited_output(&self) -> Option<u64> {
+        let takes_limit = self.takes("max_tokens") || self.takes("max_completion_tokens");
+        self.max_output.or(self.context).filter(|_| !takes_limit)
     }
 }
 
@@ -108,7 +193,7 @@ mod tests {
 
     #[test]
     fn every_provider_has_three_priced_presets() {
-        for provider in Provider::ALL {
+        for provider in [Provider::Anthropic, Provider::OpenRouter, Provider::OpenAi] {
             let presets: Vec<_> = bundled_models(provider).filter_map(|model| model.preset).collect();
             assert_eq!(presets, [Preset::Quick, Preset::Balanced, Preset::Best]);
             assert!(bundled_models(provider).all(|model| model.rates(0).is_some()));
@@ -123,6 +208,23 @@ mod tests {
     }
 
     #[test]
+    fn the_worst_case_is_a_cache_write_at_the_dearest_tier_in_reach() {
+        let haiku = claude("claude-haiku-5-5").unwrap();
+        assert_eq!(
+            [100_000, 100_001].map(|size| haiku.worst_rates(size).unwrap().input),
+            [125_000_000, 625_000_000].map(Money)
+        );
+    }
+
+    #[test]
+    fn an_effort_is_one_that_the_model_has() {
+        let opus = claude("claude-opus-4-5").unwrap();
+        assert_eq!(opus.effort(Some(Effort::Max), true), Some(Effort::High));
+        assert_eq!([true, false].map(|is_first| opus.effort(None, is_first)), [Some(Effort::Medium); 2]);
+        assert_eq!(claude("claude-haiku-4-5").unwrap().effort(Some(Effort::Low), true), None);
+    }
+
+    #[test]
     fn a_dated_id_has_its_models_price_but_a_newer_model_has_none() {
         assert_eq!(claude("claude-haiku-4-5-20251001").unwrap().rates(0).unwrap().output, Money(5_000_000_000));
         assert_eq!(claude("claude-sonnet-5-9"), None);
@@ -131,6 +233,6 @@ mod tests {
     #[test]
     fn the_output_limit_grows_after_cuts_up_to_the_models_own() {
         let sonnet = claude("claude-sonnet-5-6").unwrap();
-        assert_eq!([0, 1, 2, 3].map(|cuts| sonnet.output_limit(cuts).unwrap()), [32_000, 64_000, 128_000, 128_000]);
+        assert_eq!([0, 1, 2, 3].map(|cuts| sonnet.output_limit(cuts)), [32_000, 64_000, 128_000, 128_000]);
     }
 }

@@ -2,6 +2,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use kalfa_protocol::{Failure, Problem, Provider};
+use reqwest::header::CONTENT_TYPE;
 use reqwest::{Method, RequestBuilder, Response, redirect};
 use secrecy::ExposeSecret;
 use serde_json::Value;
@@ -11,6 +12,9 @@ use crate::{Endpoint, ModelError, ModelInfo, anthropic};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 const LOOKUP_TIMEOUT: Duration = Duration::from_secs(20);
+/// Long enough for a local server to load a model.
+const POST_TIMEOUT: Duration = Duration::from_secs(120);
+const MOST_PAGES: usize = 50;
 const LONGEST_BODY: usize = 32 << 20;
 
 /// Kalfa's one HTTP client. It trusts the system's certificates and uses its proxy, except for loopback.
@@ -24,34 +28,48 @@ pub struct Client {
 impl Client {
     /// The models that can call tools, as the provider lists them now.
     pub async fn list_models(&self, endpoint: &Endpoint) -> Result<Vec<ModelInfo>, Failure> {
-        let list = self.look_up(endpoint, "models").await?;
-        let Some(entries) = list["data"].as_array().or(list.as_array()) else {
-            return Err(
-                Problem::BadServer { address: endpoint.server().to_owned() }.because("it has no list of models")
-            );
-        };
-        Ok(entries.iter().filter_map(|entry| listed_model(endpoint.provider, entry)).collect())
+        let (mut models, mut after) = (Vec::new(), None::<String>);
+        for _ in 0..MOST_PAGES {
+            let mut url = endpoint.url("models");
+            if endpoint.provider == Provider::Anthropic {
+                url.query_pairs_mut().append_pair("limit", "1000");
+            }
+            if let Some(id) = &after {
+                url.query_pairs_mut().append_pair("after_id", id);
+            }
+            let page = self.get(endpoint, url).await?;
+            let not_a_list =
+                || Problem::BadServer { address: endpoint.server().to_owned() }.because("it has no list of models");
+            let entries = page["data"].as_array().or(page.as_array()).ok_or_else(not_a_list)?;
+            models.extend(entries.iter().filter_map(|entry| listed_model(endpoint.provider, entry)));
+            after = page["last_id"]
+                .as_str()
+                .filter(|id| page["has_more"] == true && after.as_deref() != Some(id))
+                .map(str::to_owned);
+            if after.is_none() {
+                break;
+            }
+        }
+        if endpoint.runs_models_here() {
+            self.read_local_facts(endpoint, &mut models).await;
+        }
+        Ok(models)
     }
 
     /// Asks the provider whether it takes the key. That costs nothing.
     pub async fn check_key(&self, endpoint: &Endpoint) -> Result<(), Failure> {
         // OpenRouter shows its models to anyone.
         let route = if endpoint.provider == Provider::OpenRouter { "key" } else { "models" };
-        self.look_up(endpoint, route).await.map(drop)
+        self.get(endpoint, endpoint.url(route)).await.map(drop)
     }
 
-    async fn look_up(&self, endpoint: &Endpoint, route: &str) -> Result<Value, Failure> {
-        let mut url = endpoint.url(route);
-        if endpoint.provider == Provider::Anthropic {
-            url.query_pairs_mut().append_pair("limit", "1000");
-        }
-        let request = self.request(endpoint, Method::GET, url)?.timeout(LOOKUP_TIMEOUT);
-        let mut response = request.send().await.map_err(|error| ModelError::from_network(endpoint, error).failure)?;
-        let body = read_body(&mut response).await;
-        let parsed = serde_json::from_str::<Value>(&body).ok().filter(|value| value["error"].is_null());
-        parsed.filter(|_| response.status().is_success()).ok_or_else(|| {
-            ModelError::from_body(endpoint, "", response.status().as_u16(), response.headers(), &body).failure
-        })
+    pub(crate) async fn get(&self, endpoint: &Endpoint, url: url::Url) -> Result<Value, Failure> {
+        look_up(endpoint, self.request(endpoint, Method::GET, url)?.timeout(LOOKUP_TIMEOUT)).await
+    }
+
+    pub(crate) async fn post(&self, endpoint: &Endpoint, url: url::Url, body: Value) -> Result<Value, Failure> {
+        let request = self.request(endpoint, Method::POST, url)?.header(CONTENT_TYPE, "application/json");
+        look_up(endpoint, request.body(body.to_string()).timeout(POST_TIMEOUT)).await
     }
 
     pub(crate) fn request(
@@ -78,9 +96,18 @@ impl Client {
         Ok(match endpoint.provider {
             Provider::Anthropic => request.header("anthropic-version", anthropic::VERSION),
             Provider::OpenRouter => request.header("x-openrouter-title", "Kalfa"),
-            Provider::OpenAi => request,
+            Provider::OpenAi | Provider::Local => request,
         })
     }
+}
+
+async fn look_up(endpoint: &Endpoint, request: RequestBuilder) -> Result<Value, Failure> {
+    let mut response = request.send().await.map_err(|error| ModelError::from_network(endpoint, error).failure)?;
+    let body = read_body(&mut response).await;
+    let parsed = serde_json::from_str::<Value>(&body).ok().filter(|value| value["error"].is_null());
+    parsed.filter(|_| response.status().is_success()).ok_or_else(|| {
+        ModelError::from_body(endpoint, "", response.status().as_u16(), response.headers(), &body).failure
+    })
 }
 
 /// As much of the body as arrives, up to a bound.

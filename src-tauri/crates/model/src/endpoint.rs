@@ -7,6 +7,7 @@ pub fn default_server(provider: Provider) -> &'static str {
         Provider::Anthropic => "https://api.anthropic.com",
         Provider::OpenRouter => "https://openrouter.ai/api/v1",
         Provider::OpenAi => "https://api.openai.com/v1",
+        Provider::Local => "http://127.0.0.1:11434/v1",
     }
 }
 
@@ -57,7 +58,25 @@ impl Endpoint {
 
     /// Whether the bundled table lists what this server offers. A Chat Completions server can be anybody's.
     pub fn has_bundled_models(&self) -> bool {
-        self.provider != Provider::OpenAi || self.server() == default_server(Provider::OpenAi)
+        match self.provider {
+            Provider::Anthropic | Provider::OpenRouter => true,
+            Provider::OpenAi => self.server() == default_server(Provider::OpenAi),
+            Provider::Local => false,
+        }
+    }
+
+    /// Whether the models themselves run here. A loopback server that wants a key may only pass requests on.
+    pub fn runs_models_here(&self) -> bool {
+        self.provider == Provider::Local || (self.provider == Provider::OpenAi && self.is_local() && self.key.is_none())
+    }
+
+    /// An address on the same server that isn't below the base URL.
+    pub(crate) fn beside(&self, route: &str) -> Url {
+        let base = self.base.path().trim_end_matches('/');
+        let top = base.strip_suffix("/api/v1").or(base.strip_suffix("/v1")).unwrap_or(base);
+        let mut url = self.base.clone();
+        url.set_path(&format!("{top}/{route}"));
+        url
     }
 
     pub(crate) fn host(&self) -> String {

@@ -36,6 +36,15 @@ impl ModelError {
         Self { failure: failure.into(), remedy: Remedy::Retry(None) }
     }
 
+    /// The context window that an overflow's message names.
+    pub fn named_window(&self) -> Option<u64> {
+        let details = self.failure.details.as_deref()?;
+        ["tokens > ", "context length is ", "\"n_ctx\":", "context length of "].iter().find_map(|before| {
+            let rest = details.split_once(before)?.1.trim_start();
+            rest.split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok().filter(|size| *size > 0)
+        })
+    }
+
     pub(crate) fn from_network(endpoint: &Endpoint, error: reqwest::Error) -> Self {
         let (host, is_connect) = (endpoint.host(), error.is_connect() || error.is_timeout());
         let error = error.without_url();
@@ -225,6 +234,15 @@ mod tests {
             assert!(matches!(judged(status, "<html>model shop</html>").failure.problem, Problem::BadServer { .. }));
         }
         assert_eq!(judged(502, "<html>").remedy, Remedy::Retry(None));
+    }
+
+    #[test]
+    fn an_overflow_names_the_window() {
+        let messages = ["prompt is too long: 9 tokens > 8192 maximum", "maximum context length is 8192 tokens"];
+        let bodies = messages.map(|message| json!({"error": {"message": message}}));
+        for body in bodies.into_iter().chain([json!({"error": {"n_prompt_tokens": 9, "n_ctx": 8192}})]) {
+            assert_eq!(judged(400, &body.to_string()).named_window(), Some(8192));
+        }
     }
 
     #[test]

@@ -9,9 +9,11 @@ mod client;
 mod endpoint;
 mod error;
 mod listing;
+mod local;
 mod reply;
 mod request;
 mod retry;
+mod sign_in;
 mod stream;
 
 pub use catalogue::{ModelInfo, bundled_models};
@@ -21,4 +23,5 @@ pub use error::{ModelError, Remedy};
 pub use reply::{Reply, Stop};
 pub use request::{Message, Request, ToolResult, ToolSpec};
 pub use retry::Retries;
+pub use sign_in::SignIn;
 pub use stream::{Attempt, Patience};

@@ -1,12 +1,15 @@
 //! Reads a provider's own list of models.
 
-use kalfa_protocol::{ModelRef, Provider};
+use kalfa_protocol::{Effort, ModelRef, Provider};
 use serde_json::Value;
 
 use crate::catalogue::{ModelInfo, Tier};
 
-/// `None` for an entry without an id, and for a model that says it can't call tools.
+/// `None` for an entry without an id, a retired model, and one that says it can't call tools.
 pub(crate) fn listed_model(provider: Provider, entry: &Value) -> Option<ModelInfo> {
+    if entry["lifecycle"] == "retired" {
+        return None;
+    }
     if entry["supported_parameters"].as_array().is_some_and(|parameters| !parameters.contains(&"tools".into())) {
         return None;
     }
@@ -22,10 +25,27 @@ pub(crate) fn listed_model(provider: Provider, entry: &Value) -> Option<ModelInf
     if let Some(adaptive) = entry.pointer("/capabilities/thinking/types/adaptive/supported").and_then(Value::as_bool) {
         info.adaptive_thinking = adaptive;
     }
+    let pictures = entry.pointer("/architecture/input_modalities").and_then(Value::as_array);
+    let pictures = pictures.map(|kinds| kinds.contains(&"image".into()));
+    info.pictures = pictures.or(entry["capabilities"]["image_input"]["supported"].as_bool()).unwrap_or(info.pictures);
+    info.efforts = efforts(entry).unwrap_or(info.efforts);
+    info.parameters = serde_json::from_value(entry["supported_parameters"].clone()).ok();
     if provider == Provider::OpenRouter {
         info.prices = tiers(&entry["pricing"]);
     }
     Some(info)
+}
+
+fn efforts(entry: &Value) -> Option<Vec<Effort>> {
+    let names: Vec<Value> = match entry["capabilities"]["effort"].as_object() {
+        Some(levels) => {
+            levels.iter().filter(|(_, level)| level["supported"] == true).map(|(name, _)| (&**name).into()).collect()
+        }
+        None => entry["reasoning"]["supported_efforts"].as_array()?.clone(),
+    };
+    let mut levels: Vec<_> = names.into_iter().filter_map(|name| serde_json::from_value(name).ok()).collect();
+    levels.sort_unstable();
+    Some(levels)
 }
 
 fn tiers(pricing: &Value) -> Vec<Tier> {

@@ -23,8 +23,10 @@ use crate::{Client, Endpoint, ModelError, Reply, Request, Stop};
 const LONGEST_STREAM: usize = 256 << 20;
 /// How long a finished reply may take to send its usage.
 const USAGE_WAIT: Duration = Duration::from_secs(10);
-/// English runs at about four bytes a token, so three overestimates most text.
-const CAUTIOUS_BYTES_PER_TOKEN: u64 = 3;
+/// English runs at about four bytes a token, so two overestimates most text.
+const CAUTIOUS_BYTES_PER_TOKEN: u64 = 2;
+/// For what a reply holds besides its content, such as the names of its calls.
+const REPLY_OVERHEAD: u64 = 16;
 
 /// How long a stream may go without new content.
 #[derive(Clone, Copy, Debug)]
@@ -64,7 +66,6 @@ impl Client {
             _ => ("chat/completions", chat::body(endpoint, request), Box::<ChatDecoder>::default()),
         };
         let body = body.to_string();
-        let sent = body.len() as u64;
         let mut exchange = Exchange {
             endpoint,
             model: &request.model.id,
@@ -74,7 +75,7 @@ impl Client {
             refused: false,
         };
         let ended = stop.run_until_cancelled(exchange.run(self, route, body, show)).await;
-        let charge = exchange.charge(request, sent);
+        let charge = exchange.charge(request);
         Attempt { outcome: ended.map(|ended| ended.and_then(|()| exchange.reply())), charge }
     }
 }
@@ -191,18 +192,22 @@ impl Exchange<'_> {
         Ok(Reply { blocks, stop })
     }
 
-    fn charge(&self, request: &Request<'_>, sent: u64) -> Option<Charge> {
+    fn charge(&self, request: &Request<'_>) -> Option<Charge> {
         let Progress { tokens, tokens_final, cost, received, .. } = self.progress;
         if self.refused && tokens.is_none() && received == 0 {
             return None;
         }
-        let estimate = |bytes: u64| bytes.div_ceil(CAUTIOUS_BYTES_PER_TOKEN);
-        let mut tokens = tokens.unwrap_or(Tokens { input: estimate(sent), ..Tokens::default() });
+        let (most, none) = (request.most_prompt_tokens, Tokens::default());
+        let guess =
+            if request.is_cached() { Tokens { cache_write: most, ..none } } else { Tokens { input: most, ..none } };
+        let mut tokens = tokens.unwrap_or(guess);
         if !tokens_final {
-            tokens.output = tokens.output.max(estimate(received));
+            let written = received.div_ceil(CAUTIOUS_BYTES_PER_TOKEN) + REPLY_OVERHEAD;
+            tokens.output = tokens.output.max(written.min(request.output_limit));
         }
         let rates = request.model.rates(tokens.prompt());
-        Some(Charge { tokens, cost: cost.or(rates.map(|rates| rates.cost(&tokens))), rates, estimated: !tokens_final })
+        let cost = cost.or(rates.map(|rates| rates.cost(&tokens)));
+        Some(Charge { tokens, cost, rates, estimated: !tokens_final, local: request.model.is_local })
     }
 }
 

@@ -33,6 +33,8 @@ pub enum Action {
     Run {
         command: String,
     },
+    /// Hands in the task's result.
+    Submit,
     /// An unknown tool, or arguments that don't fit it.
     Invalid {
         tool: String,

@@ -1,7 +1,10 @@
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use ts_rs::TS;
 
-use crate::{Action, Block, CallResult, Charge, Direction, Failure, ModelRef, Question, Restored};
+use crate::{
+    Action, Block, CallResult, Ceiling, Charge, Direction, Effort, Failure, ModelRef, Question, Reached, Restored,
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "kebab-case")]
@@ -22,6 +25,21 @@ pub struct Terms {
     pub mode: Mode,
     /// Replies until the task pauses.
     pub max_steps: u32,
+    pub ceiling: Ceiling,
+    /// `None` is "Auto".
+    pub effort: Option<Effort>,
+    /// What the task's result must satisfy.
+    #[ts(skip)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub schema: Option<Value>,
+}
+
+/// How full the model's context is, in tokens.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Fill {
+    pub used: u64,
+    /// As much of the model's window as Kalfa uses.
+    pub room: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -30,7 +48,9 @@ pub enum Status {
     Done,
     Failed,
     StepLimit,
-    /// The output limit cut several replies in a row.
+    /// The next request could have passed a ceiling.
+    Budget,
+    /// The model went in circles, or the output limit cut several replies in a row.
     Stuck,
     Stopped,
     /// Kalfa quit or crashed during the task.
@@ -53,6 +73,10 @@ pub enum Event {
         terms: Terms,
         briefing: Option<String>,
     },
+    /// The person's words, typed while the task ran.
+    Interjected {
+        text: String,
+    },
     /// One request's cost, whether or not it gave a reply.
     Charged {
         charge: Charge,
@@ -62,6 +86,21 @@ pub enum Event {
         model: ModelRef,
         blocks: Vec<Block>,
         cut: bool,
+        fill: Fill,
+    },
+    /// From here on the model reads `opening` in place of the entries before `first_kept`.
+    Compacted {
+        #[ts(skip)]
+        opening: Vec<String>,
+        summary: String,
+        first_kept: u64,
+        /// Otherwise the summary is a bare list of what was done.
+        by_model: bool,
+    },
+    /// The task's result, which has been checked against its schema.
+    Submitted {
+        #[ts(type = "unknown")]
+        result: Value,
     },
     /// Something that Kalfa tells the model. It is not shown.
     Noted {
@@ -89,6 +128,8 @@ pub enum Event {
     TaskEnded {
         status: Status,
         failure: Option<Failure>,
+        /// With the status `budget`.
+        reached: Option<Reached>,
         /// How many paths it has changed, where that is known.
         changes: Option<u64>,
     },

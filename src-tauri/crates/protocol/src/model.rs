@@ -13,16 +13,19 @@ pub enum Provider {
     OpenRouter,
     /// OpenAI, or any server that speaks Chat Completions.
     OpenAi,
+    /// Ollama, LM Studio or llama.cpp, found on this computer.
+    Local,
 }
 
 impl Provider {
-    pub const ALL: [Self; 3] = [Self::Anthropic, Self::OpenRouter, Self::OpenAi];
+    pub const ALL: [Self; 4] = [Self::Anthropic, Self::OpenRouter, Self::OpenAi, Self::Local];
 
     pub fn key_variable(self) -> &'static str {
         match self {
             Self::Anthropic => "ANTHROPIC_API_KEY",
             Self::OpenRouter => "OPENROUTER_API_KEY",
             Self::OpenAi => "OPENAI_API_KEY",
+            Self::Local => "KALFA_LOCAL_API_KEY",
         }
     }
 }
@@ -33,6 +36,7 @@ impl fmt::Display for Provider {
             Self::Anthropic => "Anthropic",
             Self::OpenRouter => "OpenRouter",
             Self::OpenAi => "the OpenAI-compatible server",
+            Self::Local => "the server on this computer",
         })
     }
 }
@@ -51,6 +55,26 @@ pub enum Preset {
     Best,
 }
 
+/// How hard a model thinks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Effort {
+    Low,
+    Medium,
+    High,
+    XHigh,
+    Max,
+}
+
+/// A model server that answers on this computer.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct LocalServer {
+    pub server: String,
+    /// The program's name, if it can be told.
+    pub program: Option<String>,
+    pub models: Vec<ModelOption>,
+}
+
 /// A model as a menu shows it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct ModelOption {
@@ -59,6 +83,16 @@ pub struct ModelOption {
     pub preset: Option<Preset>,
     /// `None` when the price is unknown.
     pub rates: Option<Rates>,
+    /// The person entered the price.
+    pub own_price: bool,
+    /// In tokens.
+    pub context: Option<u64>,
+    /// Its context leaves too little room for a task.
+    pub is_too_small: bool,
+    pub takes_pictures: bool,
+    pub efforts: Vec<Effort>,
+    /// It runs on this computer, so it costs nothing.
+    pub is_local: bool,
 }
 
 /// One piece of a model's reply. `replay` is what only the model that wrote it may get back, such as a signature.

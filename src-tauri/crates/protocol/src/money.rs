@@ -8,6 +8,7 @@ use ts_rs::TS;
 pub struct Money(pub u64);
 
 impl Money {
+    pub const DOLLAR: Self = Self(1_000_000_000);
     const PER_DOLLAR: f64 = 1e9;
 
     /// `None` for what is no amount, such as the `-1` that stands for "it depends".
@@ -80,6 +81,8 @@ pub struct Charge {
     pub rates: Option<Rates>,
     /// The provider's own count never arrived.
     pub estimated: bool,
+    /// The model ran on this computer.
+    pub local: bool,
 }
 
 /// A sum of charges.
@@ -90,6 +93,8 @@ pub struct Spend {
     pub cost: Money,
     /// Some charge had no price, so `cost` is only a lower bound.
     pub unpriced: bool,
+    /// Some charge without a price came from a model elsewhere than on this computer.
+    pub unknown: bool,
     pub estimated: bool,
 }
 
@@ -98,6 +103,7 @@ impl Spend {
         self.tokens += charge.tokens;
         self.cost.0 = self.cost.0.saturating_add(charge.cost.unwrap_or_default().0);
         self.unpriced |= charge.cost.is_none();
+        self.unknown |= charge.cost.is_none() && !charge.local;
         self.estimated |= charge.estimated;
     }
 
@@ -120,8 +126,13 @@ mod tests {
     #[test]
     fn one_unpriced_charge_makes_the_sum_unknown() {
         let mut spend = Spend::default();
-        let priced =
-            Charge { tokens: Tokens::default(), cost: Some(Money(500_000_000)), rates: None, estimated: false };
+        let priced = Charge {
+            tokens: Tokens::default(),
+            cost: Some(Money(500_000_000)),
+            rates: None,
+            estimated: false,
+            local: false,
+        };
         spend.add(&priced);
         assert_eq!(spend.usd(), Some(0.5));
         spend.add(&Charge { cost: None, ..priced });

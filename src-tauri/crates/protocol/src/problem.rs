@@ -51,6 +51,16 @@ pub enum Problem {
     /// Any other error of the provider; the failure's details hold its words.
     #[error("The request was turned down by {provider}. Try again, or choose another model.")]
     Rejected { provider: Provider },
+    #[error("The model gave no result that fits the schema. Try again, or choose another model.")]
+    NoResult,
+    #[error("That is not a JSON Schema that Kalfa can use. Check the file; it can't refer to other files.")]
+    BadSchema,
+    #[error("That amount can't be used. Enter a number from 0 to a million.")]
+    BadAmount,
+    #[error("The sign-in was not finished. Try again, or paste a key instead.")]
+    SignInFailed,
+    #[error("The file {path} could not be written. Choose another place.")]
+    NotSaved { path: String },
 
     #[error("The system keyring is locked. Unlock it, then try again.")]
     KeyringLocked,

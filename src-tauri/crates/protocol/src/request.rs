@@ -3,8 +3,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    Changes, Comparison, Direction, FileView, Listing, Mode, ModelOption, ModelRef, Provider, Resolution, RestoreStep,
-    Restored, UndoSpace,
+    Changes, Comparison, Direction, Effort, FileView, Limits, Listing, LocalServer, Mode, ModelOption, ModelRef, Money,
+    Provider, Resolution, RestoreStep, Restored, SpendReport, UndoSpace,
 };
 
 /// What the window can ask for. Each is answered by the `Response` of the same name, else by `done`.
@@ -31,14 +31,17 @@ pub enum Request {
         conversation: String,
         after: u64,
     },
-    /// Without `conversation`, starts a new one in the open folder.
+    /// Without `conversation`, starts a new one in the open folder. In one that is running, it joins the next step.
     StartTask {
         conversation: Option<String>,
         text: String,
     },
     ContinueTask {
         conversation: String,
+        /// Raises the ceiling that paused it by a dollar.
+        add: bool,
     },
+    /// Also ends a task that is paused.
     Stop {
         conversation: String,
     },
@@ -81,6 +84,24 @@ pub enum Request {
     SetModel {
         model: ModelRef,
     },
+    SetEffort {
+        effort: Option<Effort>,
+    },
+    SetLimits {
+        limits: Limits,
+    },
+    /// For a model without a known price: what a million tokens cost, in and out. `None` forgets it.
+    SetPrice {
+        model: ModelRef,
+        price: Option<(Money, Money)>,
+    },
+    SpendReport {
+        months_ago: u16,
+    },
+    /// Looks for model servers on these loopback ports, and keeps them. Without any, on the last or the usual ones.
+    FindLocal {
+        ports: Option<Vec<u16>>,
+    },
     /// The presets first, then the provider's other models.
     ListModels {
         provider: Provider,
@@ -95,6 +116,13 @@ pub enum Request {
         server: Option<String>,
         keep: Keep,
     },
+    /// Gives OpenRouter's page for the browser. It ends any sign-in before it.
+    BeginSignIn,
+    /// Waits for the browser to come back, then connects as `connect` does.
+    FinishSignIn {
+        keep: Keep,
+    },
+    CancelSignIn,
     Disconnect {
         provider: Provider,
     },
@@ -127,7 +155,10 @@ pub enum Response {
     Done,
     ListFolder { listing: Listing },
     ViewFile { view: FileView },
-    StartTask { conversation: String },
+    StartTask { conversation: String, queued: bool },
+    SpendReport { report: SpendReport },
+    FindLocal { ports: Vec<u16>, servers: Vec<LocalServer> },
+    BeginSignIn { url: String },
     ListChanges { changes: Changes },
     Compare { comparison: Comparison },
     PreviewRestore { steps: Vec<RestoreStep> },

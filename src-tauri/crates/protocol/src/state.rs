@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Failure, Mode, ModelOption, Provider, Readiness};
+use crate::{Effort, Failure, Limits, Mode, ModelOption, Provider, Readiness};
 
 /// All that the window shows outside a conversation.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -18,6 +18,9 @@ pub struct AppState {
     /// The next task's model. `None` until a provider is ready, or when its server lists no model.
     pub model: Option<ModelOption>,
     pub mode: Mode,
+    /// `None` is "Auto".
+    pub effort: Option<Effort>,
+    pub limits: Limits,
     pub sandbox: SandboxState,
 }
 

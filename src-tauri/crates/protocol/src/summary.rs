@@ -80,9 +80,15 @@ impl Conversation {
             Event::TaskEnded { status, changes, .. } => {
                 (task.changes, task.is_undone) = changes.map_or((task.changes, task.is_undone), |count| (count, false));
                 task.millis += u64::try_from(entry.at - task.since).unwrap_or(0);
+                task.since = entry.at;
                 self.activity = Activity::Ended { status: *status };
             }
-            Event::Noted { .. } | Event::ReasoningDropped | Event::CallStarted { .. } => {}
+            Event::Interjected { .. }
+            | Event::Compacted { .. }
+            | Event::Submitted { .. }
+            | Event::Noted { .. }
+            | Event::ReasoningDropped
+            | Event::CallStarted { .. } => {}
         }
     }
 }

@@ -1,7 +1,7 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{AppState, Conversation, Entry, Failure};
+use crate::{AppState, Conversation, Entry, Failure, MonthSpend};
 
 /// What is happening right now. It is shown but not stored, and the conversation's next entry replaces all of it.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -17,6 +17,10 @@ pub enum Live {
     Preparing { tool: String, bytes: u64 },
     /// The request failed, and what it streamed is void. The next attempt starts at `at` (milliseconds since 1970).
     Retrying { at: i64, attempt: u32, attempts: u32, failure: Failure },
+    /// The conversation is being summarised to make room.
+    Compacting,
+    /// Other tasks' requests have reserved what is left of the month.
+    WaitingForBudget,
     /// A call waits, since something else is changing the folder.
     WaitingForFolder,
     /// The folder's state is being saved for undo. In bytes; `total` is 0 while the files are being counted.
@@ -49,6 +53,9 @@ pub enum Update {
     Live {
         conversation: String,
         live: Live,
+    },
+    Month {
+        month: MonthSpend,
     },
     /// Something changed directly inside these folders, which were listed or viewed before.
     FilesChanged {

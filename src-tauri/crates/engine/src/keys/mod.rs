@@ -45,7 +45,7 @@ impl Keys {
     /// Ready for requests.
     pub async fn endpoint(&self, provider: Provider, settings: &Settings) -> Result<Endpoint, Failure> {
         let is_local = self.known_endpoint(provider, settings)?.is_local();
-        if !self.connection(provider, settings).ready {
+        if provider != Provider::Local && !self.connection(provider, settings).ready {
             let read = self.vault.read(if is_local { Duration::ZERO } else { UNLOCK_WAIT }).await;
             if !is_local && !self.connection(provider, settings).ready {
                 let locked = read.err().filter(|failure| failure.problem == Problem::KeyringLocked);
@@ -80,6 +80,8 @@ impl Keys {
         let slot = slot(provider, server);
         if let Some(key) = variable(provider.key_variable()) {
             (KeyState::Environment, Some(key.into()))
+        } else if provider == Provider::Local {
+            (if settings.local_server.is_some() { KeyState::NotNeeded } else { KeyState::Absent }, None)
         } else if let Some(key) = self.until_quit.lock().get(&slot) {
             (KeyState::UntilQuit, Some(key.clone()))
         } else if settings.keyless_servers.iter().any(|keyless| keyless == server) {
@@ -103,13 +105,17 @@ pub(crate) fn server_from_environment(provider: Provider) -> Option<String> {
         Provider::Anthropic => "ANTHROPIC_BASE_URL",
         Provider::OpenRouter => "OPENROUTER_BASE_URL",
         Provider::OpenAi => "OPENAI_BASE_URL",
+        Provider::Local => return None,
     })
 }
 
 fn server(provider: Provider, settings: &Settings) -> String {
     // A key from the environment goes only where the environment says, never to a server chosen in the window.
-    let chosen =
-        settings.server.clone().filter(|_| provider == Provider::OpenAi && variable(provider.key_variable()).is_none());
+    let chosen = match provider {
+        Provider::OpenAi => settings.server.clone().filter(|_| variable(provider.key_variable()).is_none()),
+        Provider::Local => settings.local_server.clone(),
+        Provider::Anthropic | Provider::OpenRouter => None,
+    };
     let address = server_from_environment(provider).or(chosen).unwrap_or_else(|| default_server(provider).to_owned());
     Endpoint::new(provider, &address).map_or(address, |endpoint| endpoint.server().to_owned())
 }
@@ -119,6 +125,6 @@ fn slot(provider: Provider, server: &str) -> String {
     match provider {
         Provider::Anthropic => "anthropic".to_owned(),
         Provider::OpenRouter => "openrouter".to_owned(),
-        Provider::OpenAi => server.to_owned(),
+        Provider::OpenAi | Provider::Local => server.to_owned(),
     }
 }

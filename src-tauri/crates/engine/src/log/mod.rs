@@ -1,11 +1,13 @@
 //! The one source of truth: every conversation's events, in SQLite. Several processes may use it at once.
 
 mod lease;
+mod ledger;
 mod schema;
 mod settings;
 
-use kalfa_protocol::{Conversation, Entry, Failure, Problem};
+use kalfa_protocol::{Conversation, Entry, Event, Failure, Problem};
 pub(crate) use lease::Lease;
+pub(crate) use ledger::{MonthLeft, Reservation, Row as LedgerRow, this_month};
 use parking_lot::Mutex;
 use rusqlite::types::Type;
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Row, TransactionBehavior, params};
@@ -26,9 +28,21 @@ impl Log {
         Ok(Self { connection: Mutex::new(schema::open(home)?), home: home.clone() })
     }
 
-    /// Commits the entries together with the summary that they lead to.
-    pub fn append(&self, conversation: &Conversation, entries: &[Entry]) -> Result<(), Failure> {
+    /// Commits the entries together with the summary that they lead to. A charge among them settles `reservation`.
+    pub fn append(
+        &self,
+        conversation: &Conversation,
+        entries: &[Entry],
+        reservation: Option<&Reservation>,
+    ) -> Result<(), Failure> {
         self.write(|db| {
+            if let Some(reservation) = reservation {
+                let charge = entries.iter().find_map(|entry| match &entry.event {
+                    Event::Charged { charge } => Some(charge),
+                    _ => None,
+                });
+                ledger::settle(db, reservation, charge)?;
+            }
             db.prepare_cached(
                 "INSERT INTO conversations (id, folder, updated_at, summary) VALUES (?1, ?2, ?3, ?4)
                  ON CONFLICT (id) DO UPDATE SET updated_at = ?3, summary = ?4",
@@ -86,13 +100,21 @@ impl Log {
     }
 
     fn write<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Failure> {
-        let mut connection = self.connection.lock();
-        let done = connection.transaction_with_behavior(TransactionBehavior::Immediate).and_then(|transaction| {
-            let value = work(&transaction)?;
-            transaction.commit().map(|()| value)
-        });
-        done.map_err(|error| failure(&self.home, error))
+        commit(&mut self.connection.lock(), work).map_err(|error| failure(&self.home, error))
     }
+
+    /// Once this returns, it survives a power cut.
+    fn write_durably<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Failure> {
+        let mut db = self.connection.lock();
+        let done = db.pragma_update(None, "synchronous", "FULL").and_then(|()| commit(&mut db, work));
+        db.pragma_update(None, "synchronous", "NORMAL").and(done).map_err(|error| failure(&self.home, error))
+    }
+}
+
+fn commit<T>(db: &mut Connection, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> rusqlite::Result<T> {
+    let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    let value = work(&transaction)?;
+    transaction.commit().map(|()| value)
 }
 
 fn to_json(value: &impl Serialize) -> rusqlite::Result<String> {

@@ -26,6 +26,20 @@ const MIGRATIONS: &[&str] = &["
         PRIMARY KEY (conversation, seq)
     ) STRICT;
     CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
+    CREATE TABLE ledger (
+        id INTEGER PRIMARY KEY,
+        at INTEGER NOT NULL,
+        day TEXT NOT NULL,
+        conversation TEXT NOT NULL,
+        task TEXT NOT NULL,
+        folder TEXT NOT NULL,
+        model TEXT NOT NULL,
+        is_open INTEGER NOT NULL,
+        cost INTEGER NOT NULL,
+        charge TEXT NOT NULL
+    ) STRICT;
+    CREATE INDEX ledger_by_day ON ledger (day, is_open, cost);
+    CREATE INDEX open_ledger ON ledger (conversation) WHERE is_open;
 "];
 
 pub(super) fn open(home: &Home) -> Result<Connection, Failure> {

@@ -1,5 +1,6 @@
-use kalfa_protocol::{Failure, Mode, ModelRef};
+use kalfa_protocol::{Effort, Failure, Limits, Mode, ModelRef, Money};
 use rusqlite::{Connection, OptionalExtension};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Log, from_json, to_json};
@@ -16,11 +17,43 @@ pub(crate) struct Settings {
     pub server: Option<String>,
     /// Servers on this computer that were connected without a key.
     pub keyless_servers: Vec<String>,
+    /// The server chosen under "On this computer", and the ports to look on.
+    pub local_server: Option<String>,
+    pub local_ports: Option<Vec<u16>>,
+    pub effort: Option<Effort>,
+    pub limits: Limits,
+    /// What was added to the ceiling of one month, named as `2027-01`.
+    pub month_extra: Option<(String, Money)>,
+    /// What a million tokens cost, in and out, for models without a known price.
+    pub prices: Vec<(ModelRef, (Money, Money))>,
+}
+
+impl Settings {
+    pub fn month_limit(&self, month: &str) -> Money {
+        let extra = self.month_extra.as_ref().filter(|(named, _)| named == month).map_or(0, |(_, extra)| extra.0);
+        Money(self.limits.month_cost.0.saturating_add(extra))
+    }
+
+    pub fn price(&self, model: &ModelRef) -> Option<(Money, Money)> {
+        self.prices.iter().find(|(other, _)| other == model).map(|(_, price)| *price)
+    }
 }
 
 impl Log {
     pub fn settings(&self) -> Result<Settings, Failure> {
         self.read(load)
+    }
+
+    /// For what can be fetched again, so one that can't be read counts as missing.
+    pub fn cached<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        self.read(|db| db.query_row("SELECT value FROM settings WHERE name = ?", [name], |row| from_json(row, 0))).ok()
+    }
+
+    pub fn cache(&self, name: &str, value: &impl Serialize) {
+        self.write(|db| {
+            db.execute("INSERT OR REPLACE INTO settings (name, value) VALUES (?, ?)", [name, &to_json(value)?])
+        })
+        .ok();
     }
 
     pub fn change_settings(&self, change: impl FnOnce(&mut Settings)) -> Result<(), Failure> {
@@ -33,7 +66,7 @@ impl Log {
     }
 }
 
-fn load(db: &Connection) -> rusqlite::Result<Settings> {
+pub(super) fn load(db: &Connection) -> rusqlite::Result<Settings> {
     let stored = db.query_row("SELECT value FROM settings WHERE name = 'app'", [], |row| from_json(row, 0));
     Ok(stored.optional()?.unwrap_or_default())
 }

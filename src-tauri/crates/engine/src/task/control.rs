@@ -1,3 +1,4 @@
+use kalfa_protocol::Event;
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
@@ -10,11 +11,37 @@ pub(crate) struct Control {
     /// Somebody is there to answer questions.
     pub attended: bool,
     question: Mutex<Option<(String, oneshot::Sender<bool>)>>,
+    /// Typed during the task, and not yet logged. `None` once the task takes no more.
+    messages: Mutex<Option<Vec<String>>>,
 }
 
 impl Control {
     pub fn new(attended: bool) -> Self {
-        Self { stop: CancellationToken::new(), attended, question: Mutex::new(None) }
+        Self {
+            stop: CancellationToken::new(),
+            attended,
+            question: Mutex::new(None),
+            messages: Mutex::new(Some(Vec::new())),
+        }
+    }
+
+    /// Returns whether the task will get it.
+    pub fn queue(&self, text: &str) -> bool {
+        self.messages.lock().as_mut().map(|messages| messages.push(text.to_owned())).is_some()
+    }
+
+    pub(super) fn take_messages(&self) -> Vec<Event> {
+        events(self.messages.lock().as_mut().map(std::mem::take))
+    }
+
+    /// Returns whether none was waiting.
+    pub(super) fn close_unless_messages(&self) -> bool {
+        self.messages.lock().take_if(|messages| messages.is_empty()).is_some()
+    }
+
+    /// Gives those that the model never got. They are logged, so that it does when the task goes on.
+    pub(super) fn close(&self) -> Vec<Event> {
+        events(self.messages.lock().take())
     }
 
     /// An answer to any other call is ignored, so a double click can't allow the next one.
@@ -37,4 +64,8 @@ impl Control {
     pub(super) async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Result<T, Halt> {
         self.stop.run_until_cancelled(work).await.ok_or(Halt::Stopped)
     }
+}
+
+fn events(messages: Option<Vec<String>>) -> Vec<Event> {
+    messages.into_iter().flatten().map(|text| Event::Interjected { text }).collect()
 }

@@ -14,7 +14,7 @@ use super::{Halt, Journal, Task};
 use crate::blocking;
 use crate::home::Home;
 use crate::prompt::{self, CALL_NOT_RUN};
-use crate::tools::{self, FileTool, LONGEST_RESULT, RunCommand, Target, Tool, advice};
+use crate::tools::{self, FileTool, LONGEST_RESULT, RunCommand, SubmitResult, Target, Tool, advice};
 
 const FORBIDDEN: &str =
     "the person chose \"Look only\", so this is not allowed. Describe the change instead, or ask them to switch mode.";
@@ -39,9 +39,13 @@ enum Work {
 }
 
 impl Gate<'_> {
-    pub async fn pass(&mut self, journal: &mut Journal, call: &ToolCall) -> Result<(), Halt> {
+    /// `budget` is how many bytes of content the result may hold.
+    pub async fn pass(&mut self, journal: &mut Journal, call: &ToolCall, budget: usize) -> Result<CallResult, Halt> {
         self.task.control.check()?;
         self.task.folder.check()?;
+        if call.name == SubmitResult::NAME {
+            return self.submit(journal, call);
+        }
         let (action, work) = self.prepare(call);
         let verdict = judge(&action, self.task.terms.mode, self.sandbox.confines());
         let is_change = self.task.terms.mode != Mode::ReadOnly && can_change(&action);
@@ -53,7 +57,7 @@ impl Gate<'_> {
         };
         let (mut result, outcome) = match cleared {
             Ok(Ok((work, guards))) => {
-                let result = self.run(journal, &call.id, work, &guards).await;
+                let result = self.run(journal, &call.id, work, &guards, budget).await;
                 let recorded = if is_change { self.recorder.finish(journal).await } else { Ok(()) };
                 (result?, recorded)
             }
@@ -61,8 +65,31 @@ impl Gate<'_> {
             Err(halt) => (CallResult { outcome: Outcome::Interrupted, ..CallResult::done(CALL_NOT_RUN) }, Err(halt)),
         };
         result.text.truncate(result.text.floor_char_boundary(LONGEST_RESULT));
-        journal.record([Event::CallFinished { call: call.id.clone(), result }])?;
-        outcome.and(self.task.control.check())
+        journal.record([Event::CallFinished { call: call.id.clone(), result: result.clone() }])?;
+        outcome.and(self.task.control.check()).map(|()| result)
+    }
+
+    fn submit(&self, journal: &mut Journal, call: &ToolCall) -> Result<CallResult, Halt> {
+        let (result, submitted) = match self.task.submit.check(&call.arguments) {
+            Ok(result) => (CallResult::done("Submitted."), Some(Event::Submitted { result })),
+            Err(faults) => {
+                let faults = &faults[..faults.floor_char_boundary(2000)];
+                (
+                    CallResult::error(
+                        Outcome::Failed,
+                        format!("the result doesn't fit: {faults}. Correct it, and submit again."),
+                    ),
+                    None,
+                )
+            }
+        };
+        let started = Event::CallStarted { call: call.id.clone(), action: Action::Submit };
+        journal.record(
+            [started, Event::CallFinished { call: call.id.clone(), result: result.clone() }]
+                .into_iter()
+                .chain(submitted),
+        )?;
+        Ok(result)
     }
 
     /// Gets the approvals and the snapshot that the work needs. The inner error is a refusal for the model.
@@ -135,22 +162,29 @@ impl Gate<'_> {
         Ok((!allowed).then(|| CallResult::error(Outcome::Declined, DECLINED)))
     }
 
-    async fn run(&self, journal: &Journal, call: &str, work: Work, guards: &Guards) -> Result<CallResult, Halt> {
+    async fn run(
+        &self,
+        journal: &Journal,
+        call: &str,
+        work: Work,
+        guards: &Guards,
+        budget: usize,
+    ) -> Result<CallResult, Halt> {
         let started = Instant::now();
         let result = match work {
-            Work::File(tool, place) => self.run_on_file(journal, tool, place).await,
+            Work::File(tool, place) => self.run_on_file(journal, tool, place, budget).await,
             Work::Command(tool) => {
                 let policy = self.sandbox_policy(&journal.conversation().id, guards)?;
                 let show = |text| journal.show(Live::Output { call: call.to_owned(), text });
                 let protected: Vec<_> =
                     guards.uncovered(Path::new("")).first.into_iter().map(|file| file.path).collect();
-                tool.run(self.sandbox, &policy, &self.task.control.stop, show, prompt::names(&protected)).await
+                tool.run(self.sandbox, &policy, &self.task.control.stop, show, prompt::names(&protected), budget).await
             }
         };
         Ok(CallResult { millis: started.elapsed().as_millis() as u64, ..result })
     }
 
-    async fn run_on_file(&self, journal: &Journal, tool: Box<dyn FileTool>, place: Place) -> CallResult {
+    async fn run_on_file(&self, journal: &Journal, tool: Box<dyn FileTool>, place: Place, budget: usize) -> CallResult {
         let path = place.to_string();
         let seen = journal.newest_first().find_map(|event| match event {
             Event::CallFinished { result, .. } => result.seen.as_ref().filter(|seen| seen.path == path),
@@ -159,7 +193,13 @@ impl Gate<'_> {
         let seen = seen.map(|seen| seen.hash.clone());
         let (folder, stop) = (self.task.folder.clone(), self.task.control.stop.clone());
         let run = move || {
-            tool.run(&Target { folder: &folder, place: &place, seen: seen.as_deref(), stop: &|| stop.is_cancelled() })
+            tool.run(&Target {
+                folder: &folder,
+                place: &place,
+                seen: seen.as_deref(),
+                budget,
+                stop: &|| stop.is_cancelled(),
+            })
         };
         blocking(run).await.unwrap_or_else(|error| advice(&path, error))
     }

@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
-use kalfa_protocol::{CallResult, Conversation, Entry, Event, Failure, Live, Outcome, Status};
+use kalfa_protocol::{CallResult, Charge, Conversation, Entry, Event, Failure, Live, Outcome, Status, Update};
 
-use crate::log::Lease;
+use crate::log::{Lease, Reservation};
 use crate::prompt::{CALL_INTERRUPTED, CALL_NOT_RUN};
 use crate::{Engine, now};
 
@@ -23,10 +23,14 @@ impl Journal {
     pub fn open(engine: Arc<Engine>, lease: Lease, id: &str) -> Result<Self, Failure> {
         let (conversation, entries) = (engine.log.conversation(id)?, engine.log.entries(id, 0)?);
         let mut journal = Self { engine, conversation, entries, _lease: lease };
+        // Nobody knows how much of the reply was written, so it costs its worst case.
+        for (reservation, charge) in journal.engine.log.open_reservations(id)? {
+            journal.record_at(journal.conversation.updated_at, [Event::Charged { charge }], Some(&reservation))?;
+        }
         if journal.conversation.is_running() {
             let mut events = journal.close_open_call();
-            events.push(Event::TaskEnded { status: Status::Interrupted, failure: None, changes: None });
-            journal.record_at(journal.conversation.updated_at, events)?;
+            events.push(Event::TaskEnded { status: Status::Interrupted, failure: None, reached: None, changes: None });
+            journal.record_at(journal.conversation.updated_at, events, None)?;
         }
         Ok(journal)
     }
@@ -54,18 +58,35 @@ impl Journal {
 
     /// All of the events, or none.
     pub fn record(&mut self, events: impl IntoIterator<Item = Event>) -> Result<(), Failure> {
-        self.record_at(now(), events)
+        self.record_at(now(), events, None)
     }
 
-    fn record_at(&mut self, at: i64, events: impl IntoIterator<Item = Event>) -> Result<(), Failure> {
+    /// Records a request's charge together with what came of it. Without a charge, the provider never took it.
+    pub fn settle(
+        &mut self,
+        reservation: &Reservation,
+        charge: Option<Charge>,
+        events: impl IntoIterator<Item = Event>,
+    ) -> Result<(), Failure> {
+        let charged = charge.map(|charge| Event::Charged { charge });
+        self.record_at(now(), charged.into_iter().chain(events), Some(reservation))?;
+        self.engine.feed.send_fresh(|| Ok(Update::Month { month: self.engine.log.month_spend()? }))
+    }
+
+    fn record_at(
+        &mut self,
+        at: i64,
+        events: impl IntoIterator<Item = Event>,
+        reservation: Option<&Reservation>,
+    ) -> Result<(), Failure> {
         let entries: Vec<_> =
             (self.last_seq() + 1..).zip(events).map(|(seq, event)| Entry { seq, at, event }).collect();
-        if entries.is_empty() {
+        if entries.is_empty() && reservation.is_none() {
             return Ok(());
         }
         let mut conversation = self.conversation.clone();
         entries.iter().for_each(|entry| conversation.apply(entry));
-        self.engine.log.append(&conversation, &entries)?;
+        self.engine.log.append(&conversation, &entries, reservation)?;
         self.conversation = conversation;
         self.entries.extend(entries);
         self.engine.feed.committed(&self.engine.log, &self.conversation)

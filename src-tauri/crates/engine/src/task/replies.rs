@@ -1,82 +1,146 @@
-//! Gets the model's next reply into the log, through failures that pass.
+//! Gets the model's next reply into the log, compacting the history when it no longer fits.
 
 use std::collections::HashSet;
-use std::time::Duration;
 
-use kalfa_model::{Attempt, Client, ModelInfo, Patience, Remedy, Reply, Request, Retries, Stop, ToolSpec};
-use kalfa_protocol::{Block, Event, Live, reply_calls};
+use kalfa_model::{ModelInfo, Remedy, Reply, Request, Stop, ToolSpec};
+use kalfa_protocol::{Block, Effort, Event, Fill, Problem, reply_calls, reply_text};
 
+use super::requests::{Answer, Requests};
 use super::{Halt, Journal, Task};
-use crate::{context, new_id, now, prompt, tools, variable};
+use crate::context::{Cut, History, Size, Window};
+use crate::{new_id, prompt, tools};
+
+/// However full the window is, a reply may be this long.
+const SMALLEST_OUTPUT_LIMIT: u64 = 512;
 
 pub(super) struct Replies<'a> {
-    client: &'a Client,
+    requests: Requests<'a>,
     task: &'a Task,
     model: ModelInfo,
     tools: Vec<ToolSpec>,
-    patience: Patience,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Turn {
+    /// How many replies in a row have just hit the output limit.
+    pub cuts: u32,
+    /// The reply's text is to be the task's result.
+    pub wants_json: bool,
 }
 
 impl<'a> Replies<'a> {
-    pub fn new(client: &'a Client, task: &'a Task, model: ModelInfo) -> Self {
-        let named = variable("KALFA_STALL_SECONDS").and_then(|seconds| seconds.parse::<f32>().ok());
-        let limit = named.filter(|seconds| (0.001..1e6).contains(seconds)).map(Duration::from_secs_f32);
-        let patience =
-            limit.map_or_else(|| Patience::with(&task.endpoint), |limit| Patience { writing: limit, working: limit });
-        Self { client, task, model, tools: tools::specs(), patience }
+    pub fn new(requests: Requests<'a>, task: &'a Task, model: ModelInfo) -> Self {
+        let tools = tools::specs().into_iter().chain([task.submit.spec.clone()]).collect();
+        Self { requests, task, model, tools }
     }
 
-    /// `cuts` is how many replies in a row have just hit the output limit.
-    pub async fn next(&self, journal: &mut Journal, cuts: u32) -> Result<Reply, Halt> {
-        let (mut retries, mut dropped_reasoning) = (Retries::default(), false);
-        loop {
-            self.task.control.check()?;
-            self.task.folder.check()?;
-            let Attempt { outcome, charge } = self.attempt(journal, cuts).await;
-            let charged = charge.map(|charge| Event::Charged { charge });
+    pub fn window(&self) -> Window {
+        Window::of(self.model.context)
+    }
 
-            let error = match outcome {
-                Some(Ok(mut reply)) => {
-                    make_ids_unique(&mut reply, journal);
-                    let (model, blocks) = (self.model.model_ref(), reply.blocks.clone());
-                    journal.record(charged.into_iter().chain([Event::Replied {
-                        model,
-                        blocks,
-                        cut: reply.stop == Stop::Cut,
-                    }]))?;
-                    return Ok(reply);
-                }
-                unfinished => {
-                    journal.record(charged)?;
-                    unfinished.and_then(Result::err).ok_or(Halt::Stopped)?
-                }
+    pub async fn next(&mut self, journal: &mut Journal, turn: Turn) -> Result<Reply, Halt> {
+        let (mut compacted, mut overflowed, mut dropped_reasoning) = (false, false, false);
+        loop {
+            let history = History::of(journal.entries(), &self.task.terms.model);
+            let size = history.size(prompt::SYSTEM, &self.tools);
+            if self.window().is_nearly_full(size) && !std::mem::replace(&mut compacted, true) {
+                self.compact(journal, &history, true).await?;
+                continue;
+            }
+            let session = journal.conversation().id.clone();
+            let is_first_step = journal.conversation().tasks.last().is_none_or(|task| task.steps == 0);
+            // Some servers count the output limit against the window.
+            let room = self
+                .model
+                .context
+                .map_or(u64::MAX, |context| context.saturating_sub(size.likely).max(SMALLEST_OUTPUT_LIMIT));
+            let request = Request {
+                model: &self.model,
+                system: prompt::SYSTEM,
+                tools: &self.tools,
+                messages: &history.messages,
+                output_limit: self.model.output_limit(turn.cuts).min(room),
+                most_prompt_tokens: size.most,
+                effort: self.model.effort(self.task.terms.effort, is_first_step),
+                text_schema: turn.wants_json.then_some(&self.task.submit.spec.schema),
+                session: &session,
+            };
+            let error = match self.requests.send(journal, request).await? {
+                Ok(answer) => return self.record(journal, answer, size),
+                Err(error) => error,
             };
 
-            if error.remedy == Remedy::DropReasoning && !dropped_reasoning {
-                dropped_reasoning = true;
+            if error.remedy == Remedy::DropReasoning && !std::mem::replace(&mut dropped_reasoning, true) {
                 journal.record([Event::ReasoningDropped])?;
                 continue;
             }
-            let Some(wait) = retries.after(&error) else { return Err(error.failure.into()) };
-            let (at, attempts) = (now() + wait.as_millis() as i64, Retries::attempts(&error));
-            journal.show(Live::Retrying { at, attempt: retries.next_attempt(), attempts, failure: error.failure });
-            self.task.control.unless_stopped(tokio::time::sleep(wait)).await?;
+            if error.failure.problem == Problem::TooLong && !std::mem::replace(&mut overflowed, true) {
+                // The window is smaller than was thought, or the text is denser.
+                self.model.context =
+                    Some(error.named_window().unwrap_or(size.likely).min(self.model.context.unwrap_or(u64::MAX)));
+                compacted = true;
+                if self.compact(journal, &history, false).await? {
+                    continue;
+                }
+            }
+            return Err(error.failure.into());
         }
     }
 
-    async fn attempt(&self, journal: &Journal, cuts: u32) -> Attempt {
-        journal.show(Live::Requesting);
+    fn record(&self, journal: &mut Journal, answer: Answer, size: Size) -> Result<Reply, Halt> {
+        let Answer { mut reply, reservation, charge, lowered_by } = answer;
+        make_ids_unique(&mut reply, journal);
+        let counted = charge.as_ref().filter(|charge| !charge.estimated).map(|charge| charge.tokens.total());
+        let (fill, cut) =
+            (Fill { used: counted.unwrap_or(size.likely), room: self.window().0 }, reply.stop == Stop::Cut);
+        let replied = Event::Replied { model: self.model.model_ref(), blocks: reply.blocks.clone(), cut, fill };
+        journal.settle(&reservation, charge, [replied])?;
+        match lowered_by {
+            Some(reached) if cut => Err(Halt::Reached(reached)),
+            _ => Ok(reply),
+        }
+    }
+
+    /// Returns whether there was anything to drop.
+    async fn compact(&self, journal: &mut Journal, history: &History, keeps_latest: bool) -> Result<bool, Halt> {
+        let Some(cut) = Cut::plan(history, self.window(), keeps_latest) else { return Ok(false) };
+        let (messages, session) = ([cut.request()], journal.conversation().id.clone());
         let request = Request {
             model: &self.model,
-            system: prompt::SYSTEM,
-            tools: &self.tools,
-            messages: &context::messages(journal.entries(), &self.task.terms.model),
-            output_limit: self.model.output_limit(cuts),
-            session: &journal.conversation().id,
+            system: prompt::SUMMARISER,
+            tools: &[],
+            messages: &messages,
+            output_limit: self.window().summary_output().min(self.model.output_limit(0)),
+            most_prompt_tokens: Size::of(prompt::SUMMARISER, &[], &messages).most,
+            effort: self
+                .model
+                .effort(if self.model.is_claude() { self.task.terms.effort } else { Some(Effort::Low) }, false),
+            text_schema: None,
+            session: &session,
         };
-        let show = &mut |live| journal.show(live);
-        self.client.stream(&self.task.endpoint, &request, self.patience, &self.task.control.stop, show).await
+        match self.requests.send(journal, request).await? {
+            Ok(Answer { reply, reservation, charge, .. }) => {
+                let summary = Some(reply_text(&reply.blocks)).filter(|text| !text.trim().is_empty());
+                let event = cut.event(journal.entries(), summary);
+                journal.settle(&reservation, charge, [event])?;
+            }
+            // These would fail the next step too. A good summary can still be made once they are put right.
+            Err(error) if is_about_the_account(&error.failure.problem) => return Err(error.failure.into()),
+            Err(_) => journal.record([cut.event(journal.entries(), None)])?,
+        }
+        Ok(true)
     }
+}
+
+fn is_about_the_account(problem: &Problem) -> bool {
+    matches!(
+        problem,
+        Problem::NoKey { .. }
+            | Problem::WrongKey { .. }
+            | Problem::NoCredit { .. }
+            | Problem::Offline { .. }
+            | Problem::ModelGone { .. }
+    )
 }
 
 /// Some servers give no ids, and some number each reply's calls from zero.

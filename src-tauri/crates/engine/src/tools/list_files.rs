@@ -5,7 +5,7 @@ use kalfa_protocol::{Action, CallResult, FileKind};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Arguments, CONTENT_BUDGET, FileTool, Target, Tool};
+use super::{Arguments, FileTool, Target, Tool};
 
 const MOST_ENTRIES: usize = 1000;
 /// Subfolders are opened only while the listing stays this short.
@@ -41,7 +41,7 @@ impl FileTool for ListFiles {
         let overview = target.folder.overview(target.place, MOST_ENTRIES, BRIEF)?;
         let (mut text, mut unshown) = (String::new(), overview.count);
         for (place, entry) in &overview.entries {
-            if text.len() > CONTENT_BUDGET {
+            if text.len() > target.budget {
                 break;
             }
             unshown -= u64::from(place.parent() == *target.place);

@@ -8,6 +8,7 @@ mod read_file;
 mod run_command;
 mod schema;
 mod search_files;
+mod submit_result;
 mod write_file;
 
 use std::sync::LazyLock;
@@ -19,11 +20,11 @@ use kalfa_protocol::{Action, CallResult, ToolCall};
 pub(crate) use run_command::RunCommand;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
+pub(crate) use submit_result::SubmitResult;
+pub use submit_result::read_schema;
 
 /// No result is longer.
 pub(crate) const LONGEST_RESULT: usize = 50 << 10;
-/// What a tool may fill with content, leaving room for its remarks.
-const CONTENT_BUDGET: usize = 40 << 10;
 
 pub(crate) enum Tool {
     File(Box<dyn FileTool>),
@@ -43,6 +44,8 @@ pub(crate) struct Target<'a> {
     pub place: &'a Place,
     /// The hash of the content that the model last read or wrote there.
     pub seen: Option<&'a str>,
+    /// The bytes that the tool may fill with content. Its remarks come on top.
+    pub budget: usize,
     pub stop: Stop<'a>,
 }
 
@@ -88,7 +91,7 @@ pub(crate) fn specs() -> Vec<ToolSpec> {
 /// The error tells the model how to make the call properly.
 pub(crate) fn parse(call: &ToolCall) -> Result<Tool, String> {
     let Some(tool) = TOOLS.iter().find(|tool| tool.spec.name == call.name) else {
-        let names: Vec<_> = TOOLS.iter().map(|tool| tool.spec.name).collect();
+        let names: Vec<_> = TOOLS.iter().map(|tool| tool.spec.name).chain([SubmitResult::NAME]).collect();
         return Err(format!("there is no tool called {}. Use one of: {}.", call.name, names.join(", ")));
     };
     (tool.parse)(&call.arguments).map_err(|reason| {

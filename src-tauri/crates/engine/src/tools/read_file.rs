@@ -5,7 +5,7 @@ use kalfa_protocol::{Action, CallResult, Outcome, Seen};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Arguments, CONTENT_BUDGET, FileTool, Target, Tool};
+use super::{Arguments, FileTool, Target, Tool};
 
 const USUAL_LINES: usize = 2000;
 
@@ -40,7 +40,7 @@ impl FileTool for ReadFile {
 
     fn run(&self, target: &Target<'_>) -> Result<CallResult, FileError> {
         let (first, most) = (self.offset.unwrap_or(1), self.limit.filter(|limit| *limit > 0).unwrap_or(USUAL_LINES));
-        let page = target.folder.read_page(target.place, first, most, CONTENT_BUDGET, target.stop)?;
+        let page = target.folder.read_page(target.place, first, most, target.budget, target.stop)?;
         let mut text = numbered(&page.lines);
         if page.last_line == 0 {
             text.push_str("The file is empty.");

@@ -46,6 +46,7 @@ impl RunCommand {
         stop: &CancellationToken,
         show: impl Fn(String) + Sync,
         protected: Option<String>,
+        budget: usize,
     ) -> CallResult {
         let seconds = self.wait_seconds.unwrap_or(USUAL_WAIT).clamp(1, LONGEST_WAIT);
         let show = &mut |output: &Output| show(output.latest(LIVE_BUDGET));
@@ -60,7 +61,7 @@ impl RunCommand {
                 return CallResult::error(Outcome::Failed, advice);
             }
         };
-        let output = finished.output.text(OUTPUT_BUDGET);
+        let output = finished.output.text(OUTPUT_BUDGET.min(budget));
         let output = Some(output.trim_end()).filter(|output| !output.is_empty()).unwrap_or("(no output)");
         match finished.ending {
             Ending::Exited(code) => {

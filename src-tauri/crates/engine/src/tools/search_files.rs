@@ -5,7 +5,7 @@ use kalfa_protocol::{Action, CallResult};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Arguments, CONTENT_BUDGET, FileTool, Target, Tool};
+use super::{Arguments, FileTool, Target, Tool};
 
 const MOST_HITS: usize = 200;
 
@@ -43,7 +43,7 @@ impl FileTool for SearchFiles {
         let found = target.folder.search(target.place, &query, MOST_HITS, target.stop)?;
         let mut text = String::new();
         let mut hits = found.hits.iter();
-        while text.len() < CONTENT_BUDGET
+        while text.len() < target.budget
             && let Some(hit) = hits.next()
         {
             let _ = writeln!(text, "{}:{}:{}", hit.file, hit.line, hit.text);

@@ -1,7 +1,7 @@
 //! Connecting providers and choosing a model.
 
-use kalfa_model::{Endpoint, ModelInfo};
-use kalfa_protocol::{Failure, Keep, ModelOption, ModelRef, Problem, Provider};
+use kalfa_model::{Endpoint, ModelInfo, SignIn};
+use kalfa_protocol::{Failure, Keep, Limits, ModelOption, ModelRef, Money, Problem, Provider, Update};
 use secrecy::{ExposeSecret, SecretString};
 
 use super::Window;
@@ -21,24 +21,32 @@ impl Window {
     }
 
     pub(super) fn model(&self, settings: &Settings) -> Option<ModelInfo> {
-        let (endpoint, models) = (self.endpoint_in_use(settings)?, &self.engine.models);
+        let (endpoint, models, log) = (self.endpoint_in_use(settings)?, &self.engine.models, &self.engine.log);
         let chosen = settings.model.clone().filter(|model| model.provider == endpoint.provider);
-        let model = chosen.or_else(|| models.known_default(&endpoint))?;
-        Some(models.known(&endpoint, &model).unwrap_or_else(|| ModelInfo::unlisted(&model)))
+        let model = chosen.or_else(|| models.known_default(log, &endpoint))?;
+        Some(models.known(log, settings, &endpoint, &model))
     }
 
-    /// Asks a server that the bundled table doesn't cover for its models, if none has been chosen.
+    /// Asks the server for its models if none has been chosen, or the chosen one's price isn't known yet.
     pub(super) async fn learn_model(&self) -> Result<(), Failure> {
         let settings = self.engine.log.settings()?;
-        if let Some(endpoint) = self.endpoint_in_use(&settings).filter(|_| self.model(&settings).is_none()) {
-            self.engine.models.fetch(&endpoint).await?;
+        if let Some(endpoint) = self.endpoint_in_use(&settings) {
+            match self.model(&settings) {
+                None => drop(self.engine.models.fetch(&self.engine.log, &endpoint).await?),
+                Some(model) if model.rates(0).is_none() => {
+                    drop(self.engine.models.options(&self.engine.log, &endpoint).await)
+                }
+                Some(_) => return Ok(()),
+            }
             self.publish_state()?;
         }
         Ok(())
     }
 
     pub(super) async fn model_for_task(&self) -> Result<ModelRef, Failure> {
-        self.learn_model().await?;
+        if self.model(&self.engine.log.settings()?).is_none() {
+            self.learn_model().await?;
+        }
         let settings = self.engine.log.settings()?;
         if let Some(model) = self.model(&settings) {
             return Ok(model.model_ref());
@@ -59,7 +67,51 @@ impl Window {
 
     pub(super) async fn list_models(&self, provider: Provider) -> Result<Vec<ModelOption>, Failure> {
         let endpoint = self.engine.keys.endpoint(provider, &self.engine.log.settings()?).await?;
-        self.engine.models.options(&endpoint).await
+        let options = self.engine.models.options(&self.engine.log, &endpoint).await?;
+        self.publish_state().map(|()| options)
+    }
+
+    pub(super) fn set_price(&self, model: ModelRef, price: Option<(Money, Money)>) -> Result<(), Failure> {
+        if price.is_some_and(|(input, output)| input.max(output) > Limits::LARGEST_AMOUNT) {
+            return Err(Problem::BadAmount.into());
+        }
+        self.change_settings(|settings| {
+            settings.prices.retain(|(other, _)| *other != model);
+            settings.prices.extend(price.map(|price| (model, price)));
+        })
+    }
+
+    pub(super) async fn begin_sign_in(&self) -> Result<String, Failure> {
+        let server = self.engine.keys.connection(Provider::OpenRouter, &self.engine.log.settings()?).server;
+        let sign_in = SignIn::begin(Endpoint::new(Provider::OpenRouter, &server)?).await?;
+        let page = sign_in.page.to_string();
+        self.replace_sign_in(Some(sign_in));
+        Ok(page)
+    }
+
+    /// A sign-in that is cancelled just ends.
+    pub(super) async fn finish_sign_in(&self, keep: Keep) -> Result<(), Failure> {
+        let (sign_in, stop) = {
+            let mut signing_in = self.signing_in.lock();
+            (signing_in.0.take().ok_or(Problem::SignInFailed)?, signing_in.1.clone())
+        };
+        let Some(key) = stop.run_until_cancelled(sign_in.finish(&self.engine.models.client)).await else {
+            return Ok(());
+        };
+        let key = key?;
+        match self.connect(Provider::OpenRouter, key.clone(), None, keep).await {
+            // The person has no copy of this key to try again with.
+            Err(failure) if matches!(failure.problem, Problem::KeyringLocked | Problem::KeyringUnavailable) => {
+                self.connect(Provider::OpenRouter, key, None, Keep::UntilQuit).await?;
+                self.engine.feed.send(Update::Trouble { failure });
+                Ok(())
+            }
+            other => other,
+        }
+    }
+
+    pub(super) fn replace_sign_in(&self, next: Option<SignIn>) {
+        std::mem::replace(&mut *self.signing_in.lock(), (next, Default::default())).1.cancel();
     }
 
     pub(super) async fn connect(
@@ -69,6 +121,9 @@ impl Window {
         server: Option<String>,
         keep: Keep,
     ) -> Result<(), Failure> {
+        if provider == Provider::Local {
+            return self.connect_local(server.as_deref().unwrap_or_default()).await;
+        }
         let engine = &self.engine;
         let current = engine.keys.connection(provider, &engine.log.settings()?);
         let typed = server.filter(|server| current.server_editable && !server.trim().is_empty());
@@ -78,13 +133,14 @@ impl Window {
         }
         engine.models.client.check_key(&endpoint).await?;
         if !endpoint.has_bundled_models() {
-            engine.models.fetch(&endpoint).await?;
+            engine.models.fetch(&engine.log, &endpoint).await?;
         }
         if let Some(key) = endpoint.key() {
             engine.keys.keep(&endpoint, key.clone(), keep).await?;
         }
 
         let server = endpoint.server();
+        let default = engine.models.known_default(&engine.log, &endpoint);
         self.change_settings(|settings| {
             settings.keyless_servers.retain(|other| other != server);
             settings.keyless_servers.extend(endpoint.key().is_none().then(|| server.to_owned()));
@@ -93,11 +149,14 @@ impl Window {
             }
             let still_offered =
                 settings.model.take().filter(|model| model.provider == provider && server == current.server);
-            settings.model = still_offered.or_else(|| engine.models.known_default(&endpoint));
+            settings.model = still_offered.or(default);
         })
     }
 
     pub(super) async fn disconnect(&self, provider: Provider) -> Result<(), Failure> {
+        if provider == Provider::Local {
+            return self.change_settings(|settings| settings.local_server = None);
+        }
         let server = self.engine.keys.connection(provider, &self.engine.log.settings()?).server;
         self.engine.keys.forget(provider, &server).await?;
         self.change_settings(|settings| settings.keyless_servers.retain(|other| *other != server))

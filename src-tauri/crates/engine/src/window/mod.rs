@@ -2,21 +2,25 @@
 
 mod accounts;
 mod folders;
+mod local;
 mod readiness;
 mod state;
+mod tasks;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use kalfa_protocol::{Failure, Problem, Request, Response, Update};
+use kalfa_model::SignIn;
+use kalfa_protocol::{Failure, Problem, Request, Response};
 use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
 
 use self::folders::OpenFolder;
 use self::readiness::Preparation;
 use crate::feed::Screen;
 use crate::home::Home;
-use crate::{DEFAULT_MAX_STEPS, Engine, Order, blocking, log, undo};
+use crate::{Engine, blocking, log, spend, undo};
 
 /// The desktop app without its window. It exists even when the history can't be opened, so the window can say why.
 pub struct App {
@@ -28,6 +32,8 @@ struct Window {
     engine: Arc<Engine>,
     folder: Mutex<Option<OpenFolder>>,
     preparation: Mutex<Preparation>,
+    /// Until it is being waited for, and what cancels that wait.
+    signing_in: Mutex<(Option<SignIn>, CancellationToken)>,
     /// For work that the watcher's thread starts.
     runtime: tokio::runtime::Handle,
 }
@@ -48,8 +54,8 @@ impl App {
             }
             None => {
                 let (engine, runtime) = (blocking(|| Engine::open(screen)).await?, tokio::runtime::Handle::current());
-                let window =
-                    Arc::new(Window { engine, folder: Mutex::default(), preparation: Mutex::default(), runtime });
+                let (folder, preparation, signing_in) = Default::default();
+                let window = Arc::new(Window { engine, folder, preparation, signing_in, runtime });
                 window.begin(self.first_folder.clone()).await?;
                 slot.insert(window).clone()
             }
@@ -60,6 +66,12 @@ impl App {
 
     pub async fn open_folder(&self, path: PathBuf) -> Result<(), Failure> {
         self.window().await?.open_folder(path).await
+    }
+
+    /// Writes the whole ledger as CSV.
+    pub async fn export_spend(&self, path: PathBuf) -> Result<(), Failure> {
+        let window = self.window().await?;
+        blocking(move || spend::export(&window.engine.log, &path)).await
     }
 
     pub async fn request(&self, request: Request) -> Result<Response, Failure> {
@@ -100,14 +112,10 @@ impl Window {
             Request::ViewFile { path } => return Ok(Response::ViewFile { view: self.view_file(path).await? }),
 
             Request::Watch { conversation, after } => engine.watch(&conversation, after)?,
-            Request::StartTask { conversation, text } => {
-                return Ok(Response::StartTask { conversation: self.start(conversation, Some(text)).await? });
-            }
-            Request::ContinueTask { conversation } => drop(self.start(Some(conversation), None).await?),
-            Request::Stop { conversation } => self.unless_elsewhere(&conversation, engine.stop(&conversation))?,
-            Request::Answer { conversation, call, allowed } => {
-                self.unless_elsewhere(&conversation, engine.answer(&conversation, &call, allowed))?;
-            }
+            Request::StartTask { conversation, text } => return self.start_task(conversation, text).await,
+            Request::ContinueTask { conversation, add } => self.continue_task(conversation, add).await?,
+            Request::Stop { conversation } => self.stop_task(&conversation).await?,
+            Request::Answer { conversation, call, allowed } => self.answer_question(&conversation, &call, allowed)?,
 
             Request::ListChanges { conversation, task, most } => {
                 return Ok(Response::ListChanges { changes: engine.changes(&conversation, &task, most).await? });
@@ -137,47 +145,24 @@ impl Window {
 
             Request::SetMode { mode } => self.change_settings(|settings| settings.mode = mode)?,
             Request::SetModel { model } => self.set_model(model)?,
+            Request::SetEffort { effort } => self.change_settings(|settings| settings.effort = effort)?,
+            Request::SetLimits { limits } => self.set_limits(limits.checked()?)?,
+            Request::SetPrice { model, price } => self.set_price(model, price)?,
+            Request::SpendReport { months_ago } => {
+                return Ok(Response::SpendReport { report: spend::report(&engine.log, months_ago)? });
+            }
+            Request::FindLocal { ports } => return self.find_local(ports).await,
             Request::ListModels { provider } => {
                 return Ok(Response::ListModels { models: self.list_models(provider).await? });
             }
             Request::Connect { provider, key, server, keep } => self.connect(provider, key, server, keep).await?,
+            Request::BeginSignIn => return Ok(Response::BeginSignIn { url: self.begin_sign_in().await? }),
+            Request::FinishSignIn { keep } => self.finish_sign_in(keep).await?,
+            Request::CancelSignIn => self.replace_sign_in(None),
             Request::Disconnect { provider } => self.disconnect(provider).await?,
             Request::ReadKeyring => engine.keys.vault.start_reading(),
             Request::SetHistoryAside => {}
         }
         Ok(Response::Done)
-    }
-
-    async fn start(self: &Arc<Self>, conversation: Option<String>, text: Option<String>) -> Result<String, Failure> {
-        let (folder, mode) = (self.folder_path()?, self.engine.log.settings()?.mode);
-        let model = self.model_for_task().await?;
-        let order = Order { folder, conversation, text, model, mode, max_steps: DEFAULT_MAX_STEPS, attended: true };
-        let running = self.engine.start(order).await?;
-
-        let window = self.clone();
-        tokio::spawn(async move {
-            match running.ended.await {
-                Ok(Ok(ended)) => {
-                    let is_open = window.folder_path().is_ok_and(|open| open == Path::new(&ended.folder));
-                    if is_open && ended.tasks.last().is_some_and(|task| task.changes > 0) {
-                        window.recount_after_changes();
-                    }
-                    return;
-                }
-                Ok(Err(failure)) => window.engine.feed.send(Update::Trouble { failure }),
-                Err(_panic) => {}
-            }
-            // The log still says that the task is running.
-            window.publish_conversations().ok();
-        });
-        Ok(running.conversation)
-    }
-
-    /// Only the process that runs a task can stop it or answer for it.
-    fn unless_elsewhere(&self, conversation: &str, is_ours: bool) -> Result<(), Failure> {
-        if !is_ours && self.engine.conversation(conversation)?.is_running() {
-            return Err(Problem::Busy.into());
-        }
-        Ok(())
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use kalfa_protocol::{AppState, Failure, FolderRef, Provider, SandboxState, Update};
+use kalfa_protocol::{AppState, Failure, FolderRef, Limits, Provider, SandboxState, Update};
 use kalfa_sandbox::Sandbox;
 
 use super::Window;
@@ -17,6 +17,7 @@ impl Window {
     /// Opens the first folder. All that can be slow goes on in the background, and is published when it is known.
     pub(super) async fn begin(self: &Arc<Self>, first_folder: Option<PathBuf>) -> Result<(), Failure> {
         let settings = self.engine.log.settings()?;
+        self.engine.settle_abandoned().ok();
         if self.needs_keyring(&settings) {
             self.engine.keys.vault.start_reading();
         }
@@ -45,8 +46,21 @@ impl Window {
         self.publish_state()
     }
 
+    /// A new monthly ceiling means just that, without what was added to the last.
+    pub(super) fn set_limits(&self, limits: Limits) -> Result<(), Failure> {
+        self.change_settings(|settings| {
+            settings.month_extra.take_if(|_| limits.month_cost != settings.limits.month_cost);
+            settings.limits = limits;
+        })
+    }
+
+    fn publish_month(&self) -> Result<(), Failure> {
+        self.engine.feed.send_fresh(|| Ok(Update::Month { month: self.engine.log.month_spend()? }))
+    }
+
     pub(super) fn publish_state(&self) -> Result<(), Failure> {
         let engine = &self.engine;
+        self.publish_month()?;
         engine.feed.send_fresh(|| {
             let settings = engine.log.settings()?;
             let open = self.folder.lock();
@@ -59,6 +73,8 @@ impl Window {
                 keyring: engine.keys.vault.state(),
                 model: self.model(&settings).map(|model| model.option()),
                 mode: settings.mode,
+                effort: settings.effort,
+                limits: settings.limits,
                 sandbox: engine.probed.get().map_or(SandboxState::Checking, Sandbox::state),
             };
             Ok(Update::State { state })
@@ -113,6 +129,7 @@ async fn follow_other_processes(window: Weak<Window>) -> Option<()> {
         // A process that dies writes nothing, so its tasks are checked until they end.
         if std::mem::replace(&mut version, latest) != latest || running {
             running = window.publish_conversations().unwrap_or(false);
+            window.publish_month().ok();
             engine.feed.catch_up(&engine.log).ok();
         }
     }

@@ -12,12 +12,20 @@ pub(crate) fn body(request: &Request<'_>) -> Value {
         "model": request.model.id,
         "max_tokens": request.output_limit,
         "stream": true,
-        // The first mark serves every conversation; the second follows the end of this one.
-        "system": [{"type": "text", "text": request.system, "cache_control": cache}],
-        "cache_control": cache,
-        "tools": tools.collect::<Vec<_>>(),
+        "system": [{"type": "text", "text": request.system}],
         "messages": messages(request.messages),
     });
+    if !request.tools.is_empty() {
+        body["tools"] = tools.collect();
+    }
+    if request.is_cached() {
+        // The first mark serves every conversation; the second follows the end of this one.
+        body["system"][0]["cache_control"] = cache.clone();
+        body["cache_control"] = cache;
+    }
+    if let Some(effort) = request.effort {
+        body["output_config"] = json!({"effort": effort});
+    }
     if request.model.adaptive_thinking {
         // Without `display`, newer models stream no thinking and none of their remarks between calls.
         body["thinking"] = json!({"type": "adaptive", "display": "summarized"});

@@ -17,22 +17,36 @@ pub(crate) fn body(endpoint: &Endpoint, request: &Request<'_>) -> Value {
     let mut body = json!({
         "model": model.id,
         "stream": true,
-        "tools": tools.collect::<Vec<_>>(),
         "messages": messages.collect::<Vec<_>>(),
     });
+    if !request.tools.is_empty() {
+        body["tools"] = tools.collect();
+    }
 
     if endpoint.provider == Provider::OpenRouter {
         body["session_id"] = request.session.into();
-        if model.id.contains("anthropic/") {
+        if request.is_cached() {
             body["cache_control"] = json!({"type": "ephemeral"});
+        }
+        if let Some(effort) = request.effort {
+            body["reasoning"] = json!({"effort": effort});
         }
     } else {
         body["stream_options"] = json!({"include_usage": true});
     }
-    if let Some(limit) = request.output_limit {
-        // OpenAI's newer models take only the new name, and most other servers only the old one.
-        let is_openai = endpoint.provider == Provider::OpenAi && model.id.starts_with("gpt-");
-        body[if is_openai { "max_completion_tokens" } else { "max_tokens" }] = limit.into();
+    // OpenAI's newer models take only the new name, and most other servers only the old one.
+    let is_openai =
+        endpoint.provider == Provider::OpenAi && (model.id.starts_with("gpt-") || endpoint.has_bundled_models());
+    let names =
+        if is_openai { ["max_completion_tokens", "max_tokens"] } else { ["max_tokens", "max_completion_tokens"] };
+    if let Some(name) = names.into_iter().find(|name| model.takes(name)) {
+        body[name] = request.output_limit.into();
+    }
+    if let Some(schema) = request.text_schema.filter(|_| model.takes("response_format")) {
+        body["response_format"] = json!({"type": "json_schema", "json_schema": {"name": "result", "schema": schema}});
+        if endpoint.provider == Provider::OpenRouter {
+            body["provider"] = json!({"require_parameters": true});
+        }
     }
     if model.tools_need_no_reasoning {
         body["reasoning_effort"] = "none".into();

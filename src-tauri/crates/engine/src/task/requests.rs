@@ -1,0 +1,94 @@
+//! Sends one request: reserves its worst case, streams it, settles it, and tries again after faults that pass.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use kalfa_model::{Attempt, ModelError, Patience, Reply, Request, Retries};
+use kalfa_protocol::{Charge, Event, Live, Reached};
+
+use super::budget::{NoRoom, Want};
+use super::{Halt, Journal, Task};
+use crate::log::Reservation;
+use crate::{Engine, now, variable};
+
+const RETRY_RESERVING: Duration = Duration::from_millis(100);
+
+pub(super) struct Requests<'a> {
+    engine: &'a Arc<Engine>,
+    task: &'a Task,
+    patience: Patience,
+}
+
+/// A reply whose charge is still to be recorded, together with whatever comes of it.
+pub(super) struct Answer {
+    pub reply: Reply,
+    pub reservation: Reservation,
+    pub charge: Option<Charge>,
+    /// The ceiling that lowered its output limit.
+    pub lowered_by: Option<Reached>,
+}
+
+impl<'a> Requests<'a> {
+    pub fn new(engine: &'a Arc<Engine>, task: &'a Task) -> Self {
+        let named = variable("KALFA_STALL_SECONDS").and_then(|seconds| seconds.parse::<f32>().ok());
+        let limit = named.filter(|seconds| (0.001..1e6).contains(seconds)).map(Duration::from_secs_f32);
+        let patience =
+            limit.map_or_else(|| Patience::with(&task.endpoint), |limit| Patience { writing: limit, working: limit });
+        Self { engine, task, patience }
+    }
+
+    /// The inner error is the last one of a request that isn't tried again. Only a step's reply is shown as it streams.
+    pub async fn send(&self, journal: &mut Journal, request: Request<'_>) -> Result<Result<Answer, ModelError>, Halt> {
+        let (mut retries, control, is_step) = (Retries::default(), &self.task.control, !request.tools.is_empty());
+        loop {
+            control.check()?;
+            self.task.folder.check()?;
+            let (reservation, output_limit, lowered_by) = self.reserve(journal, &request).await?;
+            journal.show(if is_step { Live::Requesting } else { Live::Compacting });
+            let (request, shown) = (Request { output_limit, ..request }, &*journal);
+            let show = &mut |live| is_step.then(|| shown.show(live)).unwrap_or_default();
+            let client = &self.engine.models.client;
+            let Attempt { outcome, charge } =
+                client.stream(&self.task.endpoint, &request, self.patience, &control.stop, show).await;
+
+            let error = match outcome {
+                Some(Ok(reply)) => return Ok(Ok(Answer { reply, reservation, charge, lowered_by })),
+                unfinished => {
+                    journal.settle(&reservation, charge, None::<Event>)?;
+                    unfinished.and_then(Result::err).ok_or(Halt::Stopped)?
+                }
+            };
+            let Some(wait) = retries.after(&error) else { return Ok(Err(error)) };
+            let (at, attempts) = (now() + wait.as_millis() as i64, Retries::attempts(&error));
+            journal.show(Live::Retrying { at, attempt: retries.next_attempt(), attempts, failure: error.failure });
+            control.unless_stopped(tokio::time::sleep(wait)).await?;
+        }
+    }
+
+    /// Also gives the output limit that fits, and the ceiling that lowered it.
+    async fn reserve(
+        &self,
+        journal: &Journal,
+        request: &Request<'_>,
+    ) -> Result<(Reservation, u64, Option<Reached>), Halt> {
+        let want = Want { model: request.model, most_prompt: request.most_prompt_tokens, output: request.output_limit };
+        let (conversation, ceiling) = (journal.conversation(), &self.task.terms.ceiling);
+        let spent = conversation.tasks.last().map(|task| task.spend).unwrap_or_default();
+        loop {
+            let mut lowered_by = None;
+            let reserved = self.engine.log.reserve(conversation, &request.model.id, ceiling.month, |month| {
+                let fit = want.fit(ceiling, &spent, month)?;
+                lowered_by = fit.lowered_by;
+                Ok(fit.worst)
+            })?;
+            match reserved {
+                Ok((reservation, worst)) => return Ok((reservation, worst.tokens.output, lowered_by)),
+                Err(NoRoom::Reached(reached)) => return Err(Halt::Reached(reached)),
+                Err(NoRoom::Yet) => journal.show(Live::WaitingForBudget),
+            }
+            self.task.control.unless_stopped(tokio::time::sleep(RETRY_RESERVING)).await?;
+            // One that belongs to a crashed task would never be settled.
+            self.engine.settle_abandoned()?;
+        }
+    }
+}

@@ -1,0 +1,13 @@
+import type { ModelOption, Spend } from "../protocol";
+import { t } from "../words";
+import { cost, money } from "../words/format";
+
+export function costText(spend: Spend): string {
+  if (spend.unpriced && !spend.unknown) return spend.cost > 0 ? money(spend.cost) : t.spend.local;
+  return cost(spend) ?? t.spend.unknown;
+}
+
+export function priceText({ rates, is_local }: ModelOption): string {
+  if (rates) return t.model.price(money(rates.input), money(rates.output));
+  return is_local ? t.spend.local : t.spend.unknown;
+}
