@@ -42,7 +42,7 @@ export const screens = {
       anthropic: "Claude models, paid by use.",
       openrouter: "Hundreds of models with one key, paid by use.",
       openai: "OpenAI, or any server that speaks its language.",
-      local: "Free and private, with Ollama, LM Studio or llama.cpp. Small models can do less.",
+      local: "Ollama, LM Studio or llama.cpp. Free, but small models can do less.",
     } satisfies Record<Provider, string>,
     key: "Key",
     keyOptional: "A server on this computer needs no key.",
@@ -135,7 +135,7 @@ export const screens = {
     working: "Working…",
     thinking: "Thinking…",
     thought: "Thinking",
-    cut: "This reply was too long and was cut off. None of its steps ran.",
+    cut: "A reply was cut off at its limit, so none of its steps ran.",
     retrying: (seconds: number, attempt: number, attempts: number): string =>
       `Trying again ${seconds > 0 ? `in ${seconds} s` : "now"} (attempt ${attempt} of ${attempts})`,
     ended: {

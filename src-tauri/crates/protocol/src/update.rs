@@ -34,7 +34,7 @@ pub enum Live {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Update {
     State {
-        state: AppState,
+        state: Box<AppState>,
     },
     /// All conversations of the open folder, newest first.
     Conversations {

@@ -20,6 +20,9 @@ use crate::{Error, Observer, Result, db};
 /// How many small files are read at once, and committed together.
 const BATCH: usize = 128;
 
+/// A content's hash, size and compressed bytes.
+type Packed = (Hash, u64, Vec<u8>);
+
 pub(crate) struct Candidate {
     pub key: Key,
     pub stamp: Stamp,
@@ -137,7 +140,7 @@ impl Site {
         });
         let read: Vec<io::Result<_>> = read.collect();
         db::write(&self.db, |db| {
-            let store = |(candidate, read): (&&Candidate, io::Result<(Hash, u64, Vec<u8>)>)| {
+            let store = |(candidate, read): (&&Candidate, io::Result<Packed>)| {
                 let (hash, size, compressed) = match read {
                     Ok(read) => read,
                     Err(error) => return unreadable(candidate, error),

@@ -46,7 +46,11 @@ impl<'a> Requests<'a> {
             let (reservation, output_limit, lowered_by) = self.reserve(journal, &request).await?;
             journal.show(if is_step { Live::Requesting } else { Live::Compacting });
             let (request, shown) = (Request { output_limit, ..request }, &*journal);
-            let show = &mut |live| is_step.then(|| shown.show(live)).unwrap_or_default();
+            let show = &mut |live| {
+                if is_step {
+                    shown.show(live);
+                }
+            };
             let client = &self.engine.models.client;
             let Attempt { outcome, charge } =
                 client.stream(&self.task.endpoint, &request, self.patience, &control.stop, show).await;

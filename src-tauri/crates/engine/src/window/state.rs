@@ -77,7 +77,7 @@ impl Window {
                 limits: settings.limits,
                 sandbox: engine.probed.get().map_or(SandboxState::Checking, Sandbox::state),
             };
-            Ok(Update::State { state })
+            Ok(Update::State { state: Box::new(state) })
         })
     }
 

@@ -10,7 +10,7 @@ use kalfa_protocol::{Direction, Effect, Problem, Resolution, RestoreStep, Restor
 
 use self::plan::{Step, Verdict};
 use crate::held::{Held, Pending, Site};
-use crate::node::{BundleKind, Node, is_already, is_folder};
+use crate::node::{BundleKind, Node, alike, is_already, is_folder};
 use crate::records::{self, Record};
 use crate::{Error, Result, db};
 
@@ -127,12 +127,12 @@ impl Site {
         db::write_durably(&self.db, |db| {
             for step in steps.iter_mut() {
                 let Some(state) = saved.remove(&step.record.key) else { continue };
+                let expected = step.record.ends(direction).0;
                 let is_lost = state.as_ref().is_some_and(|node| node.uncovered().is_some());
-                if is_lost && !crate::node::alike(&state, step.record.ends(direction).0) {
+                let would_lose_copy = is_lost && expected.as_ref().is_some_and(Node::has_copy);
+                if is_lost && !alike(&state, expected) {
                     step.verdict = Verdict::SetAside;
-                } else if !step.is_resumed
-                    && !(is_lost && step.record.ends(direction).0.as_ref().is_some_and(Node::has_copy))
-                {
+                } else if !step.is_resumed && !would_lose_copy {
                     step.record.displace(direction, state);
                     step.record.update(db)?;
                 }
