@@ -7,6 +7,7 @@ import pytest
 from support.cli import Cli
 from support.desktop import Bus, Display
 from support.model import KEY, Model
+from support.packages import Index
 from support.window import Window
 
 
@@ -35,6 +36,23 @@ def model():
     with Model() as server:
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def index():
+    with Index() as server:
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def opened(environment, scratch):
+    """A file that gets whatever Kalfa hands to the system's browser or other programs, which never start."""
+    (scratch / "bin").mkdir()
+    (scratch / "bin/xdg-open").write_text(f'#!/bin/sh\nprintf %s "$1" > {scratch}/new; mv {scratch}/new {scratch}/opened\n')
+    (scratch / "bin/xdg-open").chmod(0o755)
+    environment["PATH"] = f"{scratch}/bin:{environment['PATH']}"
+    return scratch / "opened"
 
 
 @pytest.fixture

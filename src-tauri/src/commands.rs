@@ -1,7 +1,10 @@
 //! All that the page can call.
 
+use std::ffi::OsStr;
+use std::io;
+
 use kalfa_engine::App;
-use kalfa_protocol::{Failure, Problem, Request, Response, Update};
+use kalfa_protocol::{Failure, Opening, Problem, Provider, Request, Response, Update};
 use tauri::ipc::Channel;
 use tauri::{State, Url};
 
@@ -36,20 +39,29 @@ pub async fn export_spend(app: State<'_, App>, title: String) -> Result<bool, Fa
 #[tauri::command]
 pub async fn open_link(url: String) -> Result<(), Failure> {
     let url = Url::parse(&url).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "mailto"));
-    let url = url.ok_or(Problem::LinkNotOpened)?;
-    let mut last_error = None;
-    for mut opener in open::commands(url.as_str()) {
-        for provider in kalfa_protocol::Provider::ALL {
+    launch(url.ok_or(Problem::LinkNotOpened)?.as_str()).map_err(|error| Problem::LinkNotOpened.because(error))
+}
+
+#[tauri::command]
+pub async fn open_file(app: State<'_, App>, path: String, opening: Opening) -> Result<(), Failure> {
+    launch(app.path_to_open(path.clone(), opening).await?).map_err(|error| Problem::NotOpened { path }.because(error))
+}
+
+/// Hands it to the system's own program for it, which gets no key.
+fn launch(target: impl AsRef<OsStr>) -> io::Result<()> {
+    let mut last_error = io::ErrorKind::NotFound.into();
+    for mut opener in open::commands(target) {
+        for provider in Provider::ALL {
             opener.env_remove(provider.key_variable());
         }
         match opener.spawn() {
             Ok(mut child) => {
-                // Some openers last as long as the browser.
+                // Some openers last as long as the program that they start.
                 std::thread::spawn(move || child.wait());
                 return Ok(());
             }
-            Err(error) => last_error = Some(error.to_string()),
+            Err(error) => last_error = error,
         }
     }
-    Err(Failure { problem: Problem::LinkNotOpened, details: last_error })
+    Err(last_error)
 }

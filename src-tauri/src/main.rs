@@ -25,11 +25,15 @@ fn main() -> tauri::Result<()> {
             commands::request,
             commands::choose_folder,
             commands::export_spend,
+            commands::open_file,
             commands::open_link
         ])
         .setup(|shell| {
+            let handle = shell.handle().clone();
             WebviewWindowBuilder::from_config(shell, &shell.config().app.windows[0])?
-                .on_navigation(is_own_page)
+                .on_navigation(move |url| {
+                    is_own_page(url) || (url.scheme() == "http" && handle.state::<App>().is_preview(url.authority()))
+                })
                 .build()?;
             Ok(())
         })
@@ -42,7 +46,7 @@ fn main() -> tauri::Result<()> {
     Ok(())
 }
 
-/// A CSP doesn't stop a page from navigating away.
+/// A CSP doesn't stop a page from navigating away. The preview's frame passes the same check.
 fn is_own_page(url: &Url) -> bool {
     url.scheme() == "tauri" || (cfg!(windows) && url.host_str() == Some("tauri.localhost"))
 }

@@ -74,6 +74,16 @@ class Window:
         source = "return [...document.querySelectorAll(arguments[0])].map((it) => it.innerText).join('\\n')"
         return self.script(source, within)
 
+    def preview_text(self):
+        """What the preview's frame shows. It is empty while the frame is being replaced."""
+        try:
+            self.command("/frame", {"id": 0})
+            return self.text()
+        except DriverError:
+            return ""
+        finally:
+            self.command("/frame", {"id": None})
+
     def sees(self, text, within="body"):
         eventually(lambda: text in self.text(within), lambda: f"{text!r} in:\n{self.text(within)}")
 

@@ -15,18 +15,13 @@ def no_key_in_the_environment(environment):
     del environment["ANTHROPIC_API_KEY"]
 
 
-def test_signing_in_with_openrouter_stores_a_key_that_nobody_saw(window, environment, bus, model, folder, scratch):
-    # Stands in for the browser, and only notes the address.
-    (scratch / "bin").mkdir()
-    (scratch / "bin/xdg-open").write_text(f'#!/bin/sh\nprintf %s "$1" > {scratch}/url.new; mv {scratch}/url.new {scratch}/url\n')
-    (scratch / "bin/xdg-open").chmod(0o755)
-    environment["PATH"] = f"{scratch}/bin:{environment['PATH']}"
+def test_signing_in_with_openrouter_stores_a_key_that_nobody_saw(window, opened, bus, model, folder):
     bus.start_keyring()
     window.open(folder).click("OpenRouter")
     window.screenshot("sign-in")
     window.click("Sign in with OpenRouter")
-    eventually((scratch / "url").exists)
-    page = urlsplit((scratch / "url").read_text())
+    eventually(opened.exists)
+    page = urlsplit(opened.read_text())
     asked = dict(parse_qsl(page.query))
     assert (page.port, page.path, asked["code_challenge_method"]) == (model.server_port, "/openrouter/auth", "S256")
 

@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { ConversationView } from "./conversation/ConversationView";
+import { MayRunDialog } from "./files/Opening";
 import { SidePanel } from "./files/SidePanel";
 import { LinkDialog } from "./parts/LinkDialog";
 import { remedies } from "./parts/remedies";
@@ -62,6 +63,8 @@ function Overlay({ state }: { state: AppState }): JSX.Element | null {
       return <ModelDialog state={state} onClose={close} />;
     case "link":
       return <LinkDialog url={overlay.value.url} onClose={close} />;
+    case "may_run":
+      return <MayRunDialog path={overlay.value.path} onClose={close} />;
     case "price":
       return state.model && <PriceDialog option={state.model} onClose={close} />;
     case "coverage":

@@ -4,6 +4,7 @@ import { Icon } from "./parts/Icon";
 import { Menu, MenuItem } from "./parts/Menu";
 import type { AppState, Conversation } from "./protocol";
 import { month, pickFolder, send, show } from "./store/app";
+import { allCommands } from "./store/commands";
 import { conversations, currentId, select } from "./store/conversations";
 import { openTab } from "./store/panel";
 import { t } from "./words";
@@ -106,8 +107,11 @@ function Row({ conversation, isCurrent }: { conversation: Conversation; isCurren
   );
 }
 
-function summary({ activity, tasks }: Conversation): string {
+function summary({ id, activity, tasks }: Conversation): string {
   const task = tasks.at(-1);
+  const running = allCommands.value[id];
+  if (running?.questions.length) return t.conversations.waiting;
+  if (running?.jobs.length && activity.type === "ended") return t.commands.jobs.running;
   if (activity.type !== "ended") return t.conversations[activity.type];
   if (task?.is_undone) return t.undo.undone;
   return activity.status === "done" && task?.changes ? t.undo.changed(task.changes) : t.status[activity.status];

@@ -5,9 +5,11 @@
  *
  * Paths are relative to the folder, with `/` between names; the folder itself is the empty path.
  */
-export type Action = { "type": "list", path: string, } | { "type": "read", path: string, } | { "type": "search", pattern: string, path: string, } | { "type": "write", path: string, content: string, replaces: boolean, } | { "type": "edit", path: string, old_text: string, new_text: string, replace_all: boolean, } | { "type": "run", command: string, } | { "type": "submit" } | { "type": "invalid", tool: string, };
+export type Action = { "type": "list", path: string, } | { "type": "read", path: string, } | { "type": "search", pattern: string, path: string, } | { "type": "write", path: string, content: string, replaces: boolean, } | { "type": "edit", path: string, old_text: string, new_text: string, replace_all: boolean, } | { "type": "run", command: string, } | { "type": "job", stops: boolean, } | { "type": "submit" } | { "type": "invalid", tool: string, };
 
 export type Activity = { "type": "working" } | { "type": "waiting" } | { "type": "ended", status: Status, };
+
+export type AllowedHost = { folder: string, host: string, };
 
 /**
  * All that the window shows outside a conversation.
@@ -32,7 +34,7 @@ model: ModelOption | null, mode: Mode,
 /**
  * `None` is "Auto".
  */
-effort: Effort | null, limits: Limits, sandbox: SandboxState, };
+effort: Effort | null, limits: Limits, allowed_hosts: Array<AllowedHost>, sandbox: SandboxState, };
 
 /**
  * One piece of a model's reply. `replay` is what only the model that wrote it may get back, such as a signature.
@@ -47,7 +49,7 @@ text: string,
 /**
  * The entries listed, or the lines that matched.
  */
-count: number | null, exit_code: number | null,
+count: number | null, exit_code: number | null, remark: Remark | null,
 /**
  * How long it ran.
  */
@@ -123,6 +125,15 @@ estimated: boolean,
  * The model ran on this computer.
  */
 local: boolean, };
+
+/**
+ * What a conversation's commands are doing just now.
+ */
+export type CommandsView = { jobs: Array<JobView>, questions: Array<HostQuestion>,
+/**
+ * Those on which its jobs listen.
+ */
+ports: Array<number>, };
 
 export type Comparison = { "type": "lines", lines: Array<DiffLine>, omitted: number, } | { "type": "sides", before: FileView | null, after: FileView | null, };
 
@@ -204,6 +215,11 @@ reached: Reached | null,
  */
 changes: number | null, } | { "type": "restored", task: string, direction: Direction, outcome: Restored, is_undone: boolean, };
 
+/**
+ * A limit for which a command was ended.
+ */
+export type Exceeded = "processes" | "memory" | "temporary_space" | "disk";
+
 export type Failure = { problem: Problem,
 /**
  * The raw cause, such as a status code and body. It belongs under "Details".
@@ -226,6 +242,34 @@ export type Fill = { used: number,
 room: number, };
 
 export type FolderRef = { path: string, name: string, };
+
+export type HostAnswer = "once" | "always" | "no";
+
+/**
+ * A connection that is held until the person answers.
+ */
+export type HostQuestion = {
+/**
+ * With a port, unless it is a usual one.
+ */
+host: string,
+/**
+ * It is this computer or on its own network.
+ */
+is_private: boolean,
+/**
+ * Those that are running, one of which wants it.
+ */
+commands: Array<string>, };
+
+/**
+ * A command that is still running after its call has ended.
+ */
+export type JobView = { id: string, command: string,
+/**
+ * The end of its output.
+ */
+output: string, };
 
 export type Keep = "in_keyring" | "until_quit";
 
@@ -307,14 +351,16 @@ export type NoCopy = "too_large" | "no_room" | "unreadable" | "in_cloud";
 
 export type NoSandbox = "not_installed" | "blocked" | "unsupported_system";
 
-export type Outcome = "done" | "failed" | "declined" | "forbidden" | "timed_out" | "interrupted";
+export type Outcome = "done" | "failed" | "declined" | "forbidden" | "interrupted";
 
 export type Preset = "quick" | "balanced" | "best";
+
+export type PreviewTarget = { "type": "page", path: string, } | { "type": "server", conversation: string, port: number, };
 
 /**
  * Everything that can go wrong in front of a person. The window words these itself; the text here is `kalfa-cli`'s.
  */
-export type Problem = { "type": "no_key", provider: Provider, } | { "type": "malformed_key" } | { "type": "wrong_key", provider: Provider, } | { "type": "no_credit", provider: Provider, } | { "type": "not_permitted", provider: Provider, } | { "type": "model_gone", model: string, } | { "type": "no_tools", model: string, } | { "type": "no_model" } | { "type": "offline", host: string, local: boolean, } | { "type": "untrusted_certificate", host: string, } | { "type": "bad_server", address: string, } | { "type": "rate_limited", provider: Provider, } | { "type": "provider_down", provider: Provider, } | { "type": "stalled" } | { "type": "dropped" } | { "type": "too_long" } | { "type": "refused", reason: string | null, } | { "type": "rejected", provider: Provider, } | { "type": "no_result" } | { "type": "bad_schema" } | { "type": "bad_amount" } | { "type": "sign_in_failed" } | { "type": "not_saved", path: string, } | { "type": "keyring_locked" } | { "type": "keyring_unavailable" } | { "type": "no_folder" } | { "type": "folder_missing", path: string, } | { "type": "folder_unreadable", path: string, } | { "type": "folder_holds_data", path: string, } | { "type": "file_missing", path: string, } | { "type": "file_unreadable", path: string, } | { "type": "disk_full" } | { "type": "history_damaged", path: string, } | { "type": "history_too_new", path: string, } | { "type": "data_unavailable", path: string, } | { "type": "undo_unavailable" } | { "type": "too_many_files", limit: number, } | { "type": "undo_expired" } | { "type": "not_restored" } | { "type": "folder_busy" } | { "type": "unknown_task", task: string, } | { "type": "unknown_conversation", conversation: string, } | { "type": "wrong_folder", folder: string, } | { "type": "busy" } | { "type": "nothing_to_continue" } | { "type": "empty_task" } | { "type": "task_too_long", limit: number, } | { "type": "link_not_opened" } | { "type": "unexpected" };
+export type Problem = { "type": "no_key", provider: Provider, } | { "type": "malformed_key" } | { "type": "wrong_key", provider: Provider, } | { "type": "no_credit", provider: Provider, } | { "type": "not_permitted", provider: Provider, } | { "type": "model_gone", model: string, } | { "type": "no_tools", model: string, } | { "type": "no_model" } | { "type": "offline", host: string, local: boolean, } | { "type": "untrusted_certificate", host: string, } | { "type": "bad_server", address: string, } | { "type": "rate_limited", provider: Provider, } | { "type": "provider_down", provider: Provider, } | { "type": "stalled" } | { "type": "dropped" } | { "type": "too_long" } | { "type": "refused", reason: string | null, } | { "type": "rejected", provider: Provider, } | { "type": "no_result" } | { "type": "bad_schema" } | { "type": "bad_amount" } | { "type": "sign_in_failed" } | { "type": "not_saved", path: string, } | { "type": "keyring_locked" } | { "type": "keyring_unavailable" } | { "type": "no_folder" } | { "type": "folder_missing", path: string, } | { "type": "folder_unreadable", path: string, } | { "type": "folder_holds_data", path: string, } | { "type": "file_missing", path: string, } | { "type": "file_unreadable", path: string, } | { "type": "disk_full" } | { "type": "history_damaged", path: string, } | { "type": "history_too_new", path: string, } | { "type": "data_unavailable", path: string, } | { "type": "undo_unavailable" } | { "type": "too_many_files", limit: number, } | { "type": "undo_expired" } | { "type": "not_restored" } | { "type": "folder_busy" } | { "type": "unknown_task", task: string, } | { "type": "unknown_conversation", conversation: string, } | { "type": "wrong_folder", folder: string, } | { "type": "busy" } | { "type": "nothing_to_continue" } | { "type": "empty_task" } | { "type": "task_too_long", limit: number, } | { "type": "no_preview" } | { "type": "may_run", path: string, } | { "type": "not_opened", path: string, } | { "type": "link_not_opened" } | { "type": "unexpected" };
 
 export type Provider = "anthropic" | "openrouter" | "openai" | "local";
 
@@ -339,13 +385,18 @@ export type Reached = "task_cost" | "task_tokens" | "month";
 export type Readiness = { "type": "preparing", done: number, total: number, } | { "type": "ready", coverage: Coverage, } | { "type": "paused" } | { "type": "vast" } | { "type": "failed", failure: Failure, };
 
 /**
+ * What a person should know of a command, beyond its exit code.
+ */
+export type Remark = { "type": "running" } | { "type": "exceeded", limit: Exceeded, } | { "type": "missing", program: string, };
+
+/**
  * What the window can ask for. Each is answered by the `Response` of the same name, else by `done`.
  */
 export type Request = { "type": "open_recent", path: string, } | { "type": "forget_recent", path: string, } | { "type": "list_folder", path: string, } | { "type": "view_file", path: string, } | { "type": "watch", conversation: string, after: number, } | { "type": "start_task", conversation: string | null, text: string, } | { "type": "continue_task", conversation: string,
 /**
  * Raises the ceiling that paused it by a dollar.
  */
-add: boolean, } | { "type": "stop", conversation: string, } | { "type": "answer", conversation: string, call: string, allowed: boolean, } | { "type": "list_changes", conversation: string, task: string, most: number, } | { "type": "compare", task: string, change: number, } | { "type": "preview_restore", order: RestoreOrder, } | { "type": "restore", order: RestoreOrder,
+add: boolean, } | { "type": "stop", conversation: string, } | { "type": "answer", conversation: string, call: string, allowed: boolean, } | { "type": "answer_host", conversation: string, host: string, answer: HostAnswer, } | { "type": "revoke_host", allowed: AllowedHost, } | { "type": "stop_job", conversation: string, job: string, } | { "type": "preview", target: PreviewTarget, } | { "type": "list_changes", conversation: string, task: string, most: number, } | { "type": "compare", task: string, change: number, } | { "type": "preview_restore", order: RestoreOrder, } | { "type": "restore", order: RestoreOrder,
 /**
  * By the id of a step that is a conflict.
  */
@@ -353,7 +404,7 @@ resolutions: Array<[number, Resolution]>, } | { "type": "prepare_undo", on: bool
 
 export type Resolution = "keep_mine" | "restore" | "keep_both";
 
-export type Response = { "type": "done" } | { "type": "list_folder", listing: Listing, } | { "type": "view_file", view: FileView, } | { "type": "start_task", conversation: string, queued: boolean, } | { "type": "spend_report", report: SpendReport, } | { "type": "find_local", ports: Array<number>, servers: Array<LocalServer>, } | { "type": "begin_sign_in", url: string, } | { "type": "list_changes", changes: Changes, } | { "type": "compare", comparison: Comparison, } | { "type": "preview_restore", steps: Array<RestoreStep>, } | { "type": "restore", outcome: Restored, } | { "type": "undo_space", space: UndoSpace, } | { "type": "list_models", models: Array<ModelOption>, };
+export type Response = { "type": "done" } | { "type": "list_folder", listing: Listing, } | { "type": "view_file", view: FileView, } | { "type": "start_task", conversation: string, queued: boolean, } | { "type": "spend_report", report: SpendReport, } | { "type": "find_local", ports: Array<number>, servers: Array<LocalServer>, } | { "type": "begin_sign_in", url: string, } | { "type": "preview", url: string, } | { "type": "list_changes", changes: Changes, } | { "type": "compare", comparison: Comparison, } | { "type": "preview_restore", steps: Array<RestoreStep>, } | { "type": "restore", outcome: Restored, } | { "type": "undo_space", space: UndoSpace, } | { "type": "list_models", models: Array<ModelOption>, };
 
 export type RestoreOrder = { conversation: string, task: string, direction: Direction,
 /**
@@ -491,4 +542,4 @@ export type UndoSpace = { used: number, quota: number, };
 /**
  * What the engine tells a screen, in order.
  */
-export type Update = { "type": "state", state: AppState, } | { "type": "conversations", conversations: Array<Conversation>, } | { "type": "conversation", conversation: Conversation, } | { "type": "entries", conversation: string, entries: Array<Entry>, } | { "type": "live", conversation: string, live: Live, } | { "type": "month", month: MonthSpend, } | { "type": "files_changed", folders: Array<string>, } | { "type": "trouble", failure: Failure, };
+export type Update = { "type": "state", state: AppState, } | { "type": "conversations", conversations: Array<Conversation>, } | { "type": "conversation", conversation: Conversation, } | { "type": "entries", conversation: string, entries: Array<Entry>, } | { "type": "live", conversation: string, live: Live, } | { "type": "commands", conversation: string, view: CommandsView, } | { "type": "jobs_recorded" } | { "type": "month", month: MonthSpend, } | { "type": "files_changed", folders: Array<string>, } | { "type": "trouble", failure: Failure, };

@@ -32,6 +32,10 @@ export function exportSpend(title: string): Promise<boolean> {
   return call("export_spend", { title });
 }
 
+export function openFile(path: string, opening: "if_harmless" | "anyway" | "in_folder"): Promise<void> {
+  return call("open_file", { path, opening });
+}
+
 export function openLink(url: string): Promise<void> {
   return call("open_link", { url });
 }

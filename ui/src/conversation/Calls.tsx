@@ -32,6 +32,7 @@ export function Calls({ calls }: { calls: Call[] }): JSX.Element {
 
 function CallLine({ call }: { call: Call }): JSX.Element {
   const { action, result } = call;
+  const remark = result?.remark && t.commands.remark(result.remark);
   const [isOpen, setOpen] = useState(false);
   return (
     <div class="call">
@@ -46,6 +47,7 @@ function CallLine({ call }: { call: Call }): JSX.Element {
       {isOpen && result && (
         <Excerpt name={action.type === "run" ? t.activity.output : t.activity.result} text={result.text} />
       )}
+      {remark && <p class="hint">{remark}</p>}
       {!result && <Progress call={call.id} />}
     </div>
   );
@@ -71,7 +73,7 @@ function Progress({ call }: { call: string }): JSX.Element | null {
 function Mark({ call: { result } }: { call: Call }): JSX.Element {
   if (!result) return <Spinner />;
   if (result.outcome === "done" && !result.exit_code) return <Icon name="check" />;
-  return <Icon name={["done", "failed", "timed_out"].includes(result.outcome) ? "warning" : "minus"} />;
+  return <Icon name={["done", "failed"].includes(result.outcome) ? "warning" : "minus"} />;
 }
 
 function QuestionCard({ call, question }: { call: Call; question: Question }): JSX.Element {

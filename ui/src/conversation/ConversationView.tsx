@@ -9,6 +9,7 @@ import { current, currentId, transcript } from "../store/conversations";
 import { showsPanel } from "../store/panel";
 import { CoverageNotice } from "../undo/Coverage";
 import { t } from "../words";
+import { Jobs } from "./Jobs";
 import { Meter } from "./Meter";
 import { TaskBox } from "./TaskBox";
 import { TranscriptView } from "./TranscriptView";
@@ -45,6 +46,7 @@ export function ConversationView({ state }: { state: AppState }): JSX.Element {
       )}
       <div class="dock">
         <Notices state={state} />
+        <Jobs />
         {state.folder && (isReady || currentId.value !== null) && <TaskBox state={state} />}
         <ContextFill />
       </div>

@@ -5,7 +5,7 @@ import { Remedies, Trouble } from "../parts/Trouble";
 import type { Failure } from "../protocol";
 import { costText } from "../spend/figures";
 import { app, send } from "../store/app";
-import { askToRestore } from "../store/changes";
+import { askToRestore, storeVersion } from "../store/changes";
 import { continueTask, current, stopTask } from "../store/conversations";
 import { loadModels, models } from "../store/models";
 import type { Item } from "../store/transcript";
@@ -25,8 +25,9 @@ export function TaskEnd({ end, isLast }: { end: End; isLast: boolean }): JSX.Ele
   const plain = status === "done" && (
     <p class="hint">{[t.status.done, ...figures, t.undo.nothingChanged].join(" · ")}</p>
   );
-  // Only a task that ended by itself is sure to have counted its changes.
-  const mayHaveChanges = task?.changes !== 0 || status === "interrupted" || status === "failed" || result !== null;
+  // Only a task that ended by itself has counted its changes, and a job can add to them.
+  const mayHaveChanges =
+    task?.changes !== 0 || status === "interrupted" || status === "failed" || result !== null || storeVersion.value > 0;
   const receipt = mayHaveChanges ? (
     <Receipt task={end.task} figures={figures.slice(1).join(" · ")} result={result} otherwise={plain || null} />
   ) : (

@@ -7,9 +7,15 @@ import { ChangesPanel } from "../undo/ChangesPanel";
 import { CoverageLine } from "../undo/Coverage";
 import { t } from "../words";
 import { FileTree } from "./FileTree";
+import { Preview } from "./Preview";
 import { Viewer } from "./Viewer";
 
-const TABS: Record<Tab, string> = { files: t.files.tab, changes: t.undo.tab, spend: t.spend.tab };
+const TABS: Record<Tab, string> = {
+  files: t.files.tab,
+  changes: t.undo.tab,
+  preview: t.commands.preview.tab,
+  spend: t.spend.tab,
+};
 
 export function SidePanel({ state }: { state: AppState }): JSX.Element {
   return (
@@ -36,6 +42,8 @@ function Content({ state }: { state: AppState }): JSX.Element {
       return viewed.value ? <Viewer /> : <FileTree />;
     case "changes":
       return <ChangesPanel />;
+    case "preview":
+      return <Preview />;
     case "spend":
       return <SpendPanel />;
   }

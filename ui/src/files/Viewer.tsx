@@ -5,6 +5,7 @@ import { viewed } from "../store/files";
 import type { Loaded } from "../store/loading";
 import { t } from "../words";
 import { revealed, size } from "../words/format";
+import { FileButtons } from "./Opening";
 
 export function Viewer(): JSX.Element | null {
   if (!viewed.value) return null;
@@ -23,6 +24,7 @@ export function Viewer(): JSX.Element | null {
         </h3>
         {view && "value" in view && <small>{size(view.value.size)}</small>}
       </div>
+      <FileButtons path={path} />
       <Content path={path} loaded={view} />
     </div>
   );

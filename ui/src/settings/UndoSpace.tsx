@@ -3,20 +3,20 @@ import { useState } from "preact/hooks";
 import { Trouble } from "../parts/Trouble";
 import type { Failure } from "../protocol";
 import { request } from "../shell";
-import { collections } from "../store/changes";
+import { storeVersion } from "../store/changes";
 import { useLoaded } from "../store/loading";
 import { t } from "../words";
 
 const words = t.undo.space;
 
 export function UndoSpace(): JSX.Element {
-  const loaded = useLoaded(() => request({ type: "undo_space" }), [collections.value]);
+  const loaded = useLoaded(() => request({ type: "undo_space" }), [storeVersion.value]);
   const [stage, setStage] = useState<"idle" | "asking" | "working">("idle");
   const [failure, setFailure] = useState<Failure | null>(null);
   const free = async (tasks_too: boolean): Promise<void> => {
     setStage("working");
     await request({ type: "free_undo_space", tasks_too }).then(() => setFailure(null), setFailure);
-    collections.value += 1;
+    storeVersion.value += 1;
     setStage("idle");
   };
   const space = loaded && "value" in loaded ? loaded.value.space : null;

@@ -8,6 +8,7 @@ import { t } from "../words";
 export type Overlay =
   | { type: "settings" | "models" | "coverage" | "price" }
   | { type: "link"; url: string }
+  | { type: "may_run"; path: string }
   | { type: "restore"; order: RestoreOrder };
 
 export const app = signal<AppState | null>(null);

@@ -5,8 +5,8 @@ import { show } from "./app";
 import { currentId, transcript } from "./conversations";
 import { type Loaded, useLoaded } from "./loading";
 
-/** Counts the times that space was freed, which can take a task's undo away. */
-export const collections = signal(0);
+/** Counts what changes a receipt without an entry in the log: freeing space, and the end of a job. */
+export const storeVersion = signal(0);
 
 /** Follows the task's calls while it runs, and every undo and redo. */
 export function useChanges(task: string, most: number): Loaded<Changes> {
@@ -14,7 +14,7 @@ export function useChanges(task: string, most: number): Loaded<Changes> {
   const { restores, calls, task: latest } = transcript.value;
   const load = (): Promise<Changes> =>
     request({ type: "list_changes", conversation, task, most }).then((response) => response.changes);
-  return useLoaded(load, [task, most, restores, collections.value, task === latest && calls]);
+  return useLoaded(load, [task, most, restores, storeVersion.value, task === latest && calls]);
 }
 
 export function askToRestore(task: string, direction: Direction, only: number | null = null): void {

@@ -4,7 +4,7 @@ import { batch, computed, signal } from "@preact/signals";
 import type { Conversation, Entry, Live } from "../protocol";
 import { request } from "../shell";
 import { app, attempt, send, trouble } from "./app";
-import { reviewed } from "./panel";
+import { previewed, reviewed } from "./panel";
 import { EMPTY, extend, flow, SILENT } from "./transcript";
 
 /** Newest first. */
@@ -31,6 +31,7 @@ export function select(id: string | null): void {
   undrawn = SILENT;
   batch(() => {
     currentId.value = id;
+    previewed.value = null;
     reviewed.value = null;
     transcript.value = EMPTY;
     stream.value = SILENT;

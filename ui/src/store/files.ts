@@ -9,6 +9,9 @@ import { type Loaded, settled } from "./loading";
 export const listings = signal<ReadonlyMap<string, Loaded<Listing>>>(new Map());
 export const viewed = signal<{ path: string; view: Loaded<FileView> } | null>(null);
 
+/** Counts the changes that the watcher has seen. */
+export const fileChanges = signal(0);
+
 const newestLoad = new Map<string, symbol>();
 
 /** Keeps a slow answer from replacing a newer one. */
@@ -51,6 +54,7 @@ export function resetFiles(isUsable: boolean): void {
 }
 
 export function receiveChanges(folders: string[]): void {
+  fileChanges.value += 1;
   folders.filter((path) => listings.value.has(path)).forEach(list);
   const path = viewed.value?.path;
   if (path !== undefined && folders.includes(path.split("/").slice(0, -1).join("/"))) viewFile(path);

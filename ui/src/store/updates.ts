@@ -4,6 +4,8 @@ import { batch } from "@preact/signals";
 import type { AppState, Failure, Update } from "../protocol";
 import { subscribe } from "../shell";
 import { app, fatal, month, trouble } from "./app";
+import { storeVersion } from "./changes";
+import { receiveCommands } from "./commands";
 import { conversations, receiveConversation, receiveEntries, receiveLive, select } from "./conversations";
 import { receiveChanges, resetFiles } from "./files";
 
@@ -35,6 +37,12 @@ function receive(update: Update): void {
       break;
     case "live":
       receiveLive(update.conversation, update.live);
+      break;
+    case "commands":
+      receiveCommands(update.conversation, update.view);
+      break;
+    case "jobs_recorded":
+      storeVersion.value += 1;
       break;
     case "month":
       month.value = update.month;

@@ -1,8 +1,9 @@
 import type { JSX } from "preact";
+import { madePages } from "../files/Preview";
 import { Trouble } from "../parts/Trouble";
 import type { Changes } from "../protocol";
 import { useChanges } from "../store/changes";
-import { review } from "../store/panel";
+import { preview, review } from "../store/panel";
 import { t } from "../words";
 import { ChangeRow, RestoreButton } from "./ChangeRow";
 
@@ -24,6 +25,7 @@ export function Receipt({ task, figures, result, otherwise }: Props): JSX.Elemen
   if ("failure" in loaded) return <Trouble failure={loaded.failure} />;
   const changes = loaded.value;
   const { total, list, expired } = changes;
+  const [page] = madePages(list);
   if (total === 0 && result === null) return otherwise;
   return (
     <div class="card receipt">
@@ -33,6 +35,11 @@ export function Receipt({ task, figures, result, otherwise }: Props): JSX.Elemen
         {total > 0 && (
           <button type="button" onClick={() => review(task)}>
             {t.undo.review}
+          </button>
+        )}
+        {page && (
+          <button type="button" onClick={() => preview({ type: "page", path: page })}>
+            {t.commands.preview.tab}
           </button>
         )}
         <RestoreButtons task={task} changes={changes} />

@@ -5,6 +5,7 @@ import { Pending } from "../parts/Pending";
 import { Trouble } from "../parts/Trouble";
 import type { Failure, Resolution, Restored, RestoreOrder, RestoreStep } from "../protocol";
 import { request } from "../shell";
+import { commands } from "../store/commands";
 import { useLoaded } from "../store/loading";
 import { t } from "../words";
 import { Path } from "./ChangeRow";
@@ -69,6 +70,7 @@ function Plan({ order, onClose, onSurprise }: Props & { onSurprise: (outcome: Re
   return (
     <>
       <p class="hint">{steps.length > 0 ? words.lead[order.direction] : words.nothing}</p>
+      {commands.value.jobs.length > 0 && <p class="hint">{t.commands.jobs.stopsFirst}</p>}
       {conflicts.length > 0 && (
         <div class="card caution conflicts">
           <h3>{words.conflicts(conflicts.length)}</h3>

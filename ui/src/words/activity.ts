@@ -28,6 +28,11 @@ function phrase(action: Action): Phrase {
       return { verb: ["change", "Changing", "Changed"], object: [place] };
     case "run":
       return { verb: ["run", "Running", "Ran"], object: ["a command"] };
+    case "job":
+      return {
+        verb: action.stops ? ["stop", "Stopping", "Stopped"] : ["check on", "Checking on", "Checked on"],
+        object: ["a running command"],
+      };
     case "submit":
       return { verb: ["hand in", "Handing in", "Handed in"], object: ["the result"] };
     case "invalid":
@@ -37,6 +42,7 @@ function phrase(action: Action): Phrase {
 
 function facts(action: Action, result: CallResult): string {
   if (action.type === "run") {
+    if (result.remark?.type === "running") return " · it goes on in the background";
     return ` · ${duration(result.millis)}${result.exit_code === 0 ? "" : " · it reported a problem"}`;
   }
   if (result.count === null) return "";
@@ -57,8 +63,6 @@ function line(action: Action, result: CallResult | null): Sentence {
       return [`Didn’t ${plain} `, ...object, " · not allowed"];
     case "forbidden":
       return [`Didn’t ${plain} `, ...object, " · Look only"];
-    case "timed_out":
-      return ["Stopped ", ...object, ` that took too long · ${duration(result.millis)}`];
     case "interrupted":
       return [`Stopped ${running.toLowerCase()} `, ...object];
   }

@@ -1,9 +1,10 @@
 // Every word that the window shows comes from here.
 
 import { activity } from "./activity";
+import { commands } from "./commands";
 import { spend } from "./money";
 import { problem } from "./problems";
 import { screens } from "./screens";
 import { undo } from "./undo";
 
-export const t = { ...screens, activity, problem, spend, undo };
+export const t = { ...screens, activity, commands, problem, spend, undo };

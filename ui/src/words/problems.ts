@@ -102,6 +102,12 @@ export function problem(problem: Problem): string {
       return "The task is empty. Say what Kalfa should do.";
     case "task_too_long":
       return `The task is longer than ${number(problem.limit)} characters. Put the long text in a file in the folder, and name that file.`;
+    case "no_preview":
+      return "The preview could not be started. Try again.";
+    case "may_run":
+      return `${problem.path} is a program, or can hold one. Opening it may run that with all of your rights, outside Kalfa’s protection.`;
+    case "not_opened":
+      return `No program on this computer could open ${problem.path}.`;
     case "link_not_opened":
       return "The link could not be opened. Kalfa opens only web and mail links.";
     case "unexpected":

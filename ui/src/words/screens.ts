@@ -195,7 +195,7 @@ export const screens = {
 
   protection: {
     checking: "Checking the sandbox…",
-    sandboxed: "Stays in this folder · No internet",
+    sandboxed: "Stays in this folder · Internet only if you allow",
     unsandboxed: "Commands are not sandboxed",
     askEach: "Kalfa will ask you before every command.",
     cause: {

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
+use kalfa_engine::HostRule;
 use kalfa_protocol::{Ceiling, Effort, Limits, Mode, Money, Provider, Resolution};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -75,6 +76,9 @@ pub struct RunArgs {
     /// The most that all tasks of this month may cost [default: the window's setting, at first 20]
     #[arg(long, value_name = "USD", value_parser = money)]
     pub month_budget: Option<Money>,
+    /// A host that commands may reach; give it once for each
+    #[arg(long, value_name = "HOST[:PORT]")]
+    pub allow_host: Vec<HostRule>,
     /// How hard the model thinks
     #[arg(long, value_name = "LEVEL", default_value = "auto", value_parser = effort())]
     pub effort: Level,

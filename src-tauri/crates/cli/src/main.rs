@@ -2,6 +2,7 @@
 
 mod args;
 mod list;
+mod questions;
 mod receipt;
 mod restore;
 mod run;

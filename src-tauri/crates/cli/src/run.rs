@@ -5,11 +5,12 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use kalfa_engine::{Engine, Order, Running, is_vast};
-use kalfa_protocol::{Action, Event, Failure, SandboxState, Status, Terms, Update};
+use kalfa_protocol::{Failure, SandboxState, Status, Terms, Update};
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::sync::mpsc::{self, UnboundedSender};
 
 use crate::args::RunArgs;
+use crate::questions::Questions;
 use crate::receipt::Receipt;
 use crate::transcript::Transcript;
 use crate::{terminal, words};
@@ -32,7 +33,7 @@ pub async fn run(args: RunArgs) -> io::Result<ExitCode> {
     };
 
     let mut transcript = Transcript::new(json);
-    let mut questions = Questions { engine: engine.clone(), action: None };
+    let mut questions = Questions::new(engine.clone());
     let ended = loop {
         tokio::select! {
             biased;
@@ -78,8 +79,15 @@ async fn start(args: RunArgs, updates: UnboundedSender<Update>) -> Result<(Arc<E
 
     let terms =
         Terms { model, mode: args.mode, max_steps: args.max_steps, ceiling, effort: args.effort, schema: args.schema };
-    let order =
-        Order { folder, conversation: args.resume, text: Some(args.task), terms, attended: io::stdin().is_terminal() };
+    let order = Order {
+        folder,
+        conversation: args.resume,
+        text: Some(args.task),
+        terms,
+        attended: io::stdin().is_terminal(),
+        hosts: args.allow_host,
+        keeps_jobs: false,
+    };
     let running = engine.start(order).await?;
     engine.watch(&running.conversation, running.after)?;
     Ok((engine, running))
@@ -93,34 +101,6 @@ impl Signals {
         tokio::select! {
             _ = interrupt.recv() => {}
             _ = terminate.recv() => {}
-        }
-    }
-}
-
-/// Puts the task's questions to the person at the terminal.
-struct Questions {
-    engine: Arc<Engine>,
-    action: Option<Action>,
-}
-
-impl Questions {
-    fn follow(&mut self, update: Update) {
-        let Update::Entries { conversation, entries } = update else { return };
-        for entry in entries {
-            match (entry.event, &self.action) {
-                (Event::CallStarted { action, .. }, _) => self.action = Some(action),
-                (Event::Asked { call, question }, Some(action)) => {
-                    terminal::remark(&words::question(&question, action));
-                    let (engine, conversation) = (self.engine.clone(), conversation.clone());
-                    tokio::task::spawn_blocking(move || {
-                        let mut line = String::new();
-                        let is_yes = io::stdin().read_line(&mut line).is_ok()
-                            && matches!(&*line.trim().to_lowercase(), "y" | "yes");
-                        engine.answer(&conversation, &call, is_yes)
-                    });
-                }
-                _ => {}
-            }
         }
     }
 }

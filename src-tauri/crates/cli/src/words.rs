@@ -1,7 +1,7 @@
 //! Facts as sentences.
 
 use kalfa_protocol::{
-    Action, Activity, CallResult, Change, ChangeKind, Effect, Effort, ModelOption, Outcome, Question, Reached,
+    Action, Activity, CallResult, Change, ChangeKind, Effect, Effort, ModelOption, Outcome, Question, Reached, Remark,
     RestoreStep, Spend, Status,
 };
 
@@ -14,6 +14,7 @@ pub fn action(action: &Action) -> String {
         Action::Write { path, replaces, .. } => format!("{} {path}", if *replaces { "Replace" } else { "Create" }),
         Action::Edit { path, .. } => format!("Change {path}"),
         Action::Run { command } => format!("Run: {command}"),
+        Action::Job { stops } => if *stops { "Stop a job" } else { "Check on a job" }.to_owned(),
         Action::Submit => "Hand in the result".to_owned(),
         Action::Invalid { tool } => format!("Use {tool}"),
     }
@@ -22,12 +23,12 @@ pub fn action(action: &Action) -> String {
 /// `None` when it simply worked.
 pub fn trouble(result: &CallResult) -> Option<String> {
     Some(match (result.outcome, result.exit_code) {
+        _ if result.remark == Some(Remark::Running) => "It goes on as a job.".to_owned(),
         (Outcome::Done, None | Some(0)) => return None,
         (Outcome::Done, Some(code)) => format!("It ended with exit code {code}."),
         (Outcome::Failed, _) => result.text.lines().next().unwrap_or_default().to_owned(),
         (Outcome::Declined, _) => "Not allowed.".to_owned(),
         (Outcome::Forbidden, _) => "Not allowed in read-only mode.".to_owned(),
-        (Outcome::TimedOut, _) => "It took too long and was stopped.".to_owned(),
         (Outcome::Interrupted, _) => "Interrupted.".to_owned(),
     })
 }

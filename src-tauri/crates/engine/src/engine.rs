@@ -2,19 +2,20 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use kalfa_folder::Folder;
 use kalfa_protocol::{
     Activity, Conversation, Entry, Event, Failure, ModelOption, ModelRef, Problem, Provider, SandboxState, Status,
     Terms,
 };
-use kalfa_sandbox::Sandbox;
+use kalfa_sandbox::{HostRule, Sandbox, Toolchains};
 use kalfa_undo::Store;
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 use tokio::task::JoinHandle;
 
+use crate::commands::Commands;
 use crate::feed::{Feed, Screen};
 use crate::home::Home;
 use crate::keys::{Keys, server_from_environment};
@@ -34,6 +35,8 @@ pub struct Engine {
     pub(crate) models: Models,
     pub(crate) undo: Store,
     pub(crate) probed: OnceCell<Sandbox>,
+    toolchains: OnceCell<Arc<Toolchains>>,
+    pub(crate) commands: Mutex<HashMap<String, Weak<Commands>>>,
     running: Mutex<HashMap<String, Arc<Control>>>,
 }
 
@@ -46,6 +49,10 @@ pub struct Order {
     pub terms: Terms,
     /// Somebody is there to answer questions.
     pub attended: bool,
+    /// What its commands may reach without asking, besides the folder's own hosts.
+    pub hosts: Vec<HostRule>,
+    /// Its jobs go on after its end, until the program's.
+    pub keeps_jobs: bool,
 }
 
 pub struct Running {
@@ -60,9 +67,9 @@ impl Engine {
     /// Uses the data in `KALFA_HOME`, or else in the platform's data folder.
     pub fn open(screen: Screen) -> Result<Arc<Self>, Failure> {
         let home = Home::find()?;
-        let (keys, models, probed, running) = Default::default();
+        let (keys, models, probed, toolchains, commands, running) = Default::default();
         let (log, feed, undo) = (Log::open(&home)?, Feed::new(screen), undo::store(&home));
-        Ok(Arc::new(Self { home, log, feed, keys, models, undo, probed, running }))
+        Ok(Arc::new(Self { home, log, feed, keys, models, undo, probed, toolchains, commands, running }))
     }
 
     pub async fn start(self: &Arc<Self>, order: Order) -> Result<Running, Failure> {
@@ -71,7 +78,8 @@ impl Engine {
         let submit = SubmitResult::new(terms.schema.as_ref())?;
         let folder = Arc::new(self.home.open_folder(&order.folder)?);
         let endpoint = self.keys.endpoint(terms.model.provider, &self.log.settings()?).await?;
-        let briefing = prompt::briefing(&folder, terms.mode, self.sandbox().await.confines());
+        let (sandbox, toolchains) = tokio::join!(self.sandbox(), self.toolchains());
+        let briefing = prompt::briefing(&folder, terms.mode, sandbox.confines(), &toolchains);
 
         let mut journal = self.journal(order.conversation.as_deref(), &folder).await?;
         let (conversation, after) = (journal.conversation().id.clone(), journal.last_seq());
@@ -79,7 +87,18 @@ impl Engine {
         let news = prompt::changed_by_hand(&news::changed_by_hand(journal.entries(), &folder));
         // The tools are part of what a signature is bound to.
         let rebinds = last_terms(journal.entries()).is_some_and(|last| last.schema != terms.schema);
-        let task = Task { terms, folder, endpoint, submit, control: Arc::new(Control::new(order.attended)) };
+        let commands = Commands::of(self, &conversation, &journal.conversation().folder);
+        commands.hosts.begin_task(order.attended, order.hosts);
+        let task = Task {
+            terms,
+            folder,
+            endpoint,
+            submit,
+            commands,
+            toolchains,
+            keeps_jobs: order.keeps_jobs,
+            control: Arc::new(Control::new(order.attended)),
+        };
         // Before the first event, so that Stop works as soon as the screen shows it.
         let registration = Registration::new(self, &conversation, &task.control);
         let before =
@@ -182,6 +201,13 @@ impl Engine {
 
     pub(crate) async fn sandbox(&self) -> &Sandbox {
         self.probed.get_or_init(Sandbox::probe).await
+    }
+
+    pub(crate) async fn toolchains(&self) -> Arc<Toolchains> {
+        self.toolchains
+            .get_or_init(async || Arc::new(Toolchains::find(self.home.private_folders()).await))
+            .await
+            .clone()
     }
 
     /// Fills in what a script left open: from the conversation's last task, the environment or the window's choice.

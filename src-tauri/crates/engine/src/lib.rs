@@ -2,6 +2,7 @@
 //!
 //! [`Engine`] runs tasks for any screen. [`App`] adds what only the window needs. Neither knows Tauri.
 
+mod commands;
 mod context;
 mod engine;
 mod feed;
@@ -19,6 +20,7 @@ mod window;
 
 pub use engine::{Engine, Order, Running};
 pub use feed::Screen;
+pub use kalfa_sandbox::HostRule;
 pub use tools::read_schema;
 pub use undo::is_vast;
 pub use window::App;
@@ -36,6 +38,11 @@ fn new_id() -> String {
 /// An empty variable counts as unset.
 fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.trim().is_empty())
+}
+
+/// A variable in megabytes, as bytes.
+fn megabytes(name: &str) -> Option<u64> {
+    variable(name)?.trim().parse::<u64>().ok()?.checked_mul(1_000_000)
 }
 
 /// Runs file or keyring work off the async threads.

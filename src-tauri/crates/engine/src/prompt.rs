@@ -2,6 +2,7 @@
 
 use kalfa_folder::Folder;
 use kalfa_protocol::{Direction, Mode, Restored};
+use kalfa_sandbox::Toolchains;
 
 const MOST_NAMES: usize = 50;
 
@@ -35,7 +36,7 @@ pub(crate) const CALL_NOT_RUN: &str =
 pub(crate) const CALL_INTERRUPTED: &str =
     "the task was interrupted during this call, so it may have done only part of its work. Check before you repeat it.";
 
-pub(crate) fn briefing(folder: &Folder, mode: Mode, sandboxed: bool) -> String {
+pub(crate) fn briefing(folder: &Folder, mode: Mode, sandboxed: bool, toolchains: &Toolchains) -> String {
     let today = jiff::ZonedDateTime::now().date();
     let name = folder.root().file_name().unwrap_or_default().to_string_lossy();
     let mode = match mode {
@@ -48,7 +49,9 @@ pub(crate) fn briefing(folder: &Folder, mode: Mode, sandboxed: bool) -> String {
     } else {
         " There is no sandbox here, so each command needs the person's yes: prefer the file tools."
     };
-    format!("[Kalfa] Today is {today}. The folder is called \"{name}\". {mode}{sandbox}")
+    let state = |name| format!("{name}: {}", if toolchains.program(name).is_some() { "yes" } else { "not installed" });
+    let (system, programs) = (std::env::consts::OS, ["python3", "node", "git"].map(state).join(", "));
+    format!("[Kalfa] Today is {today}. The folder is called \"{name}\". {mode}{sandbox} System: {system}. {programs}.")
 }
 
 pub(crate) fn summary_request(transcript: &str) -> String {

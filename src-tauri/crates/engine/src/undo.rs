@@ -6,28 +6,28 @@ use std::time::Duration;
 
 use kalfa_folder::Folder;
 use kalfa_protocol::{Changes, Conversation, Event, Failure, Problem, Resolution, RestoreOrder, RestoreStep, Restored};
-use kalfa_undo::{Error, Held, Limits, Selection, Store};
+use kalfa_undo::{Error, Held, Limits, Observer, Selection, Store};
 
 use crate::home::Home;
 use crate::log::Lease;
 use crate::task::Journal;
-use crate::{Engine, blocking, variable};
+use crate::{Engine, blocking, megabytes};
 
 pub(crate) const RETRY_HOLD: Duration = Duration::from_millis(50);
 /// Enough for a holder that is only looking.
 const HOLD_ATTEMPTS: u32 = 100;
 
 pub(crate) fn store(home: &Home) -> Store {
-    let bytes = |name| variable(name)?.trim().parse::<u64>().ok()?.checked_mul(1_000_000);
     let usual = Limits::default();
-    let quota = bytes("KALFA_UNDO_MB").unwrap_or(usual.quota);
-    let keep_free = bytes("KALFA_KEEP_FREE_MB").unwrap_or(usual.keep_free);
+    let quota = megabytes("KALFA_UNDO_MB").unwrap_or(usual.quota);
+    let keep_free = megabytes("KALFA_KEEP_FREE_MB").unwrap_or(usual.keep_free);
     Store { path: home.undo_store(), limits: Limits { quota, keep_free, ..usual } }
 }
 
 pub(crate) fn failure(error: Error) -> Failure {
     match error {
         Error::Expired => Problem::UndoExpired.into(),
+        Error::JobsRunning => Problem::FolderBusy.into(),
         Error::TooManyFiles => Problem::TooManyFiles { limit: Limits::default().most_files }.into(),
         error if error.is_disk_full() => Problem::DiskFull.because(error),
         error => Problem::UndoUnavailable.because(error),
@@ -68,20 +68,27 @@ impl Engine {
         blocking(move || held.preview(&selection(&order))).await.map_err(failure)
     }
 
-    /// The conversation's next task is told of it.
+    /// The folder's jobs are stopped first. The conversation's next task is told of it.
     pub async fn restore(
         self: &Arc<Self>,
         order: RestoreOrder,
         resolutions: Vec<(i64, Resolution)>,
     ) -> Result<Restored, Failure> {
         let mut held = self.hold_for(&order).await?;
+        let folder = self.log.conversation(&order.conversation)?.folder;
+        for commands in self.all_commands().iter().filter(|commands| commands.folder == folder) {
+            commands.stop_all().await;
+        }
         let lease = Lease::take(&self.home, &order.conversation).await;
         let lease = lease
             .map_err(|failure| if failure.problem == Problem::Busy { Problem::FolderBusy.into() } else { failure })?;
         let mut journal = Journal::open(self.clone(), lease, &order.conversation)?;
 
         let (store, RestoreOrder { task, direction, .. }) = (self.undo.clone(), order.clone());
-        let restore = move || Ok((held.restore(&selection(&order), &resolutions)?, store.changes(&order.task, 0)?));
+        let restore = move || {
+            held.catch_up(Observer::NONE)?;
+            Ok((held.restore(&selection(&order), &resolutions)?, store.changes(&order.task, 0)?))
+        };
         let (outcome, left) = blocking(restore).await.map_err(failure)?;
         let is_undone = left.undone > 0 && left.undone + left.unrestorable == left.total;
         journal.record([Event::Restored { task, direction, outcome: outcome.clone(), is_undone }])?;

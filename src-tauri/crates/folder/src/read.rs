@@ -55,6 +55,13 @@ impl Folder {
         Ok(Page { last_line: lines.number, ..page })
     }
 
+    /// A regular file from its start, with the name of its encoding if it is text.
+    pub fn open_with_encoding(&self, file: &Place) -> Result<(std::fs::File, Option<&'static str>), FileError> {
+        let (start, rest) = self.read_start(file, 64 << 10)?;
+        let encoding = Format::detect(&start, rest.is_none()).ok().map(|format| format.encoding_name());
+        Ok((self.open_regular(file)?.into_std(), encoding))
+    }
+
     /// Whether the file still has the content with this hash.
     pub fn has_hash(&self, file: &Place, seen: &str) -> bool {
         self.read_start(file, LARGEST_EDITABLE).is_ok_and(|(bytes, rest)| rest.is_none() && hash(&bytes) == seen)

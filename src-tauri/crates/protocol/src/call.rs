@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::Uncovered;
+use crate::{Remark, Uncovered};
 
 /// The facts of a tool call, from which activity lines and questions are worded.
 ///
@@ -33,6 +33,9 @@ pub enum Action {
     Run {
         command: String,
     },
+    Job {
+        stops: bool,
+    },
     /// Hands in the task's result.
     Submit,
     /// An unknown tool, or arguments that don't fit it.
@@ -51,8 +54,6 @@ pub enum Outcome {
     Declined,
     /// "Look only" doesn't allow it.
     Forbidden,
-    /// A command was ended because it outlasted its wait.
-    TimedOut,
     /// Stop, or a crash, ended it.
     Interrupted,
 }
@@ -65,6 +66,7 @@ pub struct CallResult {
     /// The entries listed, or the lines that matched.
     pub count: Option<u64>,
     pub exit_code: Option<i32>,
+    pub remark: Option<Remark>,
     /// How long it ran.
     pub millis: u64,
     /// The content that the model now knows, so that a later write can tell whether the file changed since.
@@ -75,7 +77,15 @@ pub struct CallResult {
 
 impl CallResult {
     pub fn done(text: impl Into<String>) -> Self {
-        Self { outcome: Outcome::Done, text: text.into(), count: None, exit_code: None, millis: 0, seen: None }
+        Self {
+            outcome: Outcome::Done,
+            text: text.into(),
+            count: None,
+            exit_code: None,
+            remark: None,
+            millis: 0,
+            seen: None,
+        }
     }
 
     pub fn error(outcome: Outcome, advice: impl std::fmt::Display) -> Self {

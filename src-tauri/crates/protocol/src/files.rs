@@ -45,3 +45,13 @@ pub enum FileView {
         size: u64,
     },
 }
+
+/// How a file is handed to another program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Opening {
+    /// Refused with `may_run` for what is, or can hold, a program.
+    IfHarmless,
+    Anyway,
+    InFolder,
+}

@@ -3,6 +3,7 @@
 //! This crate does no I/O. Events are stored as they serialise, so their shape is a compatibility promise.
 
 mod call;
+mod commands;
 mod event;
 mod files;
 mod model;
@@ -16,6 +17,7 @@ mod undo;
 mod update;
 
 pub use call::*;
+pub use commands::*;
 pub use event::*;
 pub use files::*;
 pub use model::*;

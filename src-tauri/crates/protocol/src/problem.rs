@@ -121,6 +121,12 @@ pub enum Problem {
         "The task is longer than {limit} characters. Put the long text in a file in the folder, and name that file."
     )]
     TaskTooLong { limit: u32 },
+    #[error("The preview could not be started. Try again.")]
+    NoPreview,
+    #[error("{path} is, or can hold, a program. Opening it runs that outside the sandbox.")]
+    MayRun { path: String },
+    #[error("No program on this computer could open {path}.")]
+    NotOpened { path: String },
     #[error("The link could not be opened. Kalfa opens only web and mail links.")]
     LinkNotOpened,
     /// A fault of Kalfa's own.

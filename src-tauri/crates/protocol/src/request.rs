@@ -3,8 +3,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    Changes, Comparison, Direction, Effort, FileView, Limits, Listing, LocalServer, Mode, ModelOption, ModelRef, Money,
-    Provider, Resolution, RestoreStep, Restored, SpendReport, UndoSpace,
+    AllowedHost, Changes, Comparison, Direction, Effort, FileView, HostAnswer, Limits, Listing, LocalServer, Mode,
+    ModelOption, ModelRef, Money, PreviewTarget, Provider, Resolution, RestoreStep, Restored, SpendReport, UndoSpace,
 };
 
 /// What the window can ask for. Each is answered by the `Response` of the same name, else by `done`.
@@ -49,6 +49,23 @@ pub enum Request {
         conversation: String,
         call: String,
         allowed: bool,
+    },
+
+    AnswerHost {
+        conversation: String,
+        host: String,
+        answer: HostAnswer,
+    },
+    RevokeHost {
+        allowed: AllowedHost,
+    },
+    StopJob {
+        conversation: String,
+        job: String,
+    },
+    /// Serves it at an address of its own, in place of the last.
+    Preview {
+        target: PreviewTarget,
     },
 
     ListChanges {
@@ -159,6 +176,7 @@ pub enum Response {
     SpendReport { report: SpendReport },
     FindLocal { ports: Vec<u16>, servers: Vec<LocalServer> },
     BeginSignIn { url: String },
+    Preview { url: String },
     ListChanges { changes: Changes },
     Compare { comparison: Comparison },
     PreviewRestore { steps: Vec<RestoreStep> },

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Effort, Failure, Limits, Mode, ModelOption, Provider, Readiness};
+use crate::{AllowedHost, Effort, Failure, Limits, Mode, ModelOption, Provider, Readiness};
 
 /// All that the window shows outside a conversation.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -21,6 +21,7 @@ pub struct AppState {
     /// `None` is "Auto".
     pub effort: Option<Effort>,
     pub limits: Limits,
+    pub allowed_hosts: Vec<AllowedHost>,
     pub sandbox: SandboxState,
 }
 

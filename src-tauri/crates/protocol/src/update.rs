@@ -1,7 +1,7 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{AppState, Conversation, Entry, Failure, MonthSpend};
+use crate::{AppState, CommandsView, Conversation, Entry, Failure, MonthSpend};
 
 /// What is happening right now. It is shown but not stored, and the conversation's next entry replaces all of it.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -54,6 +54,13 @@ pub enum Update {
         conversation: String,
         live: Live,
     },
+    /// For any conversation. It replaces the last one.
+    Commands {
+        conversation: String,
+        view: CommandsView,
+    },
+    /// A task's receipt has changed without a new entry, as its last job has ended.
+    JobsRecorded,
     Month {
         month: MonthSpend,
     },

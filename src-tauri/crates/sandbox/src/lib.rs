@@ -1,20 +1,30 @@
-//! Runs a command so that it sees one folder and the system's programs, and nothing else.
+//! Runs a command so that it sees one folder and the system's programs, and reaches the network only by a proxy.
 //!
-//! This crate knows nothing of models or storage, and decides nothing: it enforces the [`Policy`] it is given.
+//! This crate knows nothing of models or storage, and decides nothing: it enforces the [`Policy`] it is given, and
+//! asks a [`Warden`] about each host.
 
 #[cfg(target_os = "linux")]
 mod bubblewrap;
+pub mod http;
+mod job;
 mod output;
 mod process;
+mod proxy;
+mod toolchains;
 mod unconfined;
+mod watchdog;
 
 use std::io;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::sync::Arc;
 
+pub use job::{Ending, Job, Progress};
 use kalfa_protocol::{NoSandbox, SandboxState};
 pub use output::Output;
-use tokio_util::sync::CancellationToken;
+pub use proxy::{Destination, HostRule, Warden};
+use tokio::net::TcpStream;
+pub use toolchains::Toolchains;
+pub use watchdog::Limits;
 
 /// Linux takes at most 128 KiB in one argument.
 pub const LONGEST_COMMAND: usize = 100_000;
@@ -32,6 +42,8 @@ pub struct Policy {
     pub home: PathBuf,
     /// Stands in for `/tmp`.
     pub tmp: PathBuf,
+    pub toolchains: Arc<Toolchains>,
+    pub limits: Limits,
 }
 
 #[derive(Debug)]
@@ -42,24 +54,11 @@ pub enum Sandbox {
     Missing { cause: NoSandbox, details: String },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
-    Exited(i32),
-    TimedOut,
-    Stopped,
-}
-
-#[derive(Debug)]
-pub struct Finished {
-    pub ending: Ending,
-    pub output: Output,
-}
-
-/// When a command is ended early, and who sees its output meanwhile.
-pub struct Supervision<'a> {
-    pub wait: Duration,
-    pub stop: &'a CancellationToken,
-    pub show: &'a mut (dyn FnMut(&Output) + Send),
+/// A loopback that several commands share, with the proxy on it. Without a sandbox it is the computer's own.
+pub enum Network {
+    #[cfg(target_os = "linux")]
+    Private(bubblewrap::Namespace),
+    Host,
 }
 
 impl Sandbox {
@@ -83,16 +82,50 @@ impl Sandbox {
         }
     }
 
-    /// Runs a bash command in the folder. Whatever it started ends with it. An error means that it never ran.
-    pub async fn run(&self, policy: &Policy, command: &str, supervision: Supervision<'_>) -> io::Result<Finished> {
+    /// Dropping it ends the proxy and all of its connections.
+    pub async fn network(&self, warden: Arc<dyn Warden>) -> io::Result<Network> {
+        match self {
+            #[cfg(target_os = "linux")]
+            Self::Bubblewrap(program) => {
+                Ok(Network::Private(bubblewrap::Namespace::open(program).await?.with_proxy(warden)?))
+            }
+            Self::Missing { .. } => Ok(Network::Host),
+        }
+    }
+
+    /// Starts a bash command in the folder. An error means that it never ran.
+    pub fn start(&self, network: &Network, policy: &Policy, command: &str) -> io::Result<Job> {
         if command.len() > LONGEST_COMMAND || command.contains('\0') {
             return Err(io::Error::other(format!("a command is text of at most {LONGEST_COMMAND} bytes")));
         }
-        let launch = match self {
+        let launch = match (self, network) {
             #[cfg(target_os = "linux")]
-            Self::Bubblewrap(program) => bubblewrap::launch(program, policy, command)?,
-            Self::Missing { .. } => unconfined::launch(policy, command),
+            (Self::Bubblewrap(program), Network::Private(namespace)) => {
+                bubblewrap::launch(program, namespace, policy, command)?
+            }
+            (Self::Missing { .. }, _) => unconfined::launch(policy, command)?,
+            _ => return Err(io::Error::other("the network belongs to another sandbox")),
         };
-        process::supervise(launch, supervision).await
+        Job::start(launch, Some(policy))
+    }
+}
+
+impl Network {
+    /// Connects to a server that one of its commands runs.
+    pub async fn connect(&self, port: u16) -> io::Result<TcpStream> {
+        match self {
+            #[cfg(target_os = "linux")]
+            Self::Private(namespace) => namespace.connect(port).await,
+            Self::Host => TcpStream::connect(("localhost", port)).await,
+        }
+    }
+
+    /// The ports on which servers listen, seen through one of its running jobs.
+    pub fn ports(&self, job: &Job) -> Vec<u16> {
+        match self {
+            #[cfg(target_os = "linux")]
+            Self::Private(_) => bubblewrap::listening_ports(job.process()),
+            Self::Host => Vec::new(),
+        }
     }
 }

@@ -17,8 +17,9 @@ use crate::scan::is_gone;
 use crate::stamp::Stamp;
 use crate::{Error, Observer, Result, db};
 
-/// How many small files are read at once, and committed together.
-const BATCH: usize = 128;
+/// Small files are read and committed together, up to so many and so many bytes. Each commit rewrites pages all over
+/// the index of hashes, so small batches would take ever longer as the store grows.
+const BATCH: (usize, u64) = (8192, 8 << 20);
 
 /// A content's hash, size and compressed bytes.
 type Packed = (Hash, u64, Vec<u8>);
@@ -80,7 +81,15 @@ impl Site {
         let lock = self.store.lock_for_adding()?;
         let (mut copies, mut done) = (Vec::with_capacity(admitted.len()), 0);
         let is_small = |candidate: &Candidate| candidate.stamp.size <= LARGEST_SMALL;
-        for batch in admitted.chunk_by(|a, b| is_small(a) && is_small(b)).flat_map(|run| run.chunks(BATCH)) {
+        let mut rest = &admitted[..];
+        while !rest.is_empty() {
+            let mut bytes = 0;
+            let fits = |candidate: &&&Candidate| {
+                bytes += candidate.stamp.size;
+                is_small(candidate) && bytes <= BATCH.1
+            };
+            let batch;
+            (batch, rest) = rest.split_at(rest.iter().take(BATCH.0).take_while(fits).count().max(1));
             if !must_finish {
                 observer.check()?;
             }
@@ -131,7 +140,7 @@ impl Site {
 
     fn copy_small(&self, batch: &[&Candidate], room: &mut u64) -> Result<Vec<State>> {
         let reader = self.reader();
-        let read = batch.par_iter().with_min_len(BATCH / 8).map_init(blobs::compressor, |compressor, candidate| {
+        let read = batch.par_iter().with_min_len(8).map_init(blobs::compressor, |compressor, candidate| {
             let mut bytes = Vec::with_capacity(candidate.stamp.size as usize + 1);
             // If it has grown since, its stamp has changed too, and the next scan reads it again.
             reader.open(candidate)?.take(2 * LARGEST_SMALL).read_to_end(&mut bytes)?;

@@ -104,15 +104,15 @@ impl Store {
     /// In the order in which they give way. The locks keep idle folders idle until the change is committed.
     fn owners(&self, db: &Connection, keep: Keep, locks: &mut Vec<Lock>) -> Result<Vec<Owner>> {
         let (mut owners, mut in_use) = (Vec::new(), Vec::new());
-        let mut select = db.prepare("SELECT id, root, pending FROM folders ORDER BY used_at")?;
-        for row in select.query_map([], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))? {
-            let (id, root, pending): (i64, String, Option<Vec<u8>>) = row?;
+        let mut select = db.prepare("SELECT id, root, pending, jobs_task IS NOT NULL FROM folders ORDER BY used_at")?;
+        for row in select.query_map([], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?)))? {
+            let (id, root, pending, has_jobs): (i64, String, Option<Vec<u8>>, bool) = row?;
             let mut hashes: Vec<_> =
                 Index::load(db, id)?.entries.values().filter_map(|entry| entry.node.hash()).collect();
             if let Some(Pending::Paths { before, .. }) = pending.as_deref().map(postcard::from_bytes).transpose()? {
                 hashes.extend(before.iter().filter_map(|(_, state)| state.as_ref()?.hash()));
             }
-            let may_go = pending.is_none() && keep != Keep::Everything;
+            let may_go = pending.is_none() && !has_jobs && keep != Keep::Everything;
             let lock = if may_go { self.try_lock_folder(&root)? } else { None };
             in_use.extend(lock.is_none().then_some(id));
             owners.push(Owner { hashes, name: lock.is_some().then_some(Name::Folder(id)) });

@@ -12,7 +12,13 @@ use crate::{Error, Result, Store};
 const MIGRATIONS: &[&str] = &["
     CREATE TABLE small_blobs (hash BLOB PRIMARY KEY, data BLOB NOT NULL) STRICT;
     CREATE TABLE large_blobs (hash BLOB PRIMARY KEY, stored INTEGER NOT NULL) STRICT;
-    CREATE TABLE folders (id INTEGER PRIMARY KEY, root TEXT NOT NULL UNIQUE, used_at INTEGER NOT NULL, pending BLOB) STRICT;
+    CREATE TABLE folders (
+        id INTEGER PRIMARY KEY,
+        root TEXT NOT NULL UNIQUE,
+        used_at INTEGER NOT NULL,
+        pending BLOB,
+        jobs_task TEXT
+    ) STRICT;
     CREATE TABLE files (
         folder INTEGER NOT NULL,
         path BLOB NOT NULL,
@@ -41,7 +47,9 @@ impl Store {
         if version == 0 {
             db.execute_batch("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;")?;
         }
-        db.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4000000;")?;
+        db.execute_batch(
+            "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 4000000;",
+        )?;
         for (step, number) in missing.iter().zip(version + 1..) {
             write(&db, |db| {
                 db.execute_batch(step)?;

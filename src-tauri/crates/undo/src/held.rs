@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use cap_std::fs::Dir;
 use foldhash::HashMap;
-use kalfa_folder::Folder;
+use kalfa_folder::{Folder, is_git};
 use kalfa_protocol::{Coverage, Direction, NoCopy, Uncovered};
 use rusqlite::{Connection, params};
 use serde::{Deserialize, Serialize};
@@ -35,7 +35,9 @@ pub(crate) struct Site {
 
 pub struct Held {
     pub(crate) site: Site,
-    root_path: PathBuf,
+    pub(crate) root_path: PathBuf,
+    /// The task whose jobs run in the folder, or did when it was last looked at.
+    pub(crate) jobs_task: Option<String>,
     /// Loaded when it is first needed.
     index: Option<Index>,
     open_call: Option<(Pending, Heartbeat)>,
@@ -75,23 +77,28 @@ impl Store {
         let Some(lock) = self.try_lock_folder(&name)? else { return Ok(None) };
         let db = self.connect()?;
         let sql = "INSERT INTO folders (root, used_at) VALUES (?1, ?2)
-                   ON CONFLICT (root) DO UPDATE SET used_at = ?2 RETURNING id, pending";
-        let (id, pending): (i64, Option<Vec<u8>>) = db::write(&db, |db| {
-            Ok(db.query_row(sql, params![name, db::millis()], |row| Ok((row.get(0)?, row.get(1)?)))?)
+                   ON CONFLICT (root) DO UPDATE SET used_at = ?2 RETURNING id, pending, jobs_task";
+        let (id, pending, jobs_task): (i64, Option<Vec<u8>>, _) = db::write(&db, |db| {
+            Ok(db.query_row(sql, params![name, db::millis()], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))?)
         })?;
         let modes = Modes::open(folder.handle().try_clone()?, self.lock_path(&format!("{}.modes", folder_name(&name))));
         let site = Site { store: self.clone(), db, id, root: folder.handle().try_clone()?, modes };
-        let mut held = Held { site, root_path: folder.root().to_owned(), index: None, open_call: None, lock };
+        let mut held =
+            Held { site, root_path: folder.root().to_owned(), jobs_task, index: None, open_call: None, lock };
         if let Some(pending) = pending {
             let abandoned_at = held.lock.abandoned_at()?;
             held.finish_pending(postcard::from_bytes(&pending)?, Some(abandoned_at), Observer::NONE)?;
         }
+        held.catch_up(Observer::NONE)?;
         Ok(Some(held))
     }
 
-    /// Whether a call or a restore was begun in the folder and not finished.
+    /// Whether a call or a restore was begun in the folder and not finished, or a job's changes may be unrecorded.
     pub fn has_pending(&self, root: &str) -> Result<bool> {
-        Ok(self.connect()?.prepare("SELECT 1 FROM folders WHERE root = ? AND pending IS NOT NULL")?.exists([root])?)
+        Ok(self
+            .connect()?
+            .prepare("SELECT 1 FROM folders WHERE root = ? AND coalesce(pending, jobs_task) IS NOT NULL")?
+            .exists([root])?)
     }
 }
 
@@ -127,6 +134,9 @@ impl Held {
 
     /// Saves the state before a call that changes one file, and creates the folders above it.
     pub fn begin_file(&mut self, task: &str, file: &Path) -> Result<Guards> {
+        if self.has_jobs() {
+            return self.begin(task, Observer::NONE);
+        }
         let key = Key::of(file);
         let missing = key.ancestors().take_while(|above| self.site.root.symlink_metadata(above.path()).is_err());
         let targets: Vec<_> = missing.chain([key.clone()]).map(|key| (key, None)).collect();
@@ -172,7 +182,12 @@ impl Held {
         finished
     }
 
-    fn record_anything(&mut self, task: &str, abandoned_at: Option<Time>, observer: Observer<'_>) -> Result<()> {
+    pub(crate) fn record_anything(
+        &mut self,
+        task: &str,
+        abandoned_at: Option<Time>,
+        observer: Observer<'_>,
+    ) -> Result<()> {
         // A task may never lock the person out of the folder itself, which would lock out its undo too.
         let mode = self.site.root.dir_metadata().map_or(LIST, |found| stamp::Stamp::of(&found).mode);
         if mode & LIST != LIST {
@@ -216,7 +231,14 @@ impl Held {
 
     /// Takes in what the person did since the last look. Gives everything called `.git`.
     fn absorb(&mut self, observer: Observer<'_>) -> Result<Vec<Key>> {
+        self.catch_up(observer)?;
         let mut index = self.take_index()?;
+        if self.has_jobs() {
+            // A second scan would take what a job changed since the first for the person's.
+            let git = index.entries.keys().filter(|key| is_git(key.name())).cloned().collect();
+            self.index = Some(index);
+            return Ok(git);
+        }
         let (delta, git, _adding) = self.site.compare(&mut index, false, observer)?;
         if !delta.is_empty() {
             db::write(&self.site.db, |db| Index::save(db, self.site.id, &delta))?;

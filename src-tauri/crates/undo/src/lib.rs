@@ -10,6 +10,7 @@ mod compare;
 mod db;
 mod held;
 mod index;
+mod jobs;
 mod key;
 mod listing;
 mod locks;
@@ -26,6 +27,7 @@ use std::path::PathBuf;
 
 pub use collect::Keep;
 pub use held::{Guards, Held};
+pub use jobs::JobWatch;
 use kalfa_folder::Stop;
 pub use restore::Selection;
 
@@ -77,6 +79,8 @@ pub enum Error {
     TooManyFiles,
     #[error("the task's copies were dropped")]
     Expired,
+    #[error("a job is running in the folder")]
+    JobsRunning,
     #[error("the store was written by a newer Kalfa")]
     TooNew,
     #[error(transparent)]

@@ -49,6 +49,20 @@ impl Store {
         self.try_lock(&folder_name(root), File::try_lock)
     }
 
+    /// Shared by everybody who runs a job in the folder.
+    pub(crate) fn lock_for_job(&self, root: &str) -> Result<Lock> {
+        let file = self.lock_file(&format!("{}.jobs", folder_name(root)))?;
+        file.lock_shared()?;
+        Ok(Lock(file))
+    }
+
+    /// When the folder's last job ended, or `None` while one runs.
+    pub(crate) fn jobs_ended_at(&self, root: &str) -> Result<Option<Time>> {
+        self.try_lock(&format!("{}.jobs", folder_name(root)), File::try_lock)?
+            .map(|lock| lock.abandoned_at())
+            .transpose()
+    }
+
     /// Keeps the collector from blobs that nothing refers to yet.
     pub(crate) fn lock_for_adding(&self) -> Result<Lock> {
         let file = self.lock_file("blobs")?;

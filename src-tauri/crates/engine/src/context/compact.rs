@@ -147,7 +147,7 @@ fn bare_summary(entries: &[Entry], first_kept: u64) -> String {
                 }
                 Action::Write { path, .. } | Action::Edit { path, .. } => format!("\nChanged {path}"),
                 Action::Run { command } => format!("\nRan {}", ends(command, 120)),
-                Action::Submit | Action::Invalid { .. } => continue,
+                Action::Job { .. } | Action::Submit | Action::Invalid { .. } => continue,
             },
             Event::CallFinished { result, .. } if result.outcome != Outcome::Done || result.exit_code > Some(0) => {
                 " (failed)".into()

@@ -1,4 +1,5 @@
-use kalfa_protocol::{Effort, Failure, Limits, Mode, ModelRef, Money};
+use kalfa_protocol::{AllowedHost, Effort, Failure, Limits, Mode, ModelRef, Money};
+use kalfa_sandbox::HostRule;
 use rusqlite::{Connection, OptionalExtension};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -22,6 +23,7 @@ pub(crate) struct Settings {
     pub local_ports: Option<Vec<u16>>,
     pub effort: Option<Effort>,
     pub limits: Limits,
+    pub allowed_hosts: Vec<AllowedHost>,
     /// What was added to the ceiling of one month, named as `2027-01`.
     pub month_extra: Option<(String, Money)>,
     /// What a million tokens cost, in and out, for models without a known price.
@@ -32,6 +34,14 @@ impl Settings {
     pub fn month_limit(&self, month: &str) -> Money {
         let extra = self.month_extra.as_ref().filter(|(named, _)| named == month).map_or(0, |(_, extra)| extra.0);
         Money(self.limits.month_cost.0.saturating_add(extra))
+    }
+
+    pub fn host_rules(&self, folder: &str) -> Vec<HostRule> {
+        self.allowed_hosts
+            .iter()
+            .filter(|allowed| allowed.folder == folder)
+            .filter_map(|allowed| allowed.host.parse().ok())
+            .collect()
     }
 
     pub fn price(&self, model: &ModelRef) -> Option<(Money, Money)> {

@@ -4,17 +4,17 @@ use std::path::Path;
 use std::time::Instant;
 
 use kalfa_folder::Place;
-use kalfa_protocol::{Action, CallResult, Event, Live, Mode, Outcome, Question, ToolCall};
-use kalfa_sandbox::{Policy, Sandbox};
+use kalfa_protocol::{Action, CallResult, Event, Live, Mode, Outcome, Question, Remark, ToolCall};
+use kalfa_sandbox::{Limits, Policy, Sandbox};
 use kalfa_undo::Guards;
 
 use super::policy::{Verdict, can_change, judge};
 use super::recorder::Recorder;
 use super::{Halt, Journal, Task};
-use crate::blocking;
 use crate::home::Home;
 use crate::prompt::{self, CALL_NOT_RUN};
-use crate::tools::{self, FileTool, LONGEST_RESULT, RunCommand, SubmitResult, Target, Tool, advice};
+use crate::tools::{self, FileTool, JobCall, LONGEST_RESULT, RunCommand, Shell, SubmitResult, Target, Tool, advice};
+use crate::{blocking, megabytes};
 
 const FORBIDDEN: &str =
     "the person chose \"Look only\", so this is not allowed. Describe the change instead, or ask them to switch mode.";
@@ -36,6 +36,7 @@ pub(super) struct Gate<'a> {
 enum Work {
     File(Box<dyn FileTool>, Place),
     Command(RunCommand),
+    Job(JobCall),
 }
 
 impl Gate<'_> {
@@ -58,7 +59,9 @@ impl Gate<'_> {
         let (mut result, outcome) = match cleared {
             Ok(Ok((work, guards))) => {
                 let result = self.run(journal, &call.id, work, &guards, budget).await;
-                let recorded = if is_change { self.recorder.finish(journal).await } else { Ok(()) };
+                let goes_on = result.as_ref().is_ok_and(|result| result.remark == Some(Remark::Running));
+                let jobs = goes_on.then_some(&*self.task.commands);
+                let recorded = if is_change { self.recorder.finish(journal, jobs).await } else { Ok(()) };
                 (result?, recorded)
             }
             Ok(Err(refusal)) => (refusal, Ok(())),
@@ -109,6 +112,7 @@ impl Gate<'_> {
         }
         let (file, at_risk) = match &work {
             Work::File(_, place) => (Some(place), Some(place.clone())),
+            Work::Job(_) => (None, None),
             Work::Command(_) if !self.sandbox.confines() => (None, Some(Place::default())),
             Work::Command(tool) => {
                 (None, tool.unprotect.as_deref().and_then(|path| self.task.folder.locate(path).ok()))
@@ -136,6 +140,7 @@ impl Gate<'_> {
                 (Action::Invalid { tool: call.name.clone() }, Err(CallResult::error(Outcome::Failed, advice)))
             }
             Ok(Tool::Command(tool)) => (Action::Run { command: tool.command.clone() }, Ok(Work::Command(tool))),
+            Ok(Tool::Job(tool)) => (Action::Job { stops: tool.stops() }, Ok(Work::Job(tool))),
             Ok(Tool::File(tool)) => match folder.locate(tool.path()) {
                 Ok(place) => (tool.action(place.to_string(), folder.is_file(&place)), Ok(Work::File(tool, place))),
                 Err(error) => (tool.action(tool.path().to_owned(), false), Err(advice(tool.path(), error))),
@@ -171,14 +176,16 @@ impl Gate<'_> {
         budget: usize,
     ) -> Result<CallResult, Halt> {
         let started = Instant::now();
+        let shell = Shell { commands: &self.task.commands, stop: &self.task.control.stop, budget };
         let result = match work {
+            Work::Job(tool) => tool.run(&shell).await,
             Work::File(tool, place) => self.run_on_file(journal, tool, place, budget).await,
             Work::Command(tool) => {
                 let policy = self.sandbox_policy(&journal.conversation().id, guards)?;
                 let show = |text| journal.show(Live::Output { call: call.to_owned(), text });
                 let protected: Vec<_> =
                     guards.uncovered(Path::new("")).first.into_iter().map(|file| file.path).collect();
-                tool.run(self.sandbox, &policy, &self.task.control.stop, show, prompt::names(&protected), budget).await
+                tool.run(&shell, (self.sandbox, &policy), prompt::names(&protected), show).await
             }
         };
         Ok(CallResult { millis: started.elapsed().as_millis() as u64, ..result })
@@ -216,7 +223,15 @@ impl Gate<'_> {
                 .collect(),
             hidden: self.home.private_folders(),
             home: self.home.sandbox_home(&self.task.folder)?,
+            toolchains: self.task.toolchains.clone(),
+            limits: command_limits(),
             tmp: self.home.sandbox_tmp(conversation)?,
         })
     }
+}
+
+fn command_limits() -> Limits {
+    let usual = Limits::default();
+    let memory = megabytes("KALFA_COMMAND_MEMORY_MB").unwrap_or(usual.memory);
+    Limits { memory, temporary: megabytes("KALFA_COMMAND_TMP_MB").unwrap_or(usual.temporary), ..usual }
 }

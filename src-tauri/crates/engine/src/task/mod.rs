@@ -18,12 +18,14 @@ pub(crate) use journal::Journal;
 use kalfa_folder::Folder;
 use kalfa_model::Endpoint;
 use kalfa_protocol::{Conversation, Event, Failure, Reached, Status, Terms};
+use kalfa_sandbox::Toolchains;
 
 use self::gate::Gate;
 use self::recorder::Recorder;
 use self::replies::Replies;
 use self::requests::Requests;
 use crate::Engine;
+use crate::commands::Commands;
 use crate::tools::SubmitResult;
 
 /// Why a task can't go on.
@@ -46,6 +48,10 @@ pub(crate) struct Task {
     pub endpoint: Endpoint,
     pub control: Arc<Control>,
     pub submit: SubmitResult,
+    pub commands: Arc<Commands>,
+    pub toolchains: Arc<Toolchains>,
+    /// Its jobs go on after its end, unless it was stopped.
+    pub keeps_jobs: bool,
 }
 
 impl Task {
@@ -59,6 +65,9 @@ impl Task {
             Err(Halt::Failed(failure)) => (Status::Failed, Some(failure), None),
         };
         let mut events = journal.close_open_call();
+        if status == Status::Stopped || !self.keeps_jobs {
+            self.commands.stop_all().await;
+        }
         let changes = recorder.release(journal).await;
         events.extend(self.control.close());
         events.push(Event::TaskEnded { status, failure, reached, changes });

@@ -12,15 +12,21 @@ pub(super) enum Verdict {
 pub(super) fn can_change(action: &Action) -> bool {
     match action {
         Action::Write { .. } | Action::Edit { .. } | Action::Run { .. } => true,
-        Action::List { .. } | Action::Read { .. } | Action::Search { .. } | Action::Submit | Action::Invalid { .. } => {
-            false
-        }
+        Action::List { .. }
+        | Action::Read { .. }
+        | Action::Search { .. }
+        | Action::Job { .. }
+        | Action::Submit
+        | Action::Invalid { .. } => false,
     }
 }
 
 pub(super) fn judge(action: &Action, mode: Mode, sandboxed: bool) -> Verdict {
     match (action, mode) {
-        (Action::List { .. } | Action::Read { .. } | Action::Search { .. } | Action::Submit, _) => Verdict::Allow,
+        (
+            Action::List { .. } | Action::Read { .. } | Action::Search { .. } | Action::Job { .. } | Action::Submit,
+            _,
+        ) => Verdict::Allow,
         (Action::Invalid { .. }, _) | (Action::Write { .. } | Action::Edit { .. }, Mode::ReadOnly) => Verdict::Forbid,
         // Only a sandbox can keep a command from writing.
         (Action::Run { .. }, Mode::ReadOnly) if !sandboxed => Verdict::Forbid,

@@ -12,6 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Halt, Journal, Task};
 use crate::blocking;
+use crate::commands::Commands;
 use crate::undo::{RETRY_HOLD, failure};
 
 /// Quicker work isn't worth a word on the screen.
@@ -47,7 +48,12 @@ impl Recorder {
         .await
     }
 
-    pub async fn finish(&mut self, journal: &Journal) -> Result<(), Halt> {
+    /// With `jobs`, the call has left the newest of those running.
+    pub async fn finish(&mut self, journal: &Journal, jobs: Option<&Commands>) -> Result<(), Halt> {
+        if let Some(jobs) = jobs {
+            let task = journal.task().to_owned();
+            jobs.attach(self.with_folder(journal, move |held, _| held.watch_job(&task)).await?);
+        }
         self.with_folder(journal, |held, observer| held.finish(observer)).await
     }
 
@@ -57,8 +63,9 @@ impl Recorder {
 
     /// Lets the folder go, and counts the task's changes if it made any since it started or continued.
     pub async fn release(self, journal: &Journal) -> Option<u64> {
-        let (held, store, task) = (self.held.into_inner()?, self.store, journal.task().to_owned());
+        let (mut held, store, task) = (self.held.into_inner()?, self.store, journal.task().to_owned());
         let count = move || {
+            held.catch_up(Observer::NONE).ok();
             let changes = store.changes(&task, 0);
             drop(held);
             Some(changes.ok()?.total)

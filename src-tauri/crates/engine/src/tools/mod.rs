@@ -3,6 +3,7 @@
 
 mod advice;
 mod edit_file;
+mod job;
 mod list_files;
 mod read_file;
 mod run_command;
@@ -14,10 +15,11 @@ mod write_file;
 use std::sync::LazyLock;
 
 pub(crate) use advice::advice;
+pub(crate) use job::JobCall;
 use kalfa_folder::{FileError, Folder, Place, Stop};
 use kalfa_model::ToolSpec;
 use kalfa_protocol::{Action, CallResult, ToolCall};
-pub(crate) use run_command::RunCommand;
+pub(crate) use run_command::{RunCommand, Shell};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 pub(crate) use submit_result::SubmitResult;
@@ -29,6 +31,7 @@ pub(crate) const LONGEST_RESULT: usize = 50 << 10;
 pub(crate) enum Tool {
     File(Box<dyn FileTool>),
     Command(RunCommand),
+    Job(JobCall),
 }
 
 /// A tool that works on one path.
@@ -61,7 +64,7 @@ struct Definition {
 }
 
 /// The order is part of every request's prefix.
-static TOOLS: LazyLock<[Definition; 6]> = LazyLock::new(|| {
+static TOOLS: LazyLock<[Definition; 7]> = LazyLock::new(|| {
     [
         define::<list_files::ListFiles>(),
         define::<read_file::ReadFile>(),
@@ -69,6 +72,7 @@ static TOOLS: LazyLock<[Definition; 6]> = LazyLock::new(|| {
         define::<write_file::WriteFile>(),
         define::<edit_file::EditFile>(),
         define::<RunCommand>(),
+        define::<JobCall>(),
     ]
 });
 

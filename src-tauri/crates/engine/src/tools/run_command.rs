@@ -1,16 +1,21 @@
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use kalfa_protocol::{CallResult, Outcome};
-use kalfa_sandbox::{Ending, Output, Policy, Sandbox, Supervision};
+use kalfa_protocol::{CallResult, Exceeded, Outcome, Remark};
+use kalfa_sandbox::{Ending, Job, Policy, Progress, Sandbox};
+use regex::Regex;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use super::{Arguments, Tool};
+use crate::commands::{Commands, MOST_JOBS};
 use crate::prompt::CALL_INTERRUPTED;
 
 const USUAL_WAIT: u64 = 60;
 const LONGEST_WAIT: u64 = 3600;
+pub(super) const LOOK_EVERY: Duration = Duration::from_millis(100);
 /// Less than a file's page: output is mostly noise, and its ends say the most.
 const OUTPUT_BUDGET: usize = 24 << 10;
 const LIVE_BUDGET: usize = 8 << 10;
@@ -20,7 +25,7 @@ const LIVE_BUDGET: usize = 8 << 10;
 pub(crate) struct RunCommand {
     /// The bash command.
     pub command: String,
-    /// It is stopped after this long. Default: 60.
+    /// If it runs longer, it goes on as a job. Default: 60. Give a server 2.
     wait_seconds: Option<u64>,
     /// A protected file or folder that it must change. The person is asked.
     pub unprotect: Option<String>,
@@ -29,58 +34,124 @@ pub(crate) struct RunCommand {
 impl Arguments for RunCommand {
     const NAME: &str = "run_command";
     const DESCRIPTION: &str = "Run a bash command in the folder, and get its output and exit code. \
-        It sees only the folder, the system's programs and a private /tmp and home. It has no network and no input, \
-        and .git is read-only. Whatever it starts ends with it, so start a server and try it in the same command.";
+        It sees only the folder, the installed programs and a private /tmp, home and localhost, all shared with later \
+        commands. It has no input, and .git is read-only. The person is asked before it reaches a new host. \
+        Install packages in the folder, such as in a .venv. The person sees a server's page in a preview.";
 
     fn into_tool(self) -> Tool {
         Tool::Command(self)
     }
 }
 
+/// What the tools for commands work with.
+pub(crate) struct Shell<'a> {
+    pub commands: &'a Arc<Commands>,
+    pub stop: &'a CancellationToken,
+    /// The bytes that the output may fill.
+    pub budget: usize,
+}
+
 impl RunCommand {
     /// `protected` names files that are read-only because undo has no copy of them.
     pub async fn run(
         &self,
-        sandbox: &Sandbox,
-        policy: &Policy,
-        stop: &CancellationToken,
-        show: impl Fn(String) + Sync,
+        shell: &Shell<'_>,
+        (sandbox, policy): (&Sandbox, &Policy),
         protected: Option<String>,
-        budget: usize,
+        show: impl Fn(String),
     ) -> CallResult {
-        let seconds = self.wait_seconds.unwrap_or(USUAL_WAIT).clamp(1, LONGEST_WAIT);
-        let show = &mut |output: &Output| show(output.latest(LIVE_BUDGET));
-        let finished = match sandbox
-            .run(policy, &self.command, Supervision { wait: Duration::from_secs(seconds), stop, show })
-            .await
-        {
-            Ok(finished) => finished,
-            Err(error) => {
-                let advice =
-                    format!("the command could not be started: {error}. Use the file tools, or tell the person.");
-                return CallResult::error(Outcome::Failed, advice);
-            }
+        let job = match shell.commands.start(sandbox, policy, &self.command).await {
+            Ok(job) => job,
+            Err(error) => return not_started(&error.to_string()),
         };
-        let output = finished.output.text(OUTPUT_BUDGET.min(budget));
-        let output = Some(output.trim_end()).filter(|output| !output.is_empty()).unwrap_or("(no output)");
-        match finished.ending {
-            Ending::Exited(code) => {
-                let mut text = format!("{output}\n[exit code {code}]");
-                let was_refused = ["Read-only file system", "resource busy"].iter().any(|words| output.contains(words));
-                if let Some(names) = protected.filter(|_| was_refused || code != 0) {
-                    text += &format!(
-                        "\n[Protected, as undo has no copy: {names}. If the task needs one changed, use unprotect.]"
-                    );
-                }
-                CallResult { exit_code: Some(code), ..CallResult::done(text) }
+        let (mut left, mut shown) =
+            (Duration::from_secs(self.wait_seconds.unwrap_or(USUAL_WAIT).clamp(1, LONGEST_WAIT)), String::new());
+        while !left.is_zero()
+            && matches!(shell.stop.run_until_cancelled(timeout(LOOK_EVERY, job.exited())).await, Some(Err(_)))
+        {
+            // Time that the person takes to answer is not the command's.
+            if shell.commands.hosts.questions().is_empty() {
+                left = left.saturating_sub(LOOK_EVERY);
             }
-            Ending::Stopped => CallResult::error(Outcome::Interrupted, format!("{CALL_INTERRUPTED}\n{output}")),
-            Ending::TimedOut => {
-                let advice = format!(
-                    "the command was stopped after {seconds} s. If it needs longer, raise wait_seconds.\n{output}"
-                );
-                CallResult::error(Outcome::TimedOut, advice)
+            let latest = job.latest_output(LIVE_BUDGET);
+            if latest != shown {
+                shown.clone_from(&latest);
+                show(latest);
             }
         }
+
+        let id = if job.is_running() && !shell.stop.is_cancelled() { shell.commands.keep(&job) } else { None };
+        if job.is_running() && id.is_none() {
+            job.stop();
+            job.ended().await;
+        }
+        let mut result = shell.report(&job, id.as_deref());
+        let was_refused = ["Read-only file system", "resource busy"].iter().any(|words| result.text.contains(words));
+        if let Some(names) = protected.filter(|_| was_refused || result.exit_code.is_some_and(|code| code != 0)) {
+            result.text +=
+                &format!("\n[Protected, as undo has no copy: {names}. If the task needs one changed, use unprotect.]");
+        }
+        result
     }
+}
+
+impl Shell<'_> {
+    /// How far the command is, with its output since the last report. A job has an `id`.
+    pub(super) fn report(&self, job: &Job, id: Option<&str>) -> CallResult {
+        let (progress, output) = (job.progress(), job.take_output().text(OUTPUT_BUDGET.min(self.budget)));
+        let output = Some(output.trim_end()).filter(|output| !output.is_empty()).unwrap_or("(no output)");
+        let running = |text: String| CallResult { remark: Some(Remark::Running), ..CallResult::done(text) };
+        let mut result = match (progress, id.unwrap_or_default()) {
+            (Progress::Running, id) => running(format!("{output}\n[still running: job_id={id} ]")),
+            (Progress::Lingering(code), id) => CallResult {
+                exit_code: Some(code),
+                ..running(format!("{output}\n[exit code {code}; what it started goes on: job_id={id} ]"))
+            },
+            (Progress::Ended(Ending::Exited(code)), _) => {
+                let remark = missing_program(output).filter(|_| code == 127).map(|program| Remark::Missing { program });
+                CallResult {
+                    exit_code: Some(code),
+                    remark,
+                    ..CallResult::done(format!("{output}\n[exit code {code}]"))
+                }
+            }
+            (Progress::Ended(Ending::Stopped), _) if self.stop.is_cancelled() => {
+                CallResult::error(Outcome::Interrupted, format!("{CALL_INTERRUPTED}\n{output}"))
+            }
+            (Progress::Ended(Ending::Stopped), "") => CallResult::error(
+                Outcome::Failed,
+                format!("it was ended, as {MOST_JOBS} jobs are running. Stop one first.\n{output}"),
+            ),
+            (Progress::Ended(Ending::Stopped), _) => CallResult::done(format!("{output}\n[stopped]")),
+            (Progress::Ended(Ending::Exceeded(limit)), _) => {
+                let advice = format!("it was ended for {}. Do the work in smaller parts.\n{output}", excess(limit));
+                CallResult { remark: Some(Remark::Exceeded { limit }), ..CallResult::error(Outcome::Failed, advice) }
+            }
+            (Progress::Ended(Ending::NotStarted), _) => not_started(output),
+        };
+        result.text.extend(self.commands.hosts.take_refusals().iter().map(|refusal| format!("\n[{refusal}]")));
+        result
+    }
+}
+
+fn not_started(cause: &str) -> CallResult {
+    CallResult::error(
+        Outcome::Failed,
+        format!("the command could not be started: {cause}. Use the file tools, or tell the person."),
+    )
+}
+
+fn excess(limit: Exceeded) -> &'static str {
+    match limit {
+        Exceeded::Processes => "starting too many processes",
+        Exceeded::Memory => "using too much memory",
+        Exceeded::TemporarySpace => "putting too much in /tmp and the home folder",
+        Exceeded::Disk => "nearly filling the disk",
+    }
+}
+
+fn missing_program(output: &str) -> Option<String> {
+    static NOT_FOUND: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?m): ([\w.+-]{1,40}): (command )?not found$").expect("the pattern is fixed"));
+    Some(NOT_FOUND.captures(output)?[1].to_owned())
 }

@@ -8,7 +8,11 @@ pub(super) fn strict<A: JsonSchema>() -> Value {
     let derived = schemars::schema_for!(A).to_value();
     let properties = derived["properties"].as_object().into_iter().flatten().map(|(name, property)| {
         let kind = property["type"].get(0).unwrap_or(&property["type"]);
-        (name.clone(), json!({"type": kind, "description": property["description"]}))
+        let mut plain = json!({"type": kind, "description": property["description"]});
+        if let Some(choices) = property.get("enum") {
+            plain["enum"] = choices.clone();
+        }
+        (name.clone(), plain)
     });
     json!({
         "type": "object",

@@ -4,12 +4,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use kalfa_folder::{Change, FileError, Folder, Place, Watcher};
-use kalfa_protocol::{Failure, FileView, Listing, Problem, Update};
+use kalfa_protocol::{Failure, FileKind, FileView, Listing, Opening, Problem, Update};
 
 use super::Window;
 use crate::blocking;
 
 const MOST_RECENT_FOLDERS: usize = 10;
+const MOST_WATCHED_FOR_PREVIEW: usize = 500;
+/// Kinds that their programs only show. Pages, SVG and the old Office formats can hold scripts, so they aren't here.
+const HARMLESS: &str = "txt md csv tsv json log pdf docx xlsx pptx png jpg jpeg gif webp heic bmp tif tiff mp3 m4a wav flac ogg mp4 mov mkv webm";
 const MOST_ENTRIES_SHOWN: usize = 2000;
 
 pub(super) struct OpenFolder {
@@ -60,6 +63,7 @@ impl Window {
         });
         *open = Some(OpenFolder { path, failure: None, watcher: Arc::new(watcher) });
         drop(open);
+        *self.preview.lock() = None;
         self.prepare_unless_vast();
     }
 
@@ -95,6 +99,31 @@ impl Window {
             folder.view(place)
         })
         .await
+    }
+
+    /// A page's files lie in folders that the tree may not show.
+    pub(super) async fn watch_for_preview(&self) {
+        let watch = |folder: &Folder, top: &Place, _: &str, watcher: &Watcher| {
+            let entries = folder.overview(top, MOST_WATCHED_FOR_PREVIEW, MOST_WATCHED_FOR_PREVIEW)?.entries;
+            let folders = entries.iter().filter(|(_, entry)| entry.kind == FileKind::Folder).map(|(place, _)| place);
+            folders.chain([top]).for_each(|place| watcher.watch(folder, place, &place.to_string()));
+            Ok(())
+        };
+        self.look(String::new(), watch).await.ok();
+    }
+
+    /// The path for another program to open: the file's own, or its folder's.
+    pub(super) async fn path_to_open(&self, path: String, opening: Opening) -> Result<PathBuf, Failure> {
+        let real = self.look(path.clone(), |folder, place, _, _| Ok(folder.root().join(place.path()))).await?;
+        let extension = real.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        match opening {
+            _ if !real.is_file() => Err(Problem::FileMissing { path }.into()),
+            Opening::InFolder => Ok(real.parent().unwrap_or(&real).to_owned()),
+            Opening::IfHarmless if !HARMLESS.split(' ').any(|harmless| harmless == extension) => {
+                Err(Problem::MayRun { path }.into())
+            }
+            Opening::IfHarmless | Opening::Anyway => Ok(real),
+        }
     }
 
     async fn look<T: Send + 'static>(

@@ -3,6 +3,7 @@
 mod accounts;
 mod folders;
 mod local;
+mod preview;
 mod readiness;
 mod state;
 mod tasks;
@@ -12,11 +13,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use kalfa_model::SignIn;
-use kalfa_protocol::{Failure, Problem, Request, Response};
+use kalfa_protocol::{Failure, Opening, Problem, Request, Response};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use self::folders::OpenFolder;
+use self::preview::Preview;
 use self::readiness::Preparation;
 use crate::feed::Screen;
 use crate::home::Home;
@@ -25,6 +27,7 @@ use crate::{Engine, blocking, log, spend, undo};
 /// The desktop app without its window. It exists even when the history can't be opened, so the window can say why.
 pub struct App {
     first_folder: Option<PathBuf>,
+    preview: Arc<Mutex<Option<Preview>>>,
     window: tokio::sync::Mutex<Option<Arc<Window>>>,
 }
 
@@ -32,6 +35,8 @@ struct Window {
     engine: Arc<Engine>,
     folder: Mutex<Option<OpenFolder>>,
     preparation: Mutex<Preparation>,
+    /// Shared with the app, which must know its address without waiting.
+    preview: Arc<Mutex<Option<Preview>>>,
     /// Until it is being waited for, and what cancels that wait.
     signing_in: Mutex<(Option<SignIn>, CancellationToken)>,
     /// For work that the watcher's thread starts.
@@ -41,7 +46,7 @@ struct Window {
 impl App {
     /// Without `first_folder`, it opens on the most recent one.
     pub fn new(first_folder: Option<PathBuf>) -> Self {
-        Self { first_folder, window: tokio::sync::Mutex::new(None) }
+        Self { first_folder, preview: Arc::default(), window: tokio::sync::Mutex::new(None) }
     }
 
     /// Makes `screen` the receiver of all updates, starting with the present state. A reloaded page calls it again.
@@ -55,17 +60,35 @@ impl App {
             None => {
                 let (engine, runtime) = (blocking(|| Engine::open(screen)).await?, tokio::runtime::Handle::current());
                 let (folder, preparation, signing_in) = Default::default();
-                let window = Arc::new(Window { engine, folder, preparation, signing_in, runtime });
+                let window = Arc::new(Window {
+                    engine,
+                    folder,
+                    preparation,
+                    preview: self.preview.clone(),
+                    signing_in,
+                    runtime,
+                });
                 window.begin(self.first_folder.clone()).await?;
                 slot.insert(window).clone()
             }
         };
         window.publish_state()?;
+        window.engine.all_commands().iter().for_each(|commands| commands.publish(true));
         window.publish_conversations().map(drop)
     }
 
     pub async fn open_folder(&self, path: PathBuf) -> Result<(), Failure> {
         self.window().await?.open_folder(path).await
+    }
+
+    /// Whether this host and port are those of the preview.
+    pub fn is_preview(&self, host: &str) -> bool {
+        self.preview.lock().as_ref().is_some_and(|preview| preview.host == host)
+    }
+
+    /// For a file of the open folder.
+    pub async fn path_to_open(&self, path: String, opening: Opening) -> Result<PathBuf, Failure> {
+        self.window().await?.path_to_open(path, opening).await
     }
 
     /// Writes the whole ledger as CSV.
@@ -87,6 +110,9 @@ impl App {
     /// Stops every task, and gives them a moment to log that.
     pub async fn quit(&self) {
         let Ok(window) = self.window().await else { return };
+        for commands in window.engine.all_commands() {
+            commands.stop_all().await;
+        }
         for _ in 0..100 {
             if !window.engine.stop_all() {
                 return;
@@ -116,6 +142,22 @@ impl Window {
             Request::ContinueTask { conversation, add } => self.continue_task(conversation, add).await?,
             Request::Stop { conversation } => self.stop_task(&conversation).await?,
             Request::Answer { conversation, call, allowed } => self.answer_question(&conversation, &call, allowed)?,
+
+            Request::AnswerHost { conversation, host, answer } => {
+                engine.answer_host(&conversation, &host, answer)?;
+                self.publish_state()?;
+            }
+            Request::RevokeHost { allowed } => {
+                self.change_settings(|settings| settings.allowed_hosts.retain(|other| *other != allowed))?
+            }
+            Request::StopJob { conversation, job } => {
+                engine
+                    .commands_of(&conversation)
+                    .and_then(|commands| commands.job(&job))
+                    .iter()
+                    .for_each(|job| job.stop());
+            }
+            Request::Preview { target } => return Ok(Response::Preview { url: self.preview(target).await? }),
 
             Request::ListChanges { conversation, task, most } => {
                 return Ok(Response::ListChanges { changes: engine.changes(&conversation, &task, most).await? });

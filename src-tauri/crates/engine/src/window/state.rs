@@ -35,6 +35,7 @@ impl Window {
         tokio::spawn(async move {
             window.engine.sandbox().await;
             window.publish_state().ok();
+            window.engine.toolchains().await;
         });
         tokio::spawn(follow_keyring(Arc::downgrade(self)));
         tokio::spawn(follow_other_processes(Arc::downgrade(self)));
@@ -75,6 +76,7 @@ impl Window {
                 mode: settings.mode,
                 effort: settings.effort,
                 limits: settings.limits,
+                allowed_hosts: settings.allowed_hosts.clone(),
                 sandbox: engine.probed.get().map_or(SandboxState::Checking, Sandbox::state),
             };
             Ok(Update::State { state: Box::new(state) })

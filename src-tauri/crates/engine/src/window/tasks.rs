@@ -74,8 +74,18 @@ impl Window {
         text: Option<String>,
         terms: Terms,
     ) -> Result<String, Failure> {
-        let running =
-            self.engine.start(Order { folder: self.folder_path()?, conversation, text, terms, attended: true }).await?;
+        let running = self
+            .engine
+            .start(Order {
+                folder: self.folder_path()?,
+                conversation,
+                text,
+                terms,
+                attended: true,
+                hosts: Vec::new(),
+                keeps_jobs: true,
+            })
+            .await?;
         let window = self.clone();
         tokio::spawn(async move {
             match running.ended.await {

@@ -16,6 +16,10 @@ pub(crate) struct Format {
 }
 
 impl Format {
+    pub fn encoding_name(self) -> &'static str {
+        self.encoding.name()
+    }
+
     /// `bytes` is the file's start, or all of it if `whole`.
     pub fn detect(bytes: &[u8], whole: bool) -> Result<Self, FileError> {
         if let Some((encoding, _)) = Encoding::for_bom(bytes) {

@@ -1,25 +1,36 @@
-//! The Linux sandbox: a fresh set of namespaces for each command, and a seccomp filter.
+//! The Linux sandbox: for each command a fresh set of namespaces and a seccomp filter, on a shared loopback.
 
+mod namespace;
 mod seccomp;
 mod system;
 
 use std::ffi::OsStr;
 use std::io::{self, Write};
-use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, fs};
 
 use kalfa_protocol::NoSandbox;
-use tokio::process::Command;
-use tokio_util::sync::CancellationToken;
+use namespace::PROXY_PORT;
+pub(crate) use namespace::{Namespace, listening_ports};
 
-use crate::process::{Launch, clean_environment, shell, supervise};
-use crate::{Ending, Policy, Sandbox, Supervision};
+use crate::process::Launch;
+use crate::{Ending, Job, Policy, Progress, Sandbox};
 
 /// Not looked up on `PATH`, which may lead into a folder that commands can write to.
 const PROGRAMS: [&str; 2] = ["/usr/bin/bwrap", "/usr/local/bin/bwrap"];
 const HOME: &str = "/sandbox/home";
+const SHARED_MEMORY: &str = "536870912";
+
+/// The kernel's limit counts threads too, and catches a fork bomb before the watchdog can. It doesn't bind root.
+/// If memory runs out all the same, the kernel picks the command first.
+const BEFORE: &str = "ulimit -u 4096 2> /dev/null; { echo 1000 > /proc/self/oom_score_adj; } 2> /dev/null";
+/// As process 1, the shell stays while anything that the command started does. A moment's grace is for what was
+/// only on its way out.
+const AFTER: &str = "others() { kill -0 -1 2> /dev/null; }
+    for _ in 1 2 3; do others && sleep 0.05; done
+    others && echo lingering $code >&$report
+    while others; do sleep 0.5; done";
 
 pub(crate) async fn probe() -> Sandbox {
     let named = env::var_os("KALFA_BWRAP").map(PathBuf::from);
@@ -35,36 +46,43 @@ pub(crate) async fn probe() -> Sandbox {
 }
 
 async fn try_out(program: &Path) -> io::Result<()> {
-    let launch = Builder::with_system(program)?.running("true");
-    let supervision = Supervision { wait: Duration::from_secs(10), stop: &CancellationToken::new(), show: &mut |_| {} };
-    let finished = supervise(launch, supervision).await?;
-    match finished.ending {
-        Ending::Exited(0) => Ok(()),
-        other => Err(io::Error::other(format!("{other:?}: {}", finished.output.text(1000)))),
+    let job = Job::start(Builder::with_system(program, &Namespace::open(program).await?)?.running("true")?, None)?;
+    tokio::time::timeout(Duration::from_secs(10), job.ended()).await?;
+    match job.progress() {
+        Progress::Ended(Ending::Exited(0)) => Ok(()),
+        _ => Err(io::Error::other(job.take_output().text(1000).trim().to_owned())),
     }
 }
 
-pub(crate) fn launch(program: &Path, policy: &Policy, command: &str) -> io::Result<Launch> {
-    clear_mount_point(policy)?;
+pub(crate) fn launch(program: &Path, namespace: &Namespace, policy: &Policy, command: &str) -> io::Result<Launch> {
     // Later mounts cover earlier ones.
-    let mut builder = Builder::with_system(program)?;
+    let mut builder = Builder::with_system(program, namespace)?;
     for private in policy.hidden.iter().filter(|path| system::shows(path) && path.is_dir()) {
-        builder.command.arg("--tmpfs").arg(private);
+        builder.0.command.arg("--tmpfs").arg(private);
     }
     builder.mount("--bind", &policy.tmp, "/tmp");
     builder.mount("--bind", &policy.home, HOME);
+    builder.show_toolchains(policy)?;
+    clear_mount_point(policy, &policy.folder)?;
     builder.mount(if policy.writable { "--bind" } else { "--ro-bind" }, &policy.folder, &policy.folder);
     for path in &policy.protected {
         builder.mount("--ro-bind", path, path);
     }
-    builder.command.arg("--chdir").arg(&policy.folder);
-    Ok(builder.running(command))
+
+    let proxy = format!("http://127.0.0.1:{PROXY_PORT}");
+    let launch = &mut builder.0.command;
+    launch.arg("--chdir").arg(&policy.folder).envs(policy.toolchains.environment());
+    launch.envs(["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"].map(|name| (name, &proxy)));
+    launch.envs(["NO_PROXY", "no_proxy"].map(|name| (name, "localhost,127.0.0.1,::1")));
+    // pip would give up while the person is being asked, and Node's `fetch` ignores a proxy unless told.
+    launch.envs([("PIP_DEFAULT_TIMEOUT", "300"), ("NODE_USE_ENV_PROXY", "1")]);
+    builder.running(command)
 }
 
-/// A folder below `/tmp` is mounted inside the stand-in, where an earlier command may have left a link in the way.
-fn clear_mount_point(policy: &Policy) -> io::Result<()> {
+/// What lies below `/tmp` is mounted inside the stand-in, where an earlier command may have left a link in the way.
+fn clear_mount_point(policy: &Policy, path: &Path) -> io::Result<()> {
     let mut point = policy.tmp.clone();
-    for name in policy.folder.strip_prefix("/tmp").into_iter().flatten() {
+    for name in path.strip_prefix("/tmp").into_iter().flatten() {
         point.push(name);
         if point.symlink_metadata().is_ok_and(|found| !found.is_dir()) {
             fs::remove_file(&point)?;
@@ -73,18 +91,19 @@ fn clear_mount_point(policy: &Policy) -> io::Result<()> {
     Ok(())
 }
 
-struct Builder {
-    command: Command,
-    inherited: Vec<io::PipeReader>,
-}
+struct Builder(Launch);
 
 impl Builder {
-    fn with_system(program: &Path) -> io::Result<Self> {
-        let mut builder = Self { command: Command::new(program), inherited: Vec::new() };
-        clean_environment(&mut builder.command, Path::new(HOME), Path::new("/tmp"));
-        builder.command.args(["--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--hostname", "kalfa"]);
+    fn with_system(program: &Path, namespace: &Namespace) -> io::Result<Self> {
+        let mut builder = Self(Launch::new(program, Path::new(HOME), Path::new("/tmp"))?);
+        let reporter = builder.0.reporter()?.to_string();
+        let command = &mut builder.0.command;
+        namespace.enter(command.as_std_mut());
+        command.args(["--unshare-all", "--share-net", "--unshare-user", "--cap-drop", "ALL", "--hostname", "kalfa"]);
         // With the shell as process 1, bubblewrap exits only once every process inside is gone.
-        builder.command.args(["--die-with-parent", "--as-pid-1", "--proc", "/proc", "--dev", "/dev"]);
+        command.args(["--die-with-parent", "--as-pid-1", "--info-fd", &reporter, "--proc", "/proc", "--dev", "/dev"]);
+        // Both are kept in memory.
+        command.args(["--size", SHARED_MEMORY, "--tmpfs", "/dev/shm", "--remount-ro", "/dev"]);
 
         for path in system::visible() {
             match fs::read_link(&path) {
@@ -96,31 +115,55 @@ impl Builder {
         }
         for (path, content) in system::stand_ins(HOME) {
             let descriptor = builder.pass(content.as_bytes())?;
-            builder.command.args(["--file", &descriptor, path]);
+            builder.0.command.args(["--file", &descriptor, path]);
         }
         for filter in seccomp::filters().map_err(io::Error::other)? {
             let descriptor = builder.pass(&filter)?;
-            builder.command.args(["--add-seccomp-fd", &descriptor]);
+            builder.0.command.args(["--add-seccomp-fd", &descriptor]);
         }
         Ok(builder)
     }
 
+    /// Leaves out what is reached through the folder, where a command could have made it a link to anywhere.
+    fn show_toolchains(&mut self, policy: &Policy) -> io::Result<()> {
+        let passes_folder = |path: &Path| {
+            path.ancestors().any(|above| above.canonicalize().is_ok_and(|real| real.starts_with(&policy.folder)))
+        };
+        let mut shown: Vec<&Path> = Vec::new();
+        for path in policy.toolchains.shown.iter().filter(|path| !passes_folder(path)) {
+            if !shown.iter().any(|outer| path.starts_with(outer)) {
+                clear_mount_point(policy, path)?;
+                self.mount("--ro-bind-try", path, path);
+                shown.push(path);
+            }
+        }
+        for path in policy.toolchains.masked.iter().filter(|path| shown.iter().any(|outer| path.starts_with(outer))) {
+            match path.symlink_metadata() {
+                Ok(found) if found.is_dir() => {
+                    drop(self.0.command.arg("--tmpfs").arg(path).arg("--remount-ro").arg(path))
+                }
+                Ok(found) if !found.is_symlink() => self.mount("--ro-bind", "/dev/null", path),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
     fn mount(&mut self, kind: &str, source: impl AsRef<OsStr>, target: impl AsRef<OsStr>) {
-        self.command.arg(kind).arg(source).arg(target);
+        self.0.command.arg(kind).arg(source).arg(target);
     }
 
     /// Hands bubblewrap a few kilobytes through a pipe, and gives the descriptor's number.
     fn pass(&mut self, bytes: &[u8]) -> io::Result<String> {
         let (reader, mut writer) = io::pipe()?;
         writer.write_all(bytes)?;
-        let number = reader.as_raw_fd().to_string();
-        self.inherited.push(reader);
-        Ok(number)
+        Ok(self.0.inherit(reader).to_string())
     }
 
-    fn running(mut self, command: &str) -> Launch {
+    fn running(mut self, command: &str) -> io::Result<Launch> {
+        let shell = self.0.shell(command, BEFORE, AFTER)?;
         // A write outside the folder then fails, instead of seeming to work.
-        self.command.args(["--remount-ro", "/", "--"]).args(shell(command));
-        Launch { command: self.command, inherited: self.inherited }
+        self.0.command.args(["--remount-ro", "/", "--", "/bin/bash"]).args(shell);
+        Ok(self.0)
     }
 }

@@ -36,6 +36,9 @@ impl Held {
 
     /// A conflict without a resolution is left as it is.
     pub fn restore(&mut self, selection: &Selection<'_>, resolutions: &[(i64, Resolution)]) -> Result<Restored> {
+        if self.has_jobs() {
+            return Err(Error::JobsRunning);
+        }
         let site = &self.site;
         let restored = site.plan(selection).and_then(|mut steps| {
             resolve(&mut steps, &resolutions.iter().copied().collect());

@@ -1,0 +1,74 @@
+//! Puts the task's questions to the person at the terminal, one at a time.
+
+use std::io;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
+
+use kalfa_engine::Engine;
+use kalfa_protocol::{Action, Event, HostAnswer, Update};
+
+use crate::{terminal, words};
+
+type Question = (String, Box<dyn FnOnce(bool) + Send>);
+
+pub struct Questions {
+    engine: Arc<Engine>,
+    queue: Sender<Question>,
+    action: Option<Action>,
+    asked_hosts: Vec<String>,
+}
+
+impl Questions {
+    pub fn new(engine: Arc<Engine>) -> Self {
+        let (queue, questions) = mpsc::channel::<Question>();
+        std::thread::spawn(move || {
+            for (text, answer) in questions {
+                terminal::remark(&text);
+                let mut line = String::new();
+                answer(io::stdin().read_line(&mut line).is_ok() && matches!(&*line.trim().to_lowercase(), "y" | "yes"));
+            }
+        });
+        Self { engine, queue, action: None, asked_hosts: Vec::new() }
+    }
+
+    pub fn follow(&mut self, update: Update) {
+        match update {
+            Update::Entries { conversation, entries } => {
+                entries.into_iter().for_each(|entry| self.event(&conversation, entry.event))
+            }
+            Update::Commands { conversation, view } => {
+                let hosts: Vec<_> = view.questions.into_iter().map(|question| question.host).collect();
+                for host in hosts.iter().filter(|host| !self.asked_hosts.contains(host)).cloned() {
+                    let text =
+                        format!("A command wants to reach {host}, and could send files there. Allow this? [y/N] ");
+                    let conversation = conversation.clone();
+                    self.ask(text, move |engine, is_yes| {
+                        engine
+                            .answer_host(&conversation, &host, if is_yes { HostAnswer::Once } else { HostAnswer::No })
+                            .ok();
+                    });
+                }
+                self.asked_hosts = hosts;
+            }
+            _ => {}
+        }
+    }
+
+    fn event(&mut self, conversation: &str, event: Event) {
+        match (event, &self.action) {
+            (Event::CallStarted { action, .. }, _) => self.action = Some(action),
+            (Event::Asked { call, question }, Some(action)) => {
+                let conversation = conversation.to_owned();
+                self.ask(words::question(&question, action), move |engine, is_yes| {
+                    engine.answer(&conversation, &call, is_yes);
+                });
+            }
+            _ => {}
+        }
+    }
+
+    fn ask(&self, text: String, answer: impl FnOnce(&Engine, bool) + Send + 'static) {
+        let engine = self.engine.clone();
+        self.queue.send((text, Box::new(move |is_yes| answer(&engine, is_yes)))).ok();
+    }
+}
