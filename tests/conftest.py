@@ -73,6 +73,16 @@ def environment(scratch, data, model):
 
 
 @pytest.fixture
+def image(environment):
+    """Lets Kalfa use this user's Podman, and gives an image in it."""
+    support = Path(__file__).parent / "support"
+    del environment["XDG_RUNTIME_DIR"]
+    environment.update(CONTAINERS_CONF=str(support / "containers.conf"), XDG_DATA_HOME=f"{Path.home()}/.local/share")
+    environment.update({name: value for name, value in os.environ.items() if name.startswith("XDG_")})
+    return subprocess.check_output([support / "make-image"], env=environment, text=True).strip()
+
+
+@pytest.fixture
 def cli(environment, folder):
     program = Cli(environment, folder)
     yield program

@@ -41,6 +41,7 @@ def test_a_package_is_installed_with_a_yes_and_its_server_is_previewed_and_stopp
     eventually(lambda: not is_running("5871"))
 
     window.click("Settings")
+    window.click("Commands")
     window.click("Remove", ".hosts")
     window.sees("None.", ".hosts")
     window.click("Close")
@@ -82,7 +83,7 @@ def test_a_page_is_previewed_live_and_reaches_neither_kalfa_nor_another_host(win
     window.open(folder).ask("Make a page")
     window.click("Preview", ".receipt")
     eventually(lambda: "own worked" in window.preview_text())
-    assert "Poğaça\nhost refused, window refused, ipc refused, outside refused" in window.preview_text()
+    assert "Poğaça host refused, window refused, ipc refused, outside refused" in " ".join(window.preview_text().split())
 
     (folder / "css/style.css").write_text("h1 { display: none }")
     eventually(lambda: (text := window.preview_text()) and "Poğaça" not in text)

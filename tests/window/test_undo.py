@@ -115,6 +115,7 @@ def test_five_thousand_changes_come_in_pages_and_settings_frees_the_space(window
     window.sees("4,600 left", ".panel")
 
     window.click("Settings")
+    window.click("General")
     window.sees("MB of 5 GB used")
     window.click("Delete all copies…")
     window.screenshot("undo-space")

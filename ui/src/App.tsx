@@ -58,7 +58,7 @@ function Overlay({ state }: { state: AppState }): JSX.Element | null {
   const close = (): void => show(null);
   switch (overlay.value?.type) {
     case "settings":
-      return <SettingsDialog state={state} onClose={close} />;
+      return <SettingsDialog state={state} part={overlay.value.part ?? "models"} onClose={close} />;
     case "models":
       return <ModelDialog state={state} onClose={close} />;
     case "link":

@@ -34,7 +34,7 @@ model: ModelOption | null, mode: Mode,
 /**
  * `None` is "Auto".
  */
-effort: Effort | null, limits: Limits, allowed_hosts: Array<AllowedHost>, sandbox: SandboxState, };
+effort: Effort | null, limits: Limits, allowed_hosts: Array<AllowedHost>, sandbox: SandboxState, sandbox_options: SandboxOptions, };
 
 /**
  * One piece of a model's reply. `replay` is what only the model that wrote it may get back, such as a signature.
@@ -349,7 +349,7 @@ limit: Money, };
 
 export type NoCopy = "too_large" | "no_room" | "unreadable" | "in_cloud";
 
-export type NoSandbox = "not_installed" | "blocked" | "unsupported_system";
+export type NoSandbox = "not_installed" | "blocked" | "app_armor" | "unsupported_system" | "no_engine" | "engine_failed" | "no_image";
 
 export type Outcome = "done" | "failed" | "declined" | "forbidden" | "interrupted";
 
@@ -360,7 +360,7 @@ export type PreviewTarget = { "type": "page", path: string, } | { "type": "serve
 /**
  * Everything that can go wrong in front of a person. The window words these itself; the text here is `kalfa-cli`'s.
  */
-export type Problem = { "type": "no_key", provider: Provider, } | { "type": "malformed_key" } | { "type": "wrong_key", provider: Provider, } | { "type": "no_credit", provider: Provider, } | { "type": "not_permitted", provider: Provider, } | { "type": "model_gone", model: string, } | { "type": "no_tools", model: string, } | { "type": "no_model" } | { "type": "offline", host: string, local: boolean, } | { "type": "untrusted_certificate", host: string, } | { "type": "bad_server", address: string, } | { "type": "rate_limited", provider: Provider, } | { "type": "provider_down", provider: Provider, } | { "type": "stalled" } | { "type": "dropped" } | { "type": "too_long" } | { "type": "refused", reason: string | null, } | { "type": "rejected", provider: Provider, } | { "type": "no_result" } | { "type": "bad_schema" } | { "type": "bad_amount" } | { "type": "sign_in_failed" } | { "type": "not_saved", path: string, } | { "type": "keyring_locked" } | { "type": "keyring_unavailable" } | { "type": "no_folder" } | { "type": "folder_missing", path: string, } | { "type": "folder_unreadable", path: string, } | { "type": "folder_holds_data", path: string, } | { "type": "file_missing", path: string, } | { "type": "file_unreadable", path: string, } | { "type": "disk_full" } | { "type": "history_damaged", path: string, } | { "type": "history_too_new", path: string, } | { "type": "data_unavailable", path: string, } | { "type": "undo_unavailable" } | { "type": "too_many_files", limit: number, } | { "type": "undo_expired" } | { "type": "not_restored" } | { "type": "folder_busy" } | { "type": "unknown_task", task: string, } | { "type": "unknown_conversation", conversation: string, } | { "type": "wrong_folder", folder: string, } | { "type": "busy" } | { "type": "nothing_to_continue" } | { "type": "empty_task" } | { "type": "task_too_long", limit: number, } | { "type": "no_preview" } | { "type": "may_run", path: string, } | { "type": "not_opened", path: string, } | { "type": "link_not_opened" } | { "type": "unexpected" };
+export type Problem = { "type": "no_key", provider: Provider, } | { "type": "malformed_key" } | { "type": "wrong_key", provider: Provider, } | { "type": "no_credit", provider: Provider, } | { "type": "not_permitted", provider: Provider, } | { "type": "model_gone", model: string, } | { "type": "no_tools", model: string, } | { "type": "no_model" } | { "type": "offline", host: string, local: boolean, } | { "type": "untrusted_certificate", host: string, } | { "type": "bad_server", address: string, } | { "type": "rate_limited", provider: Provider, } | { "type": "provider_down", provider: Provider, } | { "type": "stalled" } | { "type": "dropped" } | { "type": "too_long" } | { "type": "refused", reason: string | null, } | { "type": "rejected", provider: Provider, } | { "type": "no_result" } | { "type": "bad_schema" } | { "type": "bad_amount" } | { "type": "sign_in_failed" } | { "type": "not_saved", path: string, } | { "type": "keyring_locked" } | { "type": "keyring_unavailable" } | { "type": "no_folder" } | { "type": "folder_missing", path: string, } | { "type": "folder_unreadable", path: string, } | { "type": "folder_holds_data", path: string, } | { "type": "file_missing", path: string, } | { "type": "file_unreadable", path: string, } | { "type": "disk_full" } | { "type": "history_damaged", path: string, } | { "type": "history_too_new", path: string, } | { "type": "data_unavailable", path: string, } | { "type": "undo_unavailable" } | { "type": "too_many_files", limit: number, } | { "type": "undo_expired" } | { "type": "not_restored" } | { "type": "folder_busy" } | { "type": "unknown_task", task: string, } | { "type": "unknown_conversation", conversation: string, } | { "type": "wrong_folder", folder: string, } | { "type": "busy" } | { "type": "nothing_to_continue" } | { "type": "empty_task" } | { "type": "task_too_long", limit: number, } | { "type": "bad_sandbox" } | { "type": "tasks_running" } | { "type": "image_not_downloaded" } | { "type": "sandbox_not_allowed" } | { "type": "no_preview" } | { "type": "may_run", path: string, } | { "type": "not_opened", path: string, } | { "type": "link_not_opened" } | { "type": "unexpected" };
 
 export type Provider = "anthropic" | "openrouter" | "openai" | "local";
 
@@ -396,7 +396,7 @@ export type Request = { "type": "open_recent", path: string, } | { "type": "forg
 /**
  * Raises the ceiling that paused it by a dollar.
  */
-add: boolean, } | { "type": "stop", conversation: string, } | { "type": "answer", conversation: string, call: string, allowed: boolean, } | { "type": "answer_host", conversation: string, host: string, answer: HostAnswer, } | { "type": "revoke_host", allowed: AllowedHost, } | { "type": "stop_job", conversation: string, job: string, } | { "type": "preview", target: PreviewTarget, } | { "type": "list_changes", conversation: string, task: string, most: number, } | { "type": "compare", task: string, change: number, } | { "type": "preview_restore", order: RestoreOrder, } | { "type": "restore", order: RestoreOrder,
+add: boolean, } | { "type": "stop", conversation: string, } | { "type": "answer", conversation: string, call: string, allowed: boolean, } | { "type": "answer_host", conversation: string, host: string, answer: HostAnswer, } | { "type": "revoke_host", allowed: AllowedHost, } | { "type": "stop_job", conversation: string, job: string, } | { "type": "set_sandbox", choice: SandboxChoice, } | { "type": "download_image" } | { "type": "allow_sandbox" } | { "type": "preview", target: PreviewTarget, } | { "type": "list_changes", conversation: string, task: string, most: number, } | { "type": "compare", task: string, change: number, } | { "type": "preview_restore", order: RestoreOrder, } | { "type": "restore", order: RestoreOrder,
 /**
  * By the id of a step that is a conflict.
  */
@@ -434,7 +434,24 @@ skipped: Array<string>,
  */
 failed: Array<string>, failure: Failure | null, };
 
-export type SandboxState = { "type": "checking" } | { "type": "working" } | { "type": "unavailable", cause: NoSandbox, details: string, };
+/**
+ * Where the person wants commands to run.
+ */
+export type SandboxChoice = { "type": "native" } | { "type": "container", image: string, } | { "type": "reduced" };
+
+export type SandboxKind = "native" | "container" | "reduced";
+
+export type SandboxOptions = { chosen: SandboxChoice,
+/**
+ * `KALFA_SANDBOX` makes the choice, so the window can't.
+ */
+is_fixed: boolean,
+/**
+ * "Docker" or "Podman", if one is installed.
+ */
+engine: string | null, usual_image: string, can_reduce: boolean, };
+
+export type SandboxState = { "type": "checking" } | { "type": "working", kind: SandboxKind, } | { "type": "unavailable", cause: NoSandbox, details: string, };
 
 /**
  * A sum of charges.

@@ -1,8 +1,9 @@
 import type { JSX } from "preact";
 import { Icon } from "../parts/Icon";
 import { remedies } from "../parts/remedies";
-import { Details, Trouble } from "../parts/Trouble";
+import { Trouble } from "../parts/Trouble";
 import type { AppState } from "../protocol";
+import { SandboxNotice } from "../settings/Sandbox";
 import { Welcome } from "../settings/Welcome";
 import { pickFolder, show, trouble } from "../store/app";
 import { current, currentId, transcript } from "../store/conversations";
@@ -83,21 +84,14 @@ function Invitation({ state }: { state: AppState }): JSX.Element {
 }
 
 function Notices({ state }: { state: AppState }): JSX.Element {
-  const { folder_failure: lost, sandbox, model } = state;
+  const { folder_failure: lost, model } = state;
   const failure = trouble.value?.problem.type === lost?.problem.type ? null : trouble.value;
   const dismiss = (): void => {
     trouble.value = null;
   };
   return (
     <>
-      {sandbox.type === "unavailable" && state.folder && (
-        <div class="card caution slim">
-          <p>
-            <strong>{t.protection.unsandboxed}.</strong> {t.protection.cause[sandbox.cause]} {t.protection.askEach}
-          </p>
-          <Details text={sandbox.details} />
-        </div>
-      )}
+      {state.folder && <SandboxNotice state={state} />}
       {state.folder && !lost && <CoverageNotice readiness={state.readiness} showsPanel={showsPanel.value} />}
       {state.folder && model && !model.rates && !model.is_local && (
         <div class="card caution slim">

@@ -84,7 +84,7 @@ function Frame({ target, offered }: { target: PreviewTarget; offered: PreviewTar
           ))}
         </Menu>
         <button type="button" class="bare" aria-label={words.reload} title={words.reload} onClick={reload}>
-          <Icon name="redo" />
+          <Icon name="reload" />
         </button>
         <button type="button" onClick={() => attempt(openLink(url))}>
           {words.browser}

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { AppState } from "../protocol";
+import type { AppState, SandboxState } from "../protocol";
 import { SpendPanel } from "../spend/SpendPanel";
 import { viewed } from "../store/files";
 import { openTab, type Tab, tab } from "../store/panel";
@@ -50,15 +50,17 @@ function Content({ state }: { state: AppState }): JSX.Element {
 }
 
 function Protection({ state: { sandbox, readiness, folder_failure } }: { state: AppState }): JSX.Element {
-  const [tone, text] = {
-    checking: ["", t.protection.checking],
-    working: ["good", t.protection.sandboxed],
-    unavailable: ["bad", t.protection.unsandboxed],
-  }[sandbox.type];
+  const [tone, text] = sandboxLine(sandbox);
   return (
     <ul class="protection">
       <li class={tone}>{text}</li>
       {!folder_failure && <CoverageLine readiness={readiness} />}
     </ul>
   );
+}
+
+function sandboxLine(sandbox: SandboxState): [tone: string, text: string] {
+  if (sandbox.type === "checking") return ["", t.sandbox.checking];
+  if (sandbox.type === "unavailable") return ["bad", t.sandbox.unsandboxed];
+  return [sandbox.kind === "reduced" ? "bad" : "good", t.sandbox.working[sandbox.kind]];
 }

@@ -5,11 +5,12 @@ import { Icon } from "./Icon";
 
 interface Props {
   title: string;
+  look?: string;
   onClose: () => void;
   children: ComponentChildren;
 }
 
-export function Dialog({ title, onClose, children }: Props): JSX.Element {
+export function Dialog({ title, look, onClose, children }: Props): JSX.Element {
   const element = useRef<HTMLDialogElement>(null);
   const titleId = useId();
   useLayoutEffect(() => {
@@ -17,7 +18,7 @@ export function Dialog({ title, onClose, children }: Props): JSX.Element {
     element.current?.querySelector<HTMLElement>("[type=search]")?.focus();
   }, []);
   return (
-    <dialog ref={element} aria-labelledby={titleId} onClose={onClose}>
+    <dialog ref={element} class={look} aria-labelledby={titleId} onClose={onClose}>
       <h2 id={titleId}>{title}</h2>
       <button type="button" class="bare dialog-close" aria-label={t.close} onClick={onClose}>
         <Icon name="close" />

@@ -12,6 +12,7 @@ const PATHS = {
   undo: "M6 3.5 3 6.5l3 3m-3-3h6.8a3.2 3.2 0 0 1 0 6.4H8",
   panel: "M2 3h12v10H2zm8 0v10",
   plus: "M8 3.5v9M3.5 8h9",
+  reload: "M13 8a5 5 0 1 1-1.6-3.7L13 5.8m0-3v3h-3",
   right: "m6 4 4 4-4 4",
   send: "M8 13V3.5M4 7.2l4-4 4 4",
   stop: "M4.5 4.5h7v7h-7z",

@@ -18,6 +18,7 @@ const BILLING: Partial<Record<Provider, string>> = {
 };
 
 const settings: Remedy = { label: t.remedy.settings, act: () => show({ type: "settings" }) };
+const space: Remedy = { label: t.remedy.settings, act: () => show({ type: "settings", part: "general" }) };
 const models: Remedy = { label: t.remedy.models, act: () => show({ type: "models" }) };
 const folder: Remedy = { label: t.remedy.folder, act: pickFolder };
 const fresh: Remedy = {
@@ -59,7 +60,7 @@ export function remedies(problem: Problem, retry?: () => void): Remedy[] {
       return [...again, models];
     case "undo_unavailable":
     case "disk_full":
-      return [...again, settings];
+      return [...again, space];
     case "too_long":
       return [fresh, models, ...again];
     case "no_folder":

@@ -5,8 +5,11 @@ import type { AppState, Failure, MonthSpend, Request, RestoreOrder } from "../pr
 import { chooseFolder, request } from "../shell";
 import { t } from "../words";
 
+export type SettingsPart = "models" | "commands" | "general";
+
 export type Overlay =
-  | { type: "settings" | "models" | "coverage" | "price" }
+  | { type: "settings"; part?: SettingsPart }
+  | { type: "models" | "coverage" | "price" }
   | { type: "link"; url: string }
   | { type: "may_run"; path: string }
   | { type: "restore"; order: RestoreOrder };

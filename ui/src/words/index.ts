@@ -4,7 +4,8 @@ import { activity } from "./activity";
 import { commands } from "./commands";
 import { spend } from "./money";
 import { problem } from "./problems";
+import { sandbox } from "./sandbox";
 import { screens } from "./screens";
 import { undo } from "./undo";
 
-export const t = { ...screens, activity, commands, problem, spend, undo };
+export const t = { ...screens, activity, commands, problem, sandbox, spend, undo };

@@ -102,6 +102,14 @@ export function problem(problem: Problem): string {
       return "The task is empty. Say what Kalfa should do.";
     case "task_too_long":
       return `The task is longer than ${number(problem.limit)} characters. Put the long text in a file in the folder, and name that file.`;
+    case "bad_sandbox":
+      return "The environment variable KALFA_SANDBOX must be native, container or reduced.";
+    case "tasks_running":
+      return "A task is running. Wait for it, or stop it first.";
+    case "image_not_downloaded":
+      return "The image could not be downloaded. Check its name and your internet connection.";
+    case "sandbox_not_allowed":
+      return "The sandbox could not be allowed. That needs an administrator’s password.";
     case "no_preview":
       return "The preview could not be started. Try again.";
     case "may_run":

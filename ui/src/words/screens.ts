@@ -1,4 +1,4 @@
-import type { KeyState, Mode, NoSandbox, Preset, Provider, Status } from "../protocol";
+import type { KeyState, Mode, Preset, Provider, Status } from "../protocol";
 import { compact, counted, number } from "./format";
 
 export const screens = {
@@ -79,7 +79,11 @@ export const screens = {
     } satisfies Record<KeyState, string>,
   },
 
-  settings: { title: "Settings", providers: "Model providers" },
+  settings: {
+    title: "Settings",
+    providers: "Model providers",
+    part: { models: "Models", commands: "Commands", general: "General" },
+  },
 
   folder: {
     dialogTitle: "Choose a folder",
@@ -191,18 +195,6 @@ export const screens = {
     emptyFile: "This file is empty.",
     noViewer: "Kalfa can’t show this kind of file.",
     unavailable: "The folder is not available.",
-  },
-
-  protection: {
-    checking: "Checking the sandbox…",
-    sandboxed: "Stays in this folder · Internet only if you allow",
-    unsandboxed: "Commands are not sandboxed",
-    askEach: "Kalfa will ask you before every command.",
-    cause: {
-      not_installed: "The sandbox program, bubblewrap, isn’t installed.",
-      blocked: "This computer blocks Kalfa’s sandbox.",
-      unsupported_system: "Kalfa has no sandbox for this system.",
-    } satisfies Record<NoSandbox, string>,
   },
 
   link: { title: "Open this link?", lead: "It opens outside Kalfa, and leads to:", open: "Open link" },

@@ -6,6 +6,7 @@ mod questions;
 mod receipt;
 mod restore;
 mod run;
+mod signals;
 mod terminal;
 mod transcript;
 mod words;

@@ -38,10 +38,10 @@ impl Questions {
             }
             Update::Commands { conversation, view } => {
                 let hosts: Vec<_> = view.questions.into_iter().map(|question| question.host).collect();
-                for host in hosts.iter().filter(|host| !self.asked_hosts.contains(host)).cloned() {
+                for host in hosts.iter().filter(|host| !self.asked_hosts.contains(host)) {
                     let text =
                         format!("A command wants to reach {host}, and could send files there. Allow this? [y/N] ");
-                    let conversation = conversation.clone();
+                    let (conversation, host) = (conversation.clone(), host.clone());
                     self.ask(text, move |engine, is_yes| {
                         engine
                             .answer_host(&conversation, &host, if is_yes { HostAnswer::Once } else { HostAnswer::No })

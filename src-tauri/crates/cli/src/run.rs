@@ -5,18 +5,18 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use kalfa_engine::{Engine, Order, Running, is_vast};
-use kalfa_protocol::{Failure, SandboxState, Status, Terms, Update};
-use tokio::signal::unix::{Signal, SignalKind, signal};
+use kalfa_protocol::{Failure, Status, Terms, Update};
 use tokio::sync::mpsc::{self, UnboundedSender};
 
 use crate::args::RunArgs;
 use crate::questions::Questions;
 use crate::receipt::Receipt;
+use crate::signals::Signals;
 use crate::transcript::Transcript;
 use crate::{terminal, words};
 
 pub async fn run(args: RunArgs) -> io::Result<ExitCode> {
-    let mut signals = Signals([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]);
+    let mut signals = Signals::listen()?;
     let (sender, mut updates) = mpsc::unbounded_channel();
     let (json, mut receipt) = (args.json, Receipt::default());
 
@@ -63,13 +63,9 @@ async fn start(args: RunArgs, updates: UnboundedSender<Update>) -> Result<(Arc<E
     let resumed = args.resume.as_deref().map(|id| engine.conversation(id)).transpose()?;
     let folder = args.folder.or(resumed.map(|conversation| conversation.folder.into())).unwrap_or_else(|| ".".into());
     let model = engine.choose_model(args.provider, args.model, args.resume.as_deref()).await?;
-    if let SandboxState::Unavailable { details, .. } = engine.sandbox_state().await {
-        terminal::remark(&format!(
-            "There is no sandbox on this computer ({details}), so every command needs your approval.\n"
-        ));
-    }
+    terminal::remark(&words::sandbox(&engine.sandbox_state().await?));
 
-    if folder.canonicalize().is_ok_and(|root| is_vast(&root)) {
+    if is_vast(&folder) {
         terminal::remark("This is a home folder or a whole drive, so preparing undo for a command may take long.\n");
     }
 
@@ -91,16 +87,4 @@ async fn start(args: RunArgs, updates: UnboundedSender<Update>) -> Result<(Arc<E
     let running = engine.start(order).await?;
     engine.watch(&running.conversation, running.after)?;
     Ok((engine, running))
-}
-
-struct Signals([Signal; 2]);
-
-impl Signals {
-    async fn next(&mut self) {
-        let [interrupt, terminate] = &mut self.0;
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    }
 }

@@ -2,7 +2,7 @@
 
 use kalfa_protocol::{
     Action, Activity, CallResult, Change, ChangeKind, Effect, Effort, ModelOption, Outcome, Question, Reached, Remark,
-    RestoreStep, Spend, Status,
+    RestoreStep, SandboxKind, SandboxState, Spend, Status,
 };
 
 pub fn action(action: &Action) -> String {
@@ -111,6 +111,20 @@ pub fn reached(reached: Reached) -> &'static str {
         Reached::Month => {
             "The next step could have passed the month's ceiling. Raise it in Settings, or with --month-budget."
         }
+    }
+}
+
+/// What can't be promised of commands. It is empty where all can.
+pub fn sandbox(state: &SandboxState) -> String {
+    match state {
+        SandboxState::Unavailable { details, .. } => {
+            format!("There is no sandbox on this computer ({details}), so every command needs your approval.\n")
+        }
+        SandboxState::Working { kind: SandboxKind::Reduced } => {
+            "Reduced protection: commands can change .git, and the modes and times of files outside the folder.\n"
+                .into()
+        }
+        _ => String::new(),
     }
 }
 

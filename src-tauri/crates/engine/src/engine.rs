@@ -6,16 +6,16 @@ use std::sync::{Arc, Weak};
 
 use kalfa_folder::Folder;
 use kalfa_protocol::{
-    Activity, Conversation, Entry, Event, Failure, ModelOption, ModelRef, Problem, Provider, SandboxState, Status,
-    Terms,
+    Activity, Conversation, Entry, Event, Failure, ModelOption, ModelRef, Problem, Provider, Status, Terms,
 };
-use kalfa_sandbox::{HostRule, Sandbox, Toolchains};
+use kalfa_sandbox::{HostRule, Toolchains};
 use kalfa_undo::Store;
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 use tokio::task::JoinHandle;
 
 use crate::commands::Commands;
+use crate::commands::sandbox::Probed;
 use crate::feed::{Feed, Screen};
 use crate::home::Home;
 use crate::keys::{Keys, server_from_environment};
@@ -34,7 +34,7 @@ pub struct Engine {
     pub(crate) keys: Keys,
     pub(crate) models: Models,
     pub(crate) undo: Store,
-    pub(crate) probed: OnceCell<Sandbox>,
+    pub(crate) probed: Probed,
     toolchains: OnceCell<Arc<Toolchains>>,
     pub(crate) commands: Mutex<HashMap<String, Weak<Commands>>>,
     running: Mutex<HashMap<String, Arc<Control>>>,
@@ -79,7 +79,8 @@ impl Engine {
         let folder = Arc::new(self.home.open_folder(&order.folder)?);
         let endpoint = self.keys.endpoint(terms.model.provider, &self.log.settings()?).await?;
         let (sandbox, toolchains) = tokio::join!(self.sandbox(), self.toolchains());
-        let briefing = prompt::briefing(&folder, terms.mode, sandbox.confines(), &toolchains);
+        let sandbox = sandbox?;
+        let briefing = prompt::briefing(&folder, terms.mode, &sandbox, &toolchains);
 
         let mut journal = self.journal(order.conversation.as_deref(), &folder).await?;
         let (conversation, after) = (journal.conversation().id.clone(), journal.last_seq());
@@ -95,6 +96,7 @@ impl Engine {
             endpoint,
             submit,
             commands,
+            sandbox,
             toolchains,
             keeps_jobs: order.keeps_jobs,
             control: Arc::new(Control::new(order.attended)),
@@ -195,12 +197,8 @@ impl Engine {
         Ok(all)
     }
 
-    pub async fn sandbox_state(&self) -> SandboxState {
-        self.sandbox().await.state()
-    }
-
-    pub(crate) async fn sandbox(&self) -> &Sandbox {
-        self.probed.get_or_init(Sandbox::probe).await
+    pub(crate) fn is_running_any(&self) -> bool {
+        !self.running.lock().is_empty()
     }
 
     pub(crate) async fn toolchains(&self) -> Arc<Toolchains> {

@@ -23,7 +23,7 @@ impl Home {
     }
 
     pub fn at(path: &Path) -> Result<Self, Failure> {
-        let real = create_private(path).and_then(|()| path.canonicalize());
+        let real = create_private(path).and_then(|()| dunce::canonicalize(path));
         real.map(Self).map_err(|error| Self(path.to_owned()).failure(error))
     }
 
@@ -61,7 +61,7 @@ impl Home {
 
     /// What commands must not see, wherever it is.
     pub fn private_folders(&self) -> Vec<PathBuf> {
-        dirs::home_dir().and_then(|home| home.canonicalize().ok()).into_iter().chain([self.0.clone()]).collect()
+        dirs::home_dir().and_then(|home| dunce::canonicalize(home).ok()).into_iter().chain([self.0.clone()]).collect()
     }
 
     /// Refuses a folder that overlaps the data. Hiding the data inside it wouldn't hold: a command can rename its parent.

@@ -1,7 +1,7 @@
 //! Finds the files that the person changed after the model had read them.
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::MetadataExt;
+use std::fs::Metadata;
 
 use kalfa_folder::Folder;
 use kalfa_protocol::{Action, Entry, Event};
@@ -28,10 +28,22 @@ pub(crate) fn changed_by_hand(entries: &[Entry], folder: &Folder) -> Vec<String>
     let is_news = |(path, hash): &(&String, &String)| {
         // A file that is gone has left its mark on its folder.
         let found = folder.root().join(path).ancestors().find_map(|path| path.symlink_metadata().ok());
-        let changed_at = found.map_or(i64::MAX, |found| found.ctime() * 1000 + found.ctime_nsec() / 1_000_000);
+        let changed_at = found.map_or(i64::MAX, |found| changed_at(&found));
         changed_at >= told_until
             && !commands.iter().any(|command| command.contains(&changed_at))
             && !folder.locate(path).is_ok_and(|place| folder.has_hash(&place, hash))
     };
     seen.into_iter().filter(is_news).map(|(path, _)| path.clone()).collect()
+}
+
+#[cfg(unix)]
+fn changed_at(found: &Metadata) -> i64 {
+    use std::os::unix::fs::MetadataExt;
+    found.ctime() * 1000 + found.ctime_nsec() / 1_000_000
+}
+
+#[cfg(not(unix))]
+fn changed_at(found: &Metadata) -> i64 {
+    let modified = found.modified().ok().and_then(|time| jiff::Timestamp::try_from(time).ok());
+    modified.map_or(i64::MAX, jiff::Timestamp::as_millisecond)
 }

@@ -2,7 +2,7 @@
 
 use kalfa_folder::Folder;
 use kalfa_protocol::{Direction, Mode, Restored};
-use kalfa_sandbox::Toolchains;
+use kalfa_sandbox::{Sandbox, Surroundings, Toolchains};
 
 const MOST_NAMES: usize = 50;
 
@@ -36,7 +36,7 @@ pub(crate) const CALL_NOT_RUN: &str =
 pub(crate) const CALL_INTERRUPTED: &str =
     "the task was interrupted during this call, so it may have done only part of its work. Check before you repeat it.";
 
-pub(crate) fn briefing(folder: &Folder, mode: Mode, sandboxed: bool, toolchains: &Toolchains) -> String {
+pub(crate) fn briefing(folder: &Folder, mode: Mode, sandbox: &Sandbox, toolchains: &Toolchains) -> String {
     let today = jiff::ZonedDateTime::now().date();
     let name = folder.root().file_name().unwrap_or_default().to_string_lossy();
     let mode = match mode {
@@ -44,13 +44,17 @@ pub(crate) fn briefing(folder: &Folder, mode: Mode, sandboxed: bool, toolchains:
         Mode::Ask => "Kalfa asks the person before each change and command.",
         Mode::ReadOnly => "You may only look: the folder is read-only.",
     };
-    let sandbox = if sandboxed {
+    let Surroundings { system, has_network, programs } = sandbox.surroundings(toolchains);
+    let sandbox = if !has_network {
+        " Commands have no internet here."
+    } else if sandbox.confines() {
         ""
     } else {
         " There is no sandbox here, so each command needs the person's yes: prefer the file tools."
     };
-    let state = |name| format!("{name}: {}", if toolchains.program(name).is_some() { "yes" } else { "not installed" });
-    let (system, programs) = (std::env::consts::OS, ["python3", "node", "git"].map(state).join(", "));
+    let programs = programs
+        .map(|(name, is_there)| format!("{name}: {}", if is_there { "yes" } else { "not installed" }))
+        .join(", ");
     format!("[Kalfa] Today is {today}. The folder is called \"{name}\". {mode}{sandbox} System: {system}. {programs}.")
 }
 

@@ -35,9 +35,12 @@ pub(crate) fn failure(error: Error) -> Failure {
 }
 
 /// Whether the folder is a home folder, holds one, or is a whole drive.
-pub fn is_vast(root: &Path) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    let drive = |path: &Path| path.metadata().ok().map(|found| found.dev());
+pub fn is_vast(folder: &Path) -> bool {
+    let Ok(root) = &folder.canonicalize() else { return false };
+    #[cfg(unix)]
+    let drive = |path: &Path| path.metadata().ok().map(|found| std::os::unix::fs::MetadataExt::dev(&found));
+    #[cfg(not(unix))]
+    let drive = |path: &Path| path.ancestors().last().map(Path::to_owned);
     let home = dirs::home_dir().and_then(|home| home.canonicalize().ok());
     home.is_some_and(|home| home.starts_with(root)) || root.parent().is_none_or(|parent| drive(parent) != drive(root))
 }

@@ -5,6 +5,7 @@
 
 mod error;
 mod list;
+mod names;
 mod place;
 mod read;
 mod search;
@@ -47,7 +48,7 @@ pub struct Folder {
 impl Folder {
     pub fn open(path: &Path) -> Result<Self, Failure> {
         let open = || {
-            let root = path.canonicalize()?;
+            let root = dunce::canonicalize(path)?;
             if root.to_str().is_none() {
                 return Err(io::Error::other("its path is not valid Unicode; rename it"));
             }

@@ -4,8 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 use std::{fmt, io};
 
-use unicode_normalization::UnicodeNormalization;
-
+use crate::names::{appearance, folded, misleads_windows};
 use crate::{FileError, Folder};
 
 const MOST_LINKS: usize = 40;
@@ -54,7 +53,7 @@ pub fn is_git(name: &OsStr) -> bool {
 impl Folder {
     /// This only finds the real name. Confinement doesn't rest on it, but on the handle that every access uses.
     pub fn locate(&self, typed: &str) -> Result<Place, FileError> {
-        if typed == "~" || typed.starts_with("~/") {
+        if typed == "~" || typed.starts_with("~/") || typed.starts_with("~\\") {
             return Err(FileError::Outside);
         }
         self.follow(Place::default(), Path::new(typed))
@@ -68,7 +67,7 @@ impl Folder {
                 place.0.pop().then_some(()).ok_or(FileError::Outside)?;
                 continue;
             }
-            let next = place.join(self.spelling(&place, name));
+            let next = place.join(self.spelling(&place, name)?);
             if !self.dir.symlink_metadata(next.path()).is_ok_and(|found| found.is_symlink()) {
                 place = next;
                 continue;
@@ -99,24 +98,35 @@ impl Folder {
         Ok(())
     }
 
-    /// The name on disk that looks the same as `name`, or else `name` itself.
-    fn spelling(&self, parent: &Place, name: OsString) -> OsString {
-        let has_one_spelling = name.as_encoded_bytes().iter().all(u8::is_ascii_graphic);
-        if has_one_spelling || self.dir.symlink_metadata(parent.join(&name).path()).is_ok() {
-            return name;
+    /// The name on disk that `name` means, or else `name` itself. Undo and protection go by the one on disk.
+    fn spelling(&self, parent: &Place, name: OsString) -> Result<OsString, FileError> {
+        let exists = |name: &OsStr| self.dir.symlink_metadata(parent.join(name).path()).is_ok();
+        let names = || self.dir.read_dir(parent.path()).into_iter().flatten().flatten().map(|entry| entry.file_name());
+        let text = name.to_string_lossy();
+        if cfg!(windows) && misleads_windows(&text) {
+            return Err(FileError::Io(io::Error::other("Windows doesn't allow that name")));
         }
-        let wanted = appearance(&name);
-        let names = self.dir.read_dir(parent.path()).into_iter().flatten().flatten().map(|entry| entry.file_name());
-        names.filter(|other| appearance(other) == wanted).min().unwrap_or(name)
+        if !exists(&name) {
+            let has_one_spelling = text.bytes().all(|byte| byte.is_ascii_graphic());
+            let wanted = appearance(&name);
+            let alike = (!has_one_spelling).then(|| names().filter(|other| appearance(other) == wanted).min());
+            return Ok(alike.flatten().unwrap_or(name));
+        }
+
+        // Listing is slow, so only where the drive may ignore case or accents, or know the short name `GIT~1`.
+        let other_cases = [text.to_uppercase(), text.to_lowercase()];
+        let may_differ = cfg!(any(windows, target_os = "macos"))
+            || other_cases.iter().any(|other| *other != text && exists(other.as_ref()));
+        if !may_differ || names().any(|other| other == name) {
+            return Ok(name);
+        }
+        let wanted = folded(&name);
+        let real = names().find(|other| folded(other) == wanted);
+        real.ok_or_else(|| FileError::Io(io::Error::other("that is not the file's full name")))
     }
 }
 
 fn below<'a>(path: &'a Path, root: &Path) -> Option<&'a Path> {
-    let mut rest = path.iter();
-    root.iter().all(|name| rest.next().is_some_and(|own| appearance(own) == appearance(name))).then_some(rest.as_path())
-}
-
-/// macOS stores accents apart from their letters, and puts narrow spaces in the names of screenshots.
-pub(crate) fn appearance(name: &OsStr) -> String {
-    name.to_string_lossy().nfc().map(|letter| if letter.is_whitespace() { ' ' } else { letter }).collect()
+    let (mut rest, seen) = (path.iter(), if cfg!(windows) { folded } else { appearance });
+    root.iter().all(|name| rest.next().is_some_and(|own| seen(own) == seen(name))).then_some(rest.as_path())
 }

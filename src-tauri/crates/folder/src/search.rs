@@ -6,7 +6,7 @@ use globset::{Glob, GlobBuilder, GlobMatcher};
 use regex::bytes::{Regex, RegexBuilder};
 use regex_syntax::ast::{self, Ast, ClassSetItem, Literal};
 
-use crate::place::appearance;
+use crate::names::appearance;
 use crate::read::{decoded, whole_characters};
 use crate::text::Lines;
 use crate::{FileError, Folder, LARGEST_EDITABLE, Place, Stop};

@@ -121,6 +121,14 @@ pub enum Problem {
         "The task is longer than {limit} characters. Put the long text in a file in the folder, and name that file."
     )]
     TaskTooLong { limit: u32 },
+    #[error("KALFA_SANDBOX must be native, container or reduced.")]
+    BadSandbox,
+    #[error("A task is running. Wait for it, or stop it first.")]
+    TasksRunning,
+    #[error("The image could not be downloaded. Check its name and your network connection.")]
+    ImageNotDownloaded,
+    #[error("The sandbox could not be allowed. That needs an administrator's password.")]
+    SandboxNotAllowed,
     #[error("The preview could not be started. Try again.")]
     NoPreview,
     #[error("{path} is, or can hold, a program. Opening it runs that outside the sandbox.")]

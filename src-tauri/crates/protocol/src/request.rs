@@ -4,7 +4,8 @@ use ts_rs::TS;
 
 use crate::{
     AllowedHost, Changes, Comparison, Direction, Effort, FileView, HostAnswer, Limits, Listing, LocalServer, Mode,
-    ModelOption, ModelRef, Money, PreviewTarget, Provider, Resolution, RestoreStep, Restored, SpendReport, UndoSpace,
+    ModelOption, ModelRef, Money, PreviewTarget, Provider, Resolution, RestoreStep, Restored, SandboxChoice,
+    SpendReport, UndoSpace,
 };
 
 /// What the window can ask for. Each is answered by the `Response` of the same name, else by `done`.
@@ -63,6 +64,14 @@ pub enum Request {
         conversation: String,
         job: String,
     },
+    /// Stops all jobs, and tries the choice out, even if it is the one in use.
+    SetSandbox {
+        choice: SandboxChoice,
+    },
+    /// Has the container engine fetch the chosen image.
+    DownloadImage,
+    /// Lifts Ubuntu's restriction for Kalfa, from its next start. The desktop asks for a password.
+    AllowSandbox,
     /// Serves it at an address of its own, in place of the last.
     Preview {
         target: PreviewTarget,

@@ -1,7 +1,9 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{AllowedHost, Effort, Failure, Limits, Mode, ModelOption, Provider, Readiness};
+use crate::{
+    AllowedHost, Effort, Failure, Limits, Mode, ModelOption, Provider, Readiness, SandboxOptions, SandboxState,
+};
 
 /// All that the window shows outside a conversation.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -23,6 +25,7 @@ pub struct AppState {
     pub limits: Limits,
     pub allowed_hosts: Vec<AllowedHost>,
     pub sandbox: SandboxState,
+    pub sandbox_options: SandboxOptions,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -69,27 +72,4 @@ pub enum KeyringState {
     Open,
     Locked,
     Unavailable,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(tag = "type", rename_all = "snake_case")]
-pub enum SandboxState {
-    Checking,
-    Working,
-    /// Every command then needs the person's yes.
-    Unavailable {
-        cause: NoSandbox,
-        details: String,
-    },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum NoSandbox {
-    /// bubblewrap isn't installed.
-    NotInstalled,
-    /// The system doesn't let bubblewrap start.
-    Blocked,
-    /// Kalfa has no sandbox for this operating system.
-    UnsupportedSystem,
 }

@@ -1,26 +1,27 @@
 //! A running command: its output so far, how far it is, and its end.
 
 use std::io;
-use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
 use std::sync::Arc;
 use std::time::Duration;
 
 use kalfa_protocol::Exceeded;
 use parking_lot::Mutex;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
-use tokio::net::unix::pipe::Receiver;
-use tokio::process::Child;
 use tokio::sync::watch;
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use crate::process::{Group, Launch, Started};
-use crate::watchdog::Watchdog;
+use crate::process::{Launch, Pipe, Started, Tether};
+use crate::watchdog::{Census, Watchdog};
 use crate::{Output, Policy};
 
 /// Without a sandbox, a process that left the group can hold the pipe open for ever.
 const DRAIN_WAIT: Duration = Duration::from_millis(500);
-const LONGEST_REPORTS: u64 = 4096;
+/// For what was only on its way out when the command exited.
+const GRACE: Duration = Duration::from_millis(150);
+const TRIAL_WAIT: Duration = Duration::from_secs(30);
+const LONGEST_REPORTS: u64 = 16 << 10;
 /// As much as a pipe can hold.
 const PIPE_BYTES: usize = 1 << 20;
 
@@ -57,19 +58,34 @@ struct Outputs {
     unread: Output,
 }
 
+impl Outputs {
+    fn push(&mut self, bytes: &[u8]) {
+        self.all.push(bytes);
+        self.unread.push(bytes);
+    }
+}
+
 impl Job {
     /// The policy's limits are enforced, if there is one.
     pub(crate) fn start(launch: Launch, policy: Option<&Policy>) -> io::Result<Self> {
-        let Started { child, output, reports } = launch.spawn()?;
-        let group = Group(child.id().ok_or_else(|| io::Error::other("no process id"))?);
-        let (output, reports) = (Receiver::from_owned_fd(output.into())?, Receiver::from_owned_fd(reports.into())?);
+        let (started, output, reports) = launch.spawn(policy.map(|policy| policy.limits))?;
         let (outputs, stop, (tell, progress)) =
             (Arc::default(), CancellationToken::new(), watch::channel(Progress::Running));
-        let job = Self { outputs, progress, process: group.0, _stop_on_drop: stop.clone().drop_guard(), stop };
+        let job = Self { outputs, progress, process: started.id, _stop_on_drop: stop.clone().drop_guard(), stop };
         let capture = Capture { pipe: output, buffer: vec![0; 64 << 10], outputs: job.outputs.clone(), is_open: true };
-        let supervisor = Supervisor { capture, tell, stop: job.stop.clone(), watchdog: policy.map(Watchdog::new) };
-        tokio::spawn(supervisor.run(child, group, reports));
+        let census = watch::Sender::new(matches!(started.tether, Tether::Group).then_some(Census::Family(started.id)));
+        let (has_started, code, complaints) = Default::default();
+        let supervisor = Supervisor { capture, tell, stop: job.stop.clone(), census, has_started, code, complaints };
+        tokio::spawn(supervisor.run(started, reports, policy.map(Watchdog::new)));
         Ok(job)
+    }
+
+    /// Gives the output of a command that must succeed.
+    pub(crate) async fn try_out(launch: Launch) -> io::Result<String> {
+        let job = Self::start(launch, None)?;
+        timeout(TRIAL_WAIT, job.ended()).await?;
+        let output = job.take_output().text(1000).trim().to_owned();
+        if job.progress() == Progress::Ended(Ending::Exited(0)) { Ok(output) } else { Err(io::Error::other(output)) }
     }
 
     pub fn progress(&self) -> Progress {
@@ -106,6 +122,10 @@ impl Job {
         self.outputs.lock().all.latest(budget)
     }
 
+    pub(crate) fn follow(&self) -> watch::Receiver<Progress> {
+        self.progress.clone()
+    }
+
     pub(crate) fn process(&self) -> u32 {
         self.process
     }
@@ -115,74 +135,100 @@ struct Supervisor {
     capture: Capture,
     tell: watch::Sender<Progress>,
     stop: CancellationToken,
-    watchdog: Option<Watchdog>,
+    census: watch::Sender<Option<Census>>,
+    has_started: bool,
+    /// The command's own exit code, where its first process can't pass that on.
+    code: Option<i32>,
+    /// What the sandbox's program said before the start.
+    complaints: String,
 }
 
 impl Supervisor {
-    async fn run(mut self, mut child: Child, group: Group, reports: Receiver) {
+    async fn run(mut self, mut started: Started, reports: Pipe, watchdog: Option<Watchdog>) {
         let mut reports = BufReader::new(reports.take(LONGEST_REPORTS)).lines();
-        let (first_process, mut has_started, mut has_reports) = (watch::Sender::new(None), false, true);
-        let mut exceeded = std::pin::pin!(Watchdog::guard(self.watchdog.take(), first_process.subscribe()));
-        let ending = loop {
+        let mut exceeded = std::pin::pin!(Watchdog::guard(watchdog, self.census.subscribe()));
+        let (mut has_reports, mut exited) = (true, None);
+        let mut look = std::pin::pin!(sleep(GRACE));
+        let cut_short = loop {
             tokio::select! {
                 biased;
-                () = self.stop.cancelled() => break Ending::Stopped,
-                report = reports.next_line(), if has_reports => match report.ok().flatten().as_deref().map(Report::read) {
-                    Some(Report::Started) => has_started = true,
-                    // Only bubblewrap writes before the start. Afterwards the command could.
-                    Some(Report::FirstProcess(id)) if !has_started => drop(first_process.send_replace(Some(id))),
-                    Some(Report::Lingering(code)) => {
-                        self.capture.read_waiting();
-                        self.tell.send_replace(Progress::Lingering(code));
-                    }
-                    Some(_) => {}
-                    None => has_reports = false,
+                () = self.stop.cancelled() => break Some(Ending::Stopped),
+                report = reports.next_line(), if has_reports => match report {
+                    Ok(Some(report)) => self.hear(&report).await,
+                    _ => has_reports = false,
                 },
-                limit = &mut exceeded => break Ending::Exceeded(limit),
-                status = child.wait() => {
-                    let code = status.ok().and_then(|status| status.code().or(status.signal().map(|signal| 128 + signal)));
-                    break Ending::Exited(code.unwrap_or(-1));
+                limit = &mut exceeded => break Some(Ending::Exceeded(limit)),
+                status = started.child.wait(), if exited.is_none() => {
+                    exited = Some(status.map_or(-1, exit_code));
+                    if !matches!(started.tether, Tether::Group) || !started.group.is_alive() {
+                        break None;
+                    }
+                    look.set(sleep(GRACE));
                 }
+                () = &mut look, if exited.is_some() => match exited.filter(|_| started.group.is_alive()) {
+                    Some(code) => {
+                        self.linger(code).await;
+                        look.set(sleep(GRACE));
+                    }
+                    None => break None,
+                },
                 () = self.capture.read(), if self.capture.is_open => {}
             }
         };
 
-        drop(group);
+        started.end().await;
         let drain = async {
             while self.capture.is_open {
                 self.capture.read().await;
             }
             while let Ok(Some(report)) = reports.next_line().await {
-                has_started |= matches!(Report::read(&report), Report::Started);
+                self.hear(&report).await;
             }
         };
         timeout(DRAIN_WAIT, drain).await.ok();
-        let never_ran = !has_started && matches!(ending, Ending::Exited(_));
-        self.tell.send_replace(Progress::Ended(if never_ran { Ending::NotStarted } else { ending }));
+        let ending = cut_short.unwrap_or_else(|| match self.code.or(exited).filter(|_| self.has_started) {
+            Some(code) => Ending::Exited(code),
+            None => {
+                self.capture.outputs.lock().push(self.complaints.as_bytes());
+                Ending::NotStarted
+            }
+        });
+        self.tell.send_replace(Progress::Ended(ending));
     }
-}
 
-enum Report {
-    Started,
-    FirstProcess(u32),
-    Lingering(i32),
-    Other,
-}
+    async fn hear(&mut self, report: &str) {
+        let mut words = report.split([' ', ',']).filter(|word| !word.is_empty());
+        match (words.next(), words.next().and_then(|number| number.parse::<i32>().ok())) {
+            (Some("started"), _) => self.has_started = true,
+            (Some("lingering"), Some(code)) => self.linger(code).await,
+            (Some("ended"), code) => self.code = code,
+            // Only bubblewrap writes before the start. Afterwards the command could.
+            (Some("\"child-pid\":"), Some(id)) if !self.has_started => {
+                self.census.send_replace(Some(Census::Namespace(id.cast_unsigned())));
+            }
+            _ if report.starts_with(['{', '}', ' ']) => {}
+            _ => self.complaints += &format!("{report}\n"),
+        }
+    }
 
-impl Report {
-    fn read(line: &str) -> Self {
-        let mut words = line.split([' ', ',']).filter(|word| !word.is_empty());
-        match (words.next(), words.next().unwrap_or_default()) {
-            (Some("started"), _) => Self::Started,
-            (Some("\"child-pid\":"), id) => id.parse().map_or(Self::Other, Self::FirstProcess),
-            (Some("lingering"), code) => code.parse().map_or(Self::Other, Self::Lingering),
-            _ => Self::Other,
+    async fn linger(&mut self, code: i32) {
+        if *self.tell.borrow() == Progress::Running {
+            self.capture.read_waiting().await;
+            self.tell.send_replace(Progress::Lingering(code));
         }
     }
 }
 
+fn exit_code(status: ExitStatus) -> i32 {
+    #[cfg(unix)]
+    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        return 128 + signal;
+    }
+    status.code().unwrap_or(-1)
+}
+
 struct Capture {
-    pipe: Receiver,
+    pipe: Pipe,
     buffer: Vec<u8>,
     outputs: Arc<Mutex<Outputs>>,
     is_open: bool,
@@ -192,20 +238,15 @@ impl Capture {
     async fn read(&mut self) {
         let length = self.pipe.read(&mut self.buffer).await.unwrap_or(0);
         self.is_open = length > 0;
-        self.keep(length);
+        self.outputs.lock().push(&self.buffer[..length]);
     }
 
     /// Takes what the command wrote before it exited.
-    fn read_waiting(&mut self) {
+    async fn read_waiting(&mut self) {
         for _ in 0..PIPE_BYTES / self.buffer.len() {
-            let Ok(length @ 1..) = rustix::io::read(&self.pipe, &mut self.buffer[..]) else { return };
-            self.keep(length);
+            if !self.is_open || timeout(Duration::from_millis(10), self.read()).await.is_err() {
+                return;
+            }
         }
-    }
-
-    fn keep(&self, length: usize) {
-        let mut outputs = self.outputs.lock();
-        outputs.all.push(&self.buffer[..length]);
-        outputs.unread.push(&self.buffer[..length]);
     }
 }

@@ -4,7 +4,6 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
@@ -22,7 +21,7 @@ const SYSTEM: [&str; 4] = ["/usr", "/bin", "/sbin", "/lib"];
 /// A folder with more than this that isn't programs is not a folder of programs.
 const MOST_MASKED: usize = 100;
 
-/// Beside a `bin`: Node, Python, Homebrew, Go and Java. Never `etc`, where npm and pip keep their tokens.
+/// Beside a `bin`: Node, Python, Homebrew, Go and Java. Never all of `etc`, where npm and pip keep their tokens.
 const BESIDE_BIN: &[&str] = &[
     "lib",
     "lib64",
@@ -35,6 +34,9 @@ const BESIDE_BIN: &[&str] = &[
     "pkg/tool",
     "go.env",
     "conf/security",
+    "Frameworks",
+    "etc/ca-certificates",
+    "etc/openssl@3",
 ];
 /// Beside a `shims`: pyenv, rbenv, nodenv and asdf.
 const BESIDE_SHIMS: &[&str] =
@@ -77,7 +79,15 @@ impl Toolchains {
 
     /// Where a command would find it.
     pub fn program(&self, name: &str) -> Option<PathBuf> {
-        self.search_path().map(|folder| folder.join(name)).find(|file| is_program(file))
+        let name = format!("{name}{}", env::consts::EXE_SUFFIX);
+        self.search_path().map(|folder| folder.join(&name)).find(|file| is_program(file))
+    }
+
+    /// Leaves out what is reached through the folder, where a command could have made it a link to anywhere.
+    #[cfg(unix)]
+    pub(crate) fn shown_for(&self, policy: &crate::Policy) -> impl Iterator<Item = &PathBuf> {
+        let is_inside = |above: &Path| above.canonicalize().is_ok_and(|real| real.starts_with(&policy.folder));
+        self.shown.iter().filter(move |path| !path.ancestors().any(is_inside))
     }
 
     pub(crate) fn environment(&self) -> Vec<(&'static str, OsString)> {
@@ -130,11 +140,16 @@ impl Toolchains {
 }
 
 fn is_system(path: &Path) -> bool {
-    SYSTEM.iter().any(|root| path.starts_with(root))
+    cfg!(windows) || SYSTEM.iter().any(|root| path.starts_with(root))
 }
 
 fn is_program(path: &Path) -> bool {
-    path.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
+    #[cfg(unix)]
+    let may_run = |found: fs::Metadata| std::os::unix::fs::MetadataExt::mode(&found) & 0o111 != 0;
+    // The Store's stand-in for a missing Python is empty.
+    #[cfg(not(unix))]
+    let may_run = |found: fs::Metadata| found.len() > 0;
+    path.metadata().is_ok_and(|found| found.is_file() && may_run(found))
 }
 
 fn holds_any(path: &Path, private: &[PathBuf]) -> bool {
@@ -143,15 +158,15 @@ fn holds_any(path: &Path, private: &[PathBuf]) -> bool {
 
 /// Profiles print banners and export secrets, so only the line after a mark is taken.
 async fn login_path() -> Option<String> {
-    let mut command = Command::new(env::var_os("SHELL")?);
+    let mut command = Command::new(env::var_os("SHELL").filter(|_| cfg!(unix))?);
     let kept = ["HOME", "USER", "LOGNAME", "SHELL", "LANG", "PATH", "ZDOTDIR", "XDG_CONFIG_HOME"];
     command.env_clear().envs(kept.into_iter().filter_map(|name| Some((name, env::var_os(name)?))));
     command
         .args(["-i", "-l", "-c", &format!("echo; echo {MARK}; /usr/bin/printenv PATH")])
         .current_dir(env::var_os("HOME")?);
-    isolate(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()), Vec::new());
+    isolate(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()));
     let mut shell = command.spawn().ok()?;
-    let _group = Group(shell.id()?);
+    let _group = Group::of(&shell).ok()?;
     let mut lines = BufReader::new(shell.stdout.take()?.take(1 << 20)).split(b'\n');
     while lines.next_segment().await.ok()?? != MARK.as_bytes() {}
     String::from_utf8(lines.next_segment().await.ok()??).ok()

@@ -4,14 +4,14 @@
 //! address space breaks Node and Java, which reserve far more than they use.
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use kalfa_protocol::Exceeded;
+use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 use tokio::sync::watch;
 
-use crate::Policy;
+use crate::{Policy, family};
 
 const LOOK_EVERY: Duration = Duration::from_millis(200);
 /// Adding up a cache is slow, so it is done this seldom unless the disk is filling.
@@ -30,15 +30,17 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        #[cfg(target_os = "linux")]
-        let installed = {
-            let system = rustix::system::sysinfo();
-            system.totalram * u64::from(system.mem_unit)
-        };
-        #[cfg(not(target_os = "linux"))]
-        let installed = 8 << 30;
+        let memory = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
+        let installed = System::new_with_specifics(memory).map_or(8 << 30, |system| system.total_memory());
         Self { processes: 512, memory: installed / 2, temporary: 4_000_000_000, keep_free: 200_000_000 }
     }
+}
+
+/// How a command's processes are found, from the id of its first. A container's engine keeps those limits itself.
+#[derive(Clone, Copy)]
+pub(crate) enum Census {
+    Namespace(u32),
+    Family(u32),
 }
 
 pub(crate) struct Watchdog {
@@ -60,12 +62,12 @@ impl Watchdog {
         Self { limits: policy.limits, folder, temporary, free_at_first, used_at_first: None, measured }
     }
 
-    /// Returns only when a limit is passed. `first_process` is the id of the sandbox's process 1, once that is known.
-    pub async fn guard(mut watchdog: Option<Self>, first_process: watch::Receiver<Option<u32>>) -> Exceeded {
+    /// Returns only when a limit is passed.
+    pub async fn guard(mut watchdog: Option<Self>, census: watch::Receiver<Option<Census>>) -> Exceeded {
         while let Some(mut looking) = watchdog.take() {
             tokio::time::sleep(LOOK_EVERY).await;
-            let first_process = *first_process.borrow();
-            match tokio::task::spawn_blocking(move || (looking.look(first_process), looking)).await {
+            let census = *census.borrow();
+            match tokio::task::spawn_blocking(move || (looking.look(census), looking)).await {
                 Ok((Some(limit), _)) => return limit,
                 Ok((None, looked)) => watchdog = Some(looked),
                 Err(_) => {}
@@ -74,15 +76,26 @@ impl Watchdog {
         std::future::pending().await
     }
 
-    fn look(&mut self, first_process: Option<u32>) -> Option<Exceeded> {
-        let processes = first_process.map(processes).unwrap_or_default();
+    fn look(&mut self, census: Option<Census>) -> Option<Exceeded> {
+        let (count, has_too_much_memory) = match census {
+            Some(Census::Namespace(first)) => {
+                let processes = processes(first);
+                // The first is quick, but counts shared pages once for each process.
+                let is_over = memory(&processes, "status", &["RssAnon:", "RssShmem:", "VmSwap:"]) > self.limits.memory
+                    && memory(&processes, "smaps_rollup", &["Pss_Anon:", "Pss_Shmem:", "SwapPss:"])
+                        > self.limits.memory;
+                (processes.len(), is_over)
+            }
+            Some(Census::Family(leader)) => {
+                let members = family::members(&[leader]);
+                (members.len(), members.iter().map(|(_, memory)| memory).sum::<u64>() > self.limits.memory)
+            }
+            None => (0, false),
+        };
         let left = free(&self.folder);
-        if processes.len() > self.limits.processes {
+        if count > self.limits.processes {
             Some(Exceeded::Processes)
-        } else if memory(&processes, "status", &["RssAnon:", "RssShmem:", "VmSwap:"]) > self.limits.memory
-            // That was quick, but counts shared pages once for each process.
-            && memory(&processes, "smaps_rollup", &["Pss_Anon:", "Pss_Shmem:", "SwapPss:"]) > self.limits.memory
-        {
+        } else if has_too_much_memory {
             Some(Exceeded::Memory)
         } else if left < self.limits.keep_free.min(self.free_at_first / 2) {
             Some(Exceeded::Disk)
@@ -113,7 +126,7 @@ fn free(path: &Path) -> u64 {
 fn processes(first: u32) -> Vec<PathBuf> {
     let list = PathBuf::from(format!("/proc/{first}/root/proc"));
     // Until the sandbox is set up, that path leads to the computer's own.
-    if fs::metadata(&list).ok().map(|found| found.dev()) == fs::metadata("/proc").ok().map(|found| found.dev()) {
+    if same_file::is_same_file(&list, "/proc").unwrap_or(true) {
         return Vec::new();
     }
     let entries = fs::read_dir(list).into_iter().flatten().flatten();
@@ -136,7 +149,11 @@ fn disk_use(top: &Path) -> u64 {
     while let Some(folder) = pending.pop() {
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
             let Ok(found) = entry.metadata() else { continue };
-            used += found.blocks() * 512;
+            #[cfg(unix)]
+            let size = std::os::unix::fs::MetadataExt::blocks(&found) * 512;
+            #[cfg(not(unix))]
+            let size = found.len();
+            used += size;
             pending.extend(found.is_dir().then(|| entry.path()));
         }
     }

@@ -67,6 +67,7 @@ impl Store {
         let draft = encoder.finish()?;
         draft.as_file().sync_data()?;
         let stored = draft.persist(self.blob_path(&hash)).map_err(|failed| failed.error)?.metadata()?.len();
+        #[cfg(unix)]
         File::open(folder)?.sync_all()?;
         db.execute(
             "INSERT OR REPLACE INTO large_blobs (hash, stored) VALUES (?, ?)",

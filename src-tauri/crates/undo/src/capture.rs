@@ -2,7 +2,7 @@
 
 use std::io::{self, ErrorKind, Read, Seek};
 
-use cap_std::fs::{File, OpenOptions, OpenOptionsExt};
+use cap_std::fs::File;
 use kalfa_protocol::NoCopy;
 use rayon::prelude::*;
 
@@ -15,7 +15,7 @@ use crate::modes::READ;
 use crate::node::{Content, Hash, Node, State};
 use crate::scan::is_gone;
 use crate::stamp::Stamp;
-use crate::{Error, Observer, Result, db};
+use crate::{Error, Observer, Result, db, system};
 
 /// Small files are read and committed together, up to so many and so many bytes. Each commit rewrites pages all over
 /// the index of hashes, so small batches would take ever longer as the store grows.
@@ -206,8 +206,7 @@ impl Reader<'_> {
             self.modes.loosen(key, stamp.mode, READ).map_err(io::Error::other)?;
         }
         // It may have been swapped for a link or a pipe since the scan.
-        let mut options = OpenOptions::new();
-        self.root.open_with(key.path(), options.read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK))
+        system::open_plain(self.root, key.path())
     }
 }
 

@@ -1,7 +1,5 @@
 //! A folder that nobody else may change for now, and the recording of calls in it.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use cap_std::fs::Dir;
@@ -191,7 +189,7 @@ impl Held {
         // A task may never lock the person out of the folder itself, which would lock out its undo too.
         let mode = self.site.root.dir_metadata().map_or(LIST, |found| stamp::Stamp::of(&found).mode);
         if mode & LIST != LIST {
-            fs::set_permissions(&self.root_path, fs::Permissions::from_mode(mode | LIST))?;
+            crate::system::set_mode_by_path(self.root_path.as_ref(), mode | LIST)?;
         }
         let mut index = self.take_index()?;
         let (delta, _, _adding) = self.site.compare(&mut index, true, observer)?;

@@ -1,9 +1,10 @@
 use std::ffi::OsStr;
 use std::fmt;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+
+use crate::system::os_str;
 
 /// A path below the folder, as the bytes that the system has for it. A folder sorts before what it holds.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -19,7 +20,7 @@ impl Key {
     }
 
     pub fn path(&self) -> &Path {
-        Path::new(if self.is_root() { OsStr::new(".") } else { OsStr::from_bytes(&self.0) })
+        Path::new(if self.is_root() { OsStr::new(".") } else { os_str(&self.0) })
     }
 
     pub fn name(&self) -> &OsStr {
@@ -28,7 +29,7 @@ impl Key {
 
     pub fn join(&self, name: &OsStr) -> Self {
         let separator: &[u8] = if self.is_root() { b"" } else { b"/" };
-        Self([&self.0, separator, name.as_bytes()].concat())
+        Self([&self.0, separator, name.as_encoded_bytes()].concat())
     }
 
     pub fn parent(&self) -> Option<Self> {

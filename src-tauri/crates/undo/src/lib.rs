@@ -21,6 +21,9 @@ mod records;
 mod restore;
 mod scan;
 mod stamp;
+#[cfg_attr(unix, path = "system/unix.rs")]
+#[cfg_attr(windows, path = "system/windows.rs")]
+mod system;
 
 use std::io;
 use std::path::PathBuf;

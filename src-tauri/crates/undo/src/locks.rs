@@ -27,7 +27,7 @@ impl Store {
 
     fn lock_file(&self, name: &str) -> Result<File> {
         fs::create_dir_all(self.path.join("locks"))?;
-        Ok(File::options().append(true).create(true).open(self.lock_path(name))?)
+        Ok(File::options().write(true).truncate(false).create(true).open(self.lock_path(name))?)
     }
 
     fn try_lock(&self, name: &str, take: fn(&File) -> std::result::Result<(), TryLockError>) -> Result<Option<Lock>> {

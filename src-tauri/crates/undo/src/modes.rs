@@ -5,12 +5,12 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use cap_std::fs::{Dir, MetadataExt, Permissions, PermissionsExt};
+use cap_std::fs::Dir;
 use parking_lot::Mutex;
 
-use crate::Result;
 use crate::db::encode;
 use crate::key::Key;
+use crate::{Result, system};
 
 pub(crate) const READ: u32 = 0o400;
 pub(crate) const LIST: u32 = 0o500;
@@ -81,7 +81,7 @@ impl Modes {
             if self
                 .root
                 .symlink_metadata(key.path())
-                .is_ok_and(|found| !found.is_symlink() && is_loosened(found.mode()))
+                .is_ok_and(|found| !found.is_symlink() && is_loosened(system::mode(&found)))
             {
                 self.set(key, *permissions).ok();
             }
@@ -104,6 +104,6 @@ impl Modes {
     }
 
     fn set(&self, key: &Key, permissions: u32) -> io::Result<()> {
-        self.root.set_permissions(key.path(), Permissions::from_mode(permissions & 0o7777))
+        system::set_mode(&self.root, key.path(), permissions)
     }
 }

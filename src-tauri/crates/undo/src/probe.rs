@@ -3,7 +3,7 @@
 use std::io;
 
 use cap_fs_ext::DirExt;
-use cap_std::fs::{Dir, MetadataExt};
+use cap_std::fs::Dir;
 use kalfa_protocol::NoCopy;
 
 use crate::capture::{Candidate, copied, unreadable};
@@ -14,7 +14,7 @@ use crate::modes::LIST;
 use crate::node::{BundleKind, Content, Node, State};
 use crate::scan::{self, is_gone, unread_node};
 use crate::stamp::Stamp;
-use crate::{Error, Observer, Result, blobs};
+use crate::{Error, Observer, Result, blobs, system};
 
 /// A path, and whether a folder there is taken as a whole.
 pub(crate) type Target = (Key, Option<BundleKind>);
@@ -28,7 +28,7 @@ impl Site {
     /// Opens a folder without following any link, with the `needed` rights on it.
     pub fn open_folder(&self, key: &Key, needed: u32) -> Result<Dir> {
         let Some(above) = key.parent() else {
-            self.modes.loosen(key, self.root.dir_metadata()?.mode(), needed)?;
+            self.modes.loosen(key, system::mode(&self.root.dir_metadata()?), needed)?;
             return Ok(self.root.try_clone()?);
         };
         let parent = self.open_folder(&above, LIST)?;
@@ -36,7 +36,7 @@ impl Site {
         if !found.is_dir() {
             return Err(io::Error::from(io::ErrorKind::NotADirectory).into());
         }
-        self.modes.loosen(key, found.mode(), needed)?;
+        self.modes.loosen(key, system::mode(&found), needed)?;
         Ok(parent.open_dir_nofollow(key.name())?)
     }
 

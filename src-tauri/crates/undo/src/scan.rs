@@ -5,7 +5,6 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, ErrorKind};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -21,7 +20,8 @@ use crate::index::{Delta, Entry, Index};
 use crate::key::Key;
 use crate::modes::{LIST, Modes};
 use crate::node::{BundleKind, Content, Node};
-use crate::stamp::{Identity, Stamp, is_placeholder};
+use crate::stamp::{Identity, Stamp};
+use crate::system::{is_placeholder, met_link};
 use crate::{Error, Observer, Result};
 
 /// Deeper folders count as unreadable. Each level takes stack and a descriptor.
@@ -157,7 +157,7 @@ impl<'a> Scanner<'a> {
 pub(crate) fn unread_node(parent: &Dir, name: &OsStr, found: &Metadata) -> io::Result<Option<Node>> {
     let stamp = Stamp::of(found);
     Ok(if found.is_symlink() {
-        let target = parent.read_link_contents(name)?.into_os_string().into_vec();
+        let target = parent.read_link_contents(name)?.into_os_string().into_encoded_bytes();
         Some(Node::new(&stamp, Content::Link { target }))
     } else if !found.is_file() {
         Some(Node::new(&stamp, Content::Special { kind: stamp.mode & !0o7777 }))
@@ -190,7 +190,7 @@ pub(crate) fn fingerprint(dir: &Dir, names: &[OsString], depth: usize, observer:
             _ => [stamp.size, stamp.modified as u64],
         };
         let mut hasher = blake3::Hasher::new();
-        hasher.update(name.as_bytes()).update(&stamp.mode.to_le_bytes());
+        hasher.update(name.as_encoded_bytes()).update(&stamp.mode.to_le_bytes());
         hasher.update(facts.map(u64::to_le_bytes).as_flattened());
         Ok(hasher.finalize().as_bytes()[..8].iter().fold(0, |sum, byte| sum << 8 | u64::from(*byte)))
     };
@@ -199,5 +199,5 @@ pub(crate) fn fingerprint(dir: &Dir, names: &[OsString], depth: usize, observer:
 
 /// It was removed or replaced since it was listed.
 pub(crate) fn is_gone(error: &io::Error) -> bool {
-    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) || error.raw_os_error() == Some(libc::ELOOP)
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) || met_link(error)
 }

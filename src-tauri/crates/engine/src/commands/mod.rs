@@ -3,6 +3,7 @@
 //! This lasts while a task or a job of the conversation runs, and is never stored.
 
 mod hosts;
+pub(crate) mod sandbox;
 
 use std::io;
 use std::sync::{Arc, Weak};

@@ -1,4 +1,4 @@
-use kalfa_protocol::{AllowedHost, Effort, Failure, Limits, Mode, ModelRef, Money};
+use kalfa_protocol::{AllowedHost, Effort, Failure, Limits, Mode, ModelRef, Money, SandboxChoice};
 use kalfa_sandbox::HostRule;
 use rusqlite::{Connection, OptionalExtension};
 use serde::de::DeserializeOwned;
@@ -23,6 +23,7 @@ pub(crate) struct Settings {
     pub local_ports: Option<Vec<u16>>,
     pub effort: Option<Effort>,
     pub limits: Limits,
+    pub sandbox: SandboxChoice,
     pub allowed_hosts: Vec<AllowedHost>,
     /// What was added to the ceiling of one month, named as `2027-01`.
     pub month_extra: Option<(String, Money)>,

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use kalfa_folder::Place;
 use kalfa_protocol::{Action, CallResult, Event, Live, Mode, Outcome, Question, Remark, ToolCall};
-use kalfa_sandbox::{Limits, Policy, Sandbox};
+use kalfa_sandbox::{Limits, Policy};
 use kalfa_undo::Guards;
 
 use super::policy::{Verdict, can_change, judge};
@@ -29,7 +29,6 @@ const MOST_PROTECTED: usize = 200;
 pub(super) struct Gate<'a> {
     pub task: &'a Task,
     pub home: &'a Home,
-    pub sandbox: &'a Sandbox,
     pub recorder: &'a mut Recorder,
 }
 
@@ -48,7 +47,7 @@ impl Gate<'_> {
             return self.submit(journal, call);
         }
         let (action, work) = self.prepare(call);
-        let verdict = judge(&action, self.task.terms.mode, self.sandbox.confines());
+        let verdict = judge(&action, self.task.terms.mode, self.task.sandbox.confines());
         let is_change = self.task.terms.mode != Mode::ReadOnly && can_change(&action);
         journal.record([Event::CallStarted { call: call.id.clone(), action }])?;
 
@@ -113,7 +112,7 @@ impl Gate<'_> {
         let (file, at_risk) = match &work {
             Work::File(_, place) => (Some(place), Some(place.clone())),
             Work::Job(_) => (None, None),
-            Work::Command(_) if !self.sandbox.confines() => (None, Some(Place::default())),
+            Work::Command(_) if !self.task.sandbox.protects_paths() => (None, Some(Place::default())),
             Work::Command(tool) => {
                 (None, tool.unprotect.as_deref().and_then(|path| self.task.folder.locate(path).ok()))
             }
@@ -185,7 +184,7 @@ impl Gate<'_> {
                 let show = |text| journal.show(Live::Output { call: call.to_owned(), text });
                 let protected: Vec<_> =
                     guards.uncovered(Path::new("")).first.into_iter().map(|file| file.path).collect();
-                tool.run(&shell, (self.sandbox, &policy), prompt::names(&protected), show).await
+                tool.run(&shell, (&self.task.sandbox, &policy), prompt::names(&protected), show).await
             }
         };
         Ok(CallResult { millis: started.elapsed().as_millis() as u64, ..result })

@@ -18,7 +18,7 @@ pub(crate) use journal::Journal;
 use kalfa_folder::Folder;
 use kalfa_model::Endpoint;
 use kalfa_protocol::{Conversation, Event, Failure, Reached, Status, Terms};
-use kalfa_sandbox::Toolchains;
+use kalfa_sandbox::{Sandbox, Toolchains};
 
 use self::gate::Gate;
 use self::recorder::Recorder;
@@ -49,6 +49,7 @@ pub(crate) struct Task {
     pub control: Arc<Control>,
     pub submit: SubmitResult,
     pub commands: Arc<Commands>,
+    pub sandbox: Arc<Sandbox>,
     pub toolchains: Arc<Toolchains>,
     /// Its jobs go on after its end, unless it was stopped.
     pub keeps_jobs: bool,
@@ -79,7 +80,7 @@ impl Task {
         let model =
             self.control.unless_stopped(engine.models.describe(&engine.log, &self.endpoint, &self.terms.model)).await?;
         let mut replies = Replies::new(Requests::new(engine, self), self, model);
-        let mut gate = Gate { task: self, home: &engine.home, sandbox: engine.sandbox().await, recorder };
+        let mut gate = Gate { task: self, home: &engine.home, recorder };
         steps::run(self, &mut replies, &mut gate, journal).await
     }
 }

@@ -23,7 +23,7 @@ const LIVE_BUDGET: usize = 8 << 10;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct RunCommand {
-    /// The bash command.
+    /// The command.
     pub command: String,
     /// If it runs longer, it goes on as a job. Default: 60. Give a server 2.
     wait_seconds: Option<u64>,
@@ -33,7 +33,7 @@ pub(crate) struct RunCommand {
 
 impl Arguments for RunCommand {
     const NAME: &str = "run_command";
-    const DESCRIPTION: &str = "Run a bash command in the folder, and get its output and exit code. \
+    const DESCRIPTION: &str = "Run a shell command (bash, unless told otherwise) in the folder, and get its output and exit code. \
         It sees only the folder, the installed programs and a private /tmp, home and localhost, all shared with later \
         commands. It has no input, and .git is read-only. The person is asked before it reaches a new host. \
         Install packages in the folder, such as in a .venv. The person sees a server's page in a preview.";
@@ -86,7 +86,8 @@ impl RunCommand {
             job.ended().await;
         }
         let mut result = shell.report(&job, id.as_deref());
-        let was_refused = ["Read-only file system", "resource busy"].iter().any(|words| result.text.contains(words));
+        let was_refused =
+            ["Read-only file system", "resource busy", "not permitted"].iter().any(|words| result.text.contains(words));
         if let Some(names) = protected.filter(|_| was_refused || result.exit_code.is_some_and(|code| code != 0)) {
             result.text +=
                 &format!("\n[Protected, as undo has no copy: {names}. If the task needs one changed, use unprotect.]");

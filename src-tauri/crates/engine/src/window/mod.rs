@@ -5,6 +5,7 @@ mod folders;
 mod local;
 mod preview;
 mod readiness;
+mod sandbox;
 mod state;
 mod tasks;
 
@@ -157,6 +158,9 @@ impl Window {
                     .iter()
                     .for_each(|job| job.stop());
             }
+            Request::SetSandbox { choice } => self.set_sandbox(choice).await?,
+            Request::DownloadImage => self.download_image().await?,
+            Request::AllowSandbox => self.allow_sandbox().await?,
             Request::Preview { target } => return Ok(Response::Preview { url: self.preview(target).await? }),
 
             Request::ListChanges { conversation, task, most } => {

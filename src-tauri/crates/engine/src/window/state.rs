@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use kalfa_protocol::{AppState, Failure, FolderRef, Limits, Provider, SandboxState, Update};
-use kalfa_sandbox::Sandbox;
+use kalfa_protocol::{AppState, Failure, FolderRef, Limits, Provider, Update};
 
 use super::Window;
+use crate::commands::sandbox;
 use crate::log::Settings;
 
 /// How soon a task that `kalfa-cli` runs shows in the window.
@@ -33,8 +33,9 @@ impl Window {
 
         let window = self.clone();
         tokio::spawn(async move {
-            window.engine.sandbox().await;
-            window.publish_state().ok();
+            if let Err(failure) = window.check_sandbox().await {
+                window.engine.feed.send(Update::Trouble { failure });
+            }
             window.engine.toolchains().await;
         });
         tokio::spawn(follow_keyring(Arc::downgrade(self)));
@@ -77,7 +78,8 @@ impl Window {
                 effort: settings.effort,
                 limits: settings.limits,
                 allowed_hosts: settings.allowed_hosts.clone(),
-                sandbox: engine.probed.get().map_or(SandboxState::Checking, Sandbox::state),
+                sandbox: engine.probed.state(),
+                sandbox_options: sandbox::options(&settings),
             };
             Ok(Update::State { state: Box::new(state) })
         })

@@ -16,6 +16,7 @@ use tokio::io::{AsyncReadExt, BufReader, copy, copy_bidirectional};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 use tokio::time::timeout;
+use tokio_util::sync::{CancellationToken, DropGuard};
 use url::{Position, Url};
 
 use crate::http::Head;
@@ -60,8 +61,14 @@ impl Proxy {
         Self { warden, resolve, upstream: Matcher::from_system() }
     }
 
-    /// Dropping this ends every connection.
-    pub async fn serve(self, listener: TcpListener) {
+    /// Dropping the guard ends every connection.
+    pub fn spawn(self, listener: TcpListener) -> DropGuard {
+        let stop = CancellationToken::new();
+        tokio::spawn(stop.clone().run_until_cancelled_owned(self.serve(listener)));
+        stop.drop_guard()
+    }
+
+    async fn serve(self, listener: TcpListener) {
         let (proxy, mut connections) = (Arc::new(self), JoinSet::new());
         loop {
             tokio::select! {

@@ -2,21 +2,18 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, ErrorKind};
-use std::os::unix::ffi::OsStrExt;
 
-use cap_fs_ext::DirExt;
-use cap_std::fs::{Dir, MetadataExt, Permissions, PermissionsExt};
+use cap_fs_ext::{DirExt, MetadataExt};
+use cap_std::fs::Dir;
 use cap_tempfile::TempFile;
 use foldhash::HashMap;
-use rustix::fs::{AtFlags, RenameFlags, Timespec, Timestamps, UTIME_OMIT};
 
 use super::plan::{Step, Verdict};
 use crate::held::Site;
 use crate::key::Key;
 use crate::modes::CHANGE;
 use crate::node::{Content, Node, is_folder};
-use crate::stamp::{Time, timespec};
-use crate::{Error, Result, scan};
+use crate::{Error, Result, scan, system};
 
 impl Site {
     /// Gives the errors by step. Afterwards each step's `present` is what is there.
@@ -76,7 +73,7 @@ impl Site {
                 other => other?,
             },
             Content::Bundle { .. } => remove_all(&parent, key.name())?,
-            _ => parent.remove_file(key.name())?,
+            _ => parent.remove_file_or_symlink(key.name())?,
         }
         self.modes.forget(key, None);
         step.present = None;
@@ -111,9 +108,7 @@ impl Site {
             _ if is_there || wanted.hash().is_none() => {
                 self.modes.set_now(key, wanted.permissions)?;
                 if let Content::File { modified, .. } = wanted.content {
-                    let flags = AtFlags::SYMLINK_NOFOLLOW;
-                    rustix::fs::utimensat(self.parent(key)?, key.name(), &times(modified), flags)
-                        .map_err(io::Error::from)?;
+                    system::set_modified(&self.parent(key)?, key.name(), modified)?;
                 }
             }
             _ => self.modes.forget(key, None),
@@ -128,17 +123,16 @@ impl Site {
             Content::File { hash, modified, .. } => {
                 let mut draft = TempFile::new(&parent)?;
                 self.store.read_blob(&self.db, hash, &mut draft)?;
-                give(draft.as_file(), node.owner);
-                draft.as_file().set_permissions(Permissions::from_mode(node.permissions))?;
-                rustix::fs::futimens(draft.as_file(), &times(*modified)).map_err(io::Error::from)?;
-                draft.replace(name)?;
+                system::give(draft.as_file(), node.owner);
+                system::replace(&parent, draft, name, node.permissions, *modified)?;
             }
             Content::Folder => {
                 // It may have been made on the way to something inside it.
                 parent.create_dir(name).or_else(|error| parent.open_dir_nofollow(name).map(drop).map_err(|_| error))?;
-                give(&parent.open(name)?, node.owner);
+                #[cfg(unix)]
+                system::give(&parent.open(name)?, node.owner);
             }
-            Content::Link { target } => parent.symlink_contents(OsStr::from_bytes(target), name)?,
+            Content::Link { target } => system::make_link(&parent, name, system::os_str(target))?,
             #[cfg(target_os = "linux")]
             Content::Special { kind } => {
                 let kind = rustix::fs::FileType::from_raw_mode(*kind);
@@ -167,15 +161,9 @@ impl Site {
         // A folder holds a link to its parent, so moving it writes to it.
         let found = old.symlink_metadata(from.name())?;
         if found.is_dir() {
-            self.modes.loosen(from, found.mode(), CHANGE)?;
+            self.modes.loosen(from, system::mode(&found), CHANGE)?;
         }
-        match rustix::fs::renameat_with(&old, from.name(), &new, to.name(), RenameFlags::NOREPLACE) {
-            // Some drives don't know the flag.
-            Err(rustix::io::Errno::INVAL) if new.symlink_metadata(to.name()).is_err() => {
-                old.rename(from.name(), &new, to.name())?
-            }
-            other => other.map_err(io::Error::from)?,
-        }
+        system::rename(&old, from.name(), &new, to.name())?;
         self.modes.forget(from, Some(to));
         Ok(())
     }
@@ -183,8 +171,8 @@ impl Site {
     fn set_aside(&self, key: &Key) -> Result<()> {
         let (above, path) = (key.parent().unwrap_or_default(), key.path());
         for number in 1.. {
-            let stem = path.file_stem().unwrap_or_default().as_bytes();
-            let mut name = OsString::from(OsStr::from_bytes(&stem[..stem.len().min(200)]));
+            let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+            let mut name = OsString::from(&stem[..stem.floor_char_boundary(200)]);
             name.push(if number == 1 { " (mine)".to_owned() } else { format!(" (mine {number})") });
             name.extend(path.extension().into_iter().flat_map(|extension| [OsStr::new("."), extension]));
             match self.rename(key, &above.join(&name)) {
@@ -196,26 +184,18 @@ impl Site {
     }
 }
 
-fn times(modified: Time) -> Timestamps {
-    Timestamps { last_access: Timespec { tv_sec: 0, tv_nsec: UTIME_OMIT }, last_modification: timespec(modified) }
-}
-
-/// Only root can give a file away, so for others this keeps just the group.
-fn give(file: &cap_std::fs::File, (user, group): (u32, u32)) {
-    std::os::unix::fs::fchown(file, None, Some(group)).ok();
-    std::os::unix::fs::fchown(file, Some(user), None).ok();
-}
-
 /// Also where folders inside are read-only, as in Go's cache.
 fn remove_all(parent: &Dir, name: &OsStr) -> io::Result<()> {
     let found = parent.symlink_metadata(name)?;
     if !found.is_dir() {
-        return parent.remove_file(name);
+        return parent.remove_file_or_symlink(name);
     }
-    if found.mode() & CHANGE != CHANGE {
-        parent.set_permissions(name, Permissions::from_mode(CHANGE))?;
+    if system::mode(&found) & CHANGE != CHANGE {
+        system::set_mode(parent, name.as_ref(), CHANGE)?;
     }
     let dir = parent.open_dir_nofollow(name)?;
     scan::names(&dir)?.iter().try_for_each(|inner| remove_all(&dir, inner))?;
+    // Windows removes no folder that is open.
+    drop(dir);
     parent.remove_dir(name)
 }

@@ -1,3 +1,5 @@
+#![cfg(unix)]
+
 mod limits;
 mod random;
 mod restoring;

@@ -19,8 +19,9 @@ use rustix::thread::move_into_link_name_space;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::net::{TcpSocket, TcpStream};
 use tokio::process::Command;
-use tokio_util::sync::{CancellationToken, DropGuard};
+use tokio_util::sync::DropGuard;
 
+use crate::network::listening_port;
 use crate::proxy::{Proxy, Warden};
 
 /// Inside the namespace, so it is never taken.
@@ -65,9 +66,7 @@ impl Namespace {
     pub fn with_proxy(self, warden: Arc<dyn Warden>) -> io::Result<Self> {
         let socket = self.socket(AddressFamily::INET)?;
         socket.bind((Ipv4Addr::LOCALHOST, PROXY_PORT).into())?;
-        let (serving, stop) = (Proxy::new(warden).serve(socket.listen(1024)?), CancellationToken::new());
-        tokio::spawn(stop.clone().run_until_cancelled_owned(serving));
-        Ok(Self { _proxy: Some(stop.drop_guard()), ..self })
+        Ok(Self { _proxy: Some(Proxy::new(warden).spawn(socket.listen(1024)?)), ..self })
     }
 
     pub async fn connect(&self, port: u16) -> io::Result<TcpStream> {
@@ -128,18 +127,9 @@ impl Namespace {
     }
 }
 
-/// In the namespace of that process, lowest first.
+/// In the namespace of that process.
 pub(crate) fn listening_ports(process: u32) -> Vec<u16> {
-    const LISTENING: &str = "0A";
     let tables =
         ["tcp", "tcp6"].map(|table| fs::read_to_string(format!("/proc/{process}/net/{table}")).unwrap_or_default());
-    let port = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
-        [_, local, _, LISTENING, ..] => u16::from_str_radix(local.rsplit(':').next()?, 16).ok(),
-        _ => None,
-    };
-    let mut ports: Vec<_> =
-        tables.iter().flat_map(|table| table.lines()).filter_map(port).filter(|port| *port != PROXY_PORT).collect();
-    ports.sort_unstable();
-    ports.dedup();
-    ports
+    tables.concat().lines().filter_map(listening_port).filter(|port| *port != PROXY_PORT).collect()
 }

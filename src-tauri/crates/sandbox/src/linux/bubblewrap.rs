@@ -1,21 +1,17 @@
 //! The Linux sandbox: for each command a fresh set of namespaces and a seccomp filter, on a shared loopback.
 
-mod namespace;
-mod seccomp;
-mod system;
-
 use std::ffi::OsStr;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 use std::{env, fs};
 
 use kalfa_protocol::NoSandbox;
-use namespace::PROXY_PORT;
-pub(crate) use namespace::{Namespace, listening_ports};
 
-use crate::process::Launch;
-use crate::{Ending, Job, Policy, Progress, Sandbox};
+use super::namespace::{Namespace, PROXY_PORT};
+use super::{apparmor, seccomp, system};
+use crate::network::proxy_variables;
+use crate::process::{Launch, Tether, clean_command};
+use crate::{Job, Policy, Sandbox};
 
 /// Not looked up on `PATH`, which may lead into a folder that commands can write to.
 const PROGRAMS: [&str; 2] = ["/usr/bin/bwrap", "/usr/local/bin/bwrap"];
@@ -24,12 +20,12 @@ const SHARED_MEMORY: &str = "536870912";
 
 /// The kernel's limit counts threads too, and catches a fork bomb before the watchdog can. It doesn't bind root.
 /// If memory runs out all the same, the kernel picks the command first.
-const BEFORE: &str = "ulimit -u 4096 2> /dev/null; { echo 1000 > /proc/self/oom_score_adj; } 2> /dev/null";
+const BEFORE: &str = "ulimit -u 4096; echo 1000 > /proc/self/oom_score_adj";
 /// As process 1, the shell stays while anything that the command started does. A moment's grace is for what was
 /// only on its way out.
-const AFTER: &str = "others() { kill -0 -1 2> /dev/null; }
+const AFTER: &str = "others() { kill -0 -1; }
     for _ in 1 2 3; do others && sleep 0.05; done
-    others && echo lingering $code >&$report
+    others && echo lingering $code >&3
     while others; do sleep 0.5; done";
 
 pub(crate) async fn probe() -> Sandbox {
@@ -41,17 +37,13 @@ pub(crate) async fn probe() -> Sandbox {
     };
     match try_out(program).await {
         Ok(()) => Sandbox::Bubblewrap(program.clone()),
-        Err(error) => Sandbox::Missing { cause: NoSandbox::Blocked, details: error.to_string() },
+        Err(error) if apparmor::is_cause(&error.to_string()) => Sandbox::missing(NoSandbox::AppArmor, error),
+        Err(error) => Sandbox::missing(NoSandbox::Blocked, error),
     }
 }
 
 async fn try_out(program: &Path) -> io::Result<()> {
-    let job = Job::start(Builder::with_system(program, &Namespace::open(program).await?)?.running("true")?, None)?;
-    tokio::time::timeout(Duration::from_secs(10), job.ended()).await?;
-    match job.progress() {
-        Progress::Ended(Ending::Exited(0)) => Ok(()),
-        _ => Err(io::Error::other(job.take_output().text(1000).trim().to_owned())),
-    }
+    Job::try_out(Builder::with_system(program, &Namespace::open(program).await?)?.running("true")).await.map(drop)
 }
 
 pub(crate) fn launch(program: &Path, namespace: &Namespace, policy: &Policy, command: &str) -> io::Result<Launch> {
@@ -69,14 +61,9 @@ pub(crate) fn launch(program: &Path, namespace: &Namespace, policy: &Policy, com
         builder.mount("--ro-bind", path, path);
     }
 
-    let proxy = format!("http://127.0.0.1:{PROXY_PORT}");
-    let launch = &mut builder.0.command;
-    launch.arg("--chdir").arg(&policy.folder).envs(policy.toolchains.environment());
-    launch.envs(["HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"].map(|name| (name, &proxy)));
-    launch.envs(["NO_PROXY", "no_proxy"].map(|name| (name, "localhost,127.0.0.1,::1")));
-    // pip would give up while the person is being asked, and Node's `fetch` ignores a proxy unless told.
-    launch.envs([("PIP_DEFAULT_TIMEOUT", "300"), ("NODE_USE_ENV_PROXY", "1")]);
-    builder.running(command)
+    let variables = policy.toolchains.environment();
+    builder.0.command.arg("--chdir").arg(&policy.folder).envs(variables).envs(proxy_variables(PROXY_PORT));
+    Ok(builder.running(command))
 }
 
 /// What lies below `/tmp` is mounted inside the stand-in, where an earlier command may have left a link in the way.
@@ -95,8 +82,9 @@ struct Builder(Launch);
 
 impl Builder {
     fn with_system(program: &Path, namespace: &Namespace) -> io::Result<Self> {
-        let mut builder = Self(Launch::new(program, Path::new(HOME), Path::new("/tmp"))?);
-        let reporter = builder.0.reporter()?.to_string();
+        let mut builder =
+            Self(Launch::new(clean_command(program, Path::new(HOME), Path::new("/tmp")), Tether::Parent)?);
+        let reporter = builder.0.reporter()?;
         let command = &mut builder.0.command;
         namespace.enter(command.as_std_mut());
         command.args(["--unshare-all", "--share-net", "--unshare-user", "--cap-drop", "ALL", "--hostname", "kalfa"]);
@@ -117,20 +105,16 @@ impl Builder {
             let descriptor = builder.pass(content.as_bytes())?;
             builder.0.command.args(["--file", &descriptor, path]);
         }
-        for filter in seccomp::filters().map_err(io::Error::other)? {
+        for filter in seccomp::for_bubblewrap().map_err(io::Error::other)? {
             let descriptor = builder.pass(&filter)?;
             builder.0.command.args(["--add-seccomp-fd", &descriptor]);
         }
         Ok(builder)
     }
 
-    /// Leaves out what is reached through the folder, where a command could have made it a link to anywhere.
     fn show_toolchains(&mut self, policy: &Policy) -> io::Result<()> {
-        let passes_folder = |path: &Path| {
-            path.ancestors().any(|above| above.canonicalize().is_ok_and(|real| real.starts_with(&policy.folder)))
-        };
         let mut shown: Vec<&Path> = Vec::new();
-        for path in policy.toolchains.shown.iter().filter(|path| !passes_folder(path)) {
+        for path in policy.toolchains.shown_for(policy) {
             if !shown.iter().any(|outer| path.starts_with(outer)) {
                 clear_mount_point(policy, path)?;
                 self.mount("--ro-bind-try", path, path);
@@ -140,7 +124,7 @@ impl Builder {
         for path in policy.toolchains.masked.iter().filter(|path| shown.iter().any(|outer| path.starts_with(outer))) {
             match path.symlink_metadata() {
                 Ok(found) if found.is_dir() => {
-                    drop(self.0.command.arg("--tmpfs").arg(path).arg("--remount-ro").arg(path))
+                    self.0.command.arg("--tmpfs").arg(path).arg("--remount-ro").arg(path);
                 }
                 Ok(found) if !found.is_symlink() => self.mount("--ro-bind", "/dev/null", path),
                 _ => {}
@@ -157,13 +141,12 @@ impl Builder {
     fn pass(&mut self, bytes: &[u8]) -> io::Result<String> {
         let (reader, mut writer) = io::pipe()?;
         writer.write_all(bytes)?;
-        Ok(self.0.inherit(reader).to_string())
+        Ok(self.0.inherit(reader))
     }
 
-    fn running(mut self, command: &str) -> io::Result<Launch> {
-        let shell = self.0.shell(command, BEFORE, AFTER)?;
+    fn running(mut self, command: &str) -> Launch {
         // A write outside the folder then fails, instead of seeming to work.
-        self.0.command.args(["--remount-ro", "/", "--", "/bin/bash"]).args(shell);
-        Ok(self.0)
+        self.0.command.args(["--remount-ro", "/", "--", "/bin/bash"]);
+        self.0.running(command, BEFORE, AFTER)
     }
 }

@@ -9,15 +9,22 @@ use seccompiler::{
 };
 
 /// Each program in the form that bubblewrap reads.
-pub(super) fn filters() -> Result<[Vec<u8>; 2], BackendError> {
-    Ok([forbidden()?, unimplemented()].map(|program| {
+pub(super) fn for_bubblewrap() -> Result<[Vec<u8>; 2], BackendError> {
+    Ok([forbidden(&[])?, unimplemented()].map(|program| {
         let bytes =
             |step: &sock_filter| [&step.code.to_ne_bytes()[..], &[step.jt, step.jf], &step.k.to_ne_bytes()].concat();
         program.iter().flat_map(bytes).collect()
     }))
 }
 
-fn forbidden() -> Result<BpfProgram, BackendError> {
+/// Without namespaces, any socket would reach the computer's network, and a new group would escape Stop.
+pub(super) fn for_landlock() -> Result<[BpfProgram; 2], BackendError> {
+    let apart = [libc::SYS_socket, libc::SYS_setsid, libc::SYS_setpgid];
+    let shared = [libc::SYS_shmget, libc::SYS_shmat, libc::SYS_semget, libc::SYS_msgget, libc::SYS_mq_open];
+    Ok([forbidden(&[&apart[..], &shared].concat())?, unimplemented()])
+}
+
+fn forbidden(more: &[libc::c_long]) -> Result<BpfProgram, BackendError> {
     let when = |conditions: &[(u8, SeccompCmpOp, i32)]| {
         let condition = |(argument, test, value): &(u8, SeccompCmpOp, i32)| {
             SeccompCondition::new(*argument, Dword, test.clone(), value.unsigned_abs().into())
@@ -61,7 +68,7 @@ fn forbidden() -> Result<BpfProgram, BackendError> {
         libc::SYS_syslog,
         libc::SYS_userfaultfd,
     ];
-    rules.extend(always.map(|call| (call, Vec::new())));
+    rules.extend(always.iter().chain(more).map(|call| (*call, Vec::new())));
 
     let refuse = SeccompAction::Errno(libc::EPERM.unsigned_abs());
     SeccompFilter::new(rules, SeccompAction::Allow, refuse, std::env::consts::ARCH.try_into()?)?.try_into()

@@ -1,0 +1,8 @@
+pub(crate) mod apparmor;
+pub(crate) mod bubblewrap;
+pub(crate) mod landlock;
+mod namespace;
+mod seccomp;
+mod system;
+
+pub(crate) use namespace::{Namespace, listening_ports};

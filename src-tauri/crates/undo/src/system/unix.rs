@@ -1,0 +1,100 @@
+use std::ffi::OsStr;
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use cap_std::fs::{Dir, File, Metadata, MetadataExt, OpenOptions, OpenOptionsExt, Permissions, PermissionsExt};
+use rustix::fs::{AtFlags, RenameFlags, Timespec, Timestamps, UTIME_OMIT};
+
+use crate::stamp::{SECOND, Time};
+
+pub(crate) fn os_str(bytes: &[u8]) -> &OsStr {
+    OsStr::from_bytes(bytes)
+}
+
+/// With the bits for the kind of file.
+pub(crate) fn mode(found: &Metadata) -> u32 {
+    found.mode()
+}
+
+pub(crate) fn owner(found: &Metadata) -> (u32, u32) {
+    (found.uid(), found.gid())
+}
+
+/// When it was last modified, and when it last changed in any way.
+pub(crate) fn times(found: &Metadata) -> (Time, Time) {
+    let exact = |seconds: i64, nanos: i64| Time::from(seconds) * SECOND + Time::from(nanos);
+    (exact(found.mtime(), found.mtime_nsec()), exact(found.ctime(), found.ctime_nsec()))
+}
+
+/// Whether the file's content is in the cloud. It then has a size and no blocks, on a drive that a program provides.
+pub(crate) fn is_placeholder(parent: &Dir, found: &Metadata) -> bool {
+    #[cfg(target_os = "linux")]
+    let is_provided = || rustix::fs::fstatfs(parent).is_ok_and(|drive| drive.f_type == libc::FUSE_SUPER_MAGIC);
+    // macOS provides such files on any drive, but it also stores a compressed file's few bytes without a block.
+    #[cfg(not(target_os = "linux"))]
+    let is_provided = || found.len() > 64 << 10 && parent.dir_metadata().is_ok();
+    found.len() > 0 && found.blocks() == 0 && is_provided()
+}
+
+/// Neither follows a link nor waits for a pipe.
+pub(crate) fn open_plain(root: &Dir, path: &Path) -> io::Result<File> {
+    root.open_with(path, OpenOptions::new().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK))
+}
+
+pub(crate) fn met_link(error: &io::Error) -> bool {
+    error.raw_os_error() == Some(libc::ELOOP)
+}
+
+pub(crate) fn set_mode(dir: &Dir, path: &Path, mode: u32) -> io::Result<()> {
+    dir.set_permissions(path, Permissions::from_mode(mode & 0o7777))
+}
+
+/// For a folder that can't be reached through its own handle.
+pub(crate) fn set_mode_by_path(path: &Path, mode: u32) -> io::Result<()> {
+    std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode))
+}
+
+pub(crate) fn set_modified(parent: &Dir, name: &OsStr, modified: Time) -> io::Result<()> {
+    Ok(rustix::fs::utimensat(parent, name, &timestamps(modified), AtFlags::SYMLINK_NOFOLLOW)?)
+}
+
+/// Puts the draft in the place of `name`, with this mode and time.
+pub(crate) fn replace(
+    _: &Dir,
+    draft: cap_tempfile::TempFile<'_>,
+    name: &OsStr,
+    mode: u32,
+    modified: Time,
+) -> io::Result<()> {
+    draft.as_file().set_permissions(Permissions::from_mode(mode))?;
+    rustix::fs::futimens(draft.as_file(), &timestamps(modified))?;
+    draft.replace(name)
+}
+
+fn timestamps(modified: Time) -> Timestamps {
+    let last_modification =
+        Timespec { tv_sec: modified.div_euclid(SECOND) as i64, tv_nsec: modified.rem_euclid(SECOND) as _ };
+    Timestamps { last_access: Timespec { tv_sec: 0, tv_nsec: UTIME_OMIT }, last_modification }
+}
+
+/// Only root can give a file away, so for others this keeps just the group.
+pub(crate) fn give(file: &File, (user, group): (u32, u32)) {
+    std::os::unix::fs::fchown(file, None, Some(group)).ok();
+    std::os::unix::fs::fchown(file, Some(user), None).ok();
+}
+
+pub(crate) fn make_link(parent: &Dir, name: &OsStr, target: &OsStr) -> io::Result<()> {
+    parent.symlink_contents(target, name)
+}
+
+/// Never replaces anything.
+pub(crate) fn rename(old: &Dir, from: &OsStr, new: &Dir, to: &OsStr) -> io::Result<()> {
+    match rustix::fs::renameat_with(old, from, new, to, RenameFlags::NOREPLACE) {
+        // Some drives don't know the flag.
+        Err(rustix::io::Errno::INVAL | rustix::io::Errno::NOTSUP) if new.symlink_metadata(to).is_err() => {
+            old.rename(from, new, to)
+        }
+        other => Ok(other?),
+    }
+}

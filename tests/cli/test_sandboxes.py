@@ -1,0 +1,54 @@
+import subprocess
+
+import pytest
+from support import eventually, is_running
+from support.model import KEY
+from support.replies import run, say
+
+
+@pytest.fixture(params=["container", "reduced"])
+def sandbox(request, environment):
+    environment["KALFA_SANDBOX"] = request.param
+    if request.param == "container":
+        environment["KALFA_IMAGE"] = request.getfixturevalue("image")
+    return request.param
+
+
+def test_a_task_stays_in_the_folder_and_can_be_undone(cli, sandbox, model, folder, scratch):
+    (scratch / "diary.txt").write_text("private words")
+    (folder / "a.txt").write_text("a")
+    model.will(run(f"cat {scratch}/diary.txt /proc/*/environ; env; mv a.txt b.txt"), say("Done."))
+    ended = cli.run()
+    assert ended.receipt["changes"] == [{"path": "b.txt", "kind": "moved", "from": "a.txt"}]
+    assert "private words" not in model.results[0] and KEY not in model.results[0]
+    assert "no internet" in model.requests[0].text
+    assert ("Reduced protection" in ended.err) == (sandbox == "reduced")
+    assert cli("undo", ended.receipt["task"]).code == 0 and (folder / "a.txt").exists()
+
+
+def test_a_file_without_a_copy_is_not_changed_unasked(cli, sandbox, model, folder):
+    with open(folder / "film.mp4", "wb") as film:
+        film.truncate(2 * 10**9)
+    model.will(run("rm film.mp4"), say("No."))
+    assert cli.run().receipt["changes"] == []
+    assert (folder / "film.mp4").exists()
+
+
+def test_nothing_outlives_a_crash(cli, sandbox, environment, model, folder):
+    model.will(run("sleep 86418 & touch started; sleep 86418"))
+    process = cli.start("run", "Go")
+    eventually((folder / "started").exists)
+    process.kill()
+    eventually(lambda: not is_running("86418"))
+    if sandbox == "container":
+        listing = ["podman", "ps", "--all", "--quiet", "--filter", "name=^kalfa-"]
+        eventually(lambda: not subprocess.check_output(listing, env=environment))
+
+
+def test_a_choice_that_does_not_work_is_not_swapped_for_another(cli, image, environment, model, folder):
+    environment.update(KALFA_SANDBOX="container", KALFA_IMAGE="--privileged")
+    model.will(run("touch a.txt"), say("No."))
+    assert "no sandbox" in cli.run().err
+    assert not (folder / "a.txt").exists()
+    environment["KALFA_SANDBOX"] = "none"
+    assert "KALFA_SANDBOX" in cli.run().receipt["error"]
