@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -24,6 +25,12 @@ def scratch():
 def folder(scratch):
     (scratch / "bakery").mkdir()
     return scratch / "bakery"
+
+
+@pytest.fixture
+def documents(folder):
+    """The folder, holding the sample documents."""
+    return shutil.copytree(Path(__file__).parent / "documents", folder, ignore=lambda *_: ["make"], dirs_exist_ok=True)
 
 
 @pytest.fixture

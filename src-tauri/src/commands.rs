@@ -29,6 +29,12 @@ pub async fn choose_folder(app: State<'_, App>, title: String) -> Result<(), Fai
 }
 
 #[tauri::command]
+pub async fn choose_attachments(app: State<'_, App>, title: String) -> Result<(), Failure> {
+    let files = rfd::AsyncFileDialog::new().set_title(title).pick_files().await.unwrap_or_default();
+    app.attach(files.iter().map(|file| file.path().to_owned()).collect()).await
+}
+
+#[tauri::command]
 pub async fn export_spend(app: State<'_, App>, title: String) -> Result<bool, Failure> {
     match rfd::AsyncFileDialog::new().set_title(title).set_file_name("kalfa-spend.csv").save_file().await {
         Some(file) => app.export_spend(file.path().to_owned()).await.map(|()| true),

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use clap::Parser;
 use kalfa_engine::App;
-use tauri::{Manager, RunEvent, Url, WebviewWindowBuilder};
+use tauri::{DragDropEvent, Manager, RunEvent, Url, WebviewWindowBuilder, WindowEvent};
 
 /// A desktop AI agent that works in one folder.
 #[derive(Parser)]
@@ -18,16 +18,24 @@ struct Args {
 }
 
 fn main() -> tauri::Result<()> {
+    kalfa_engine::read_documents_if_asked();
     let shell = tauri::Builder::default()
         .manage(App::new(Args::parse().folder))
         .invoke_handler(tauri::generate_handler![
             commands::subscribe,
             commands::request,
             commands::choose_folder,
+            commands::choose_attachments,
             commands::export_spend,
             commands::open_file,
             commands::open_link
         ])
+        .on_window_event(|window, event| {
+            if let WindowEvent::DragDrop(DragDropEvent::Drop { paths, .. }) = event {
+                let (shell, paths) = (window.app_handle().clone(), paths.clone());
+                tauri::async_runtime::spawn(async move { shell.state::<App>().take_dropped(paths).await });
+            }
+        })
         .setup(|shell| {
             let handle = shell.handle().clone();
             WebviewWindowBuilder::from_config(shell, &shell.config().app.windows[0])?

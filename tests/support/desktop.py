@@ -14,6 +14,21 @@ BUS_CONFIG = """<busconfig>
 </busconfig>"""
 
 
+DRAG_SOURCE = """
+import gi, sys
+gi.require_versions({"Gtk": "3.0", "Gdk": "3.0"})
+from gi.repository import Gdk, Gtk
+window = Gtk.Window(title="Drag", default_width=60, default_height=60)
+window.drag_source_set(Gdk.ModifierType.BUTTON1_MASK, [], Gdk.DragAction.COPY)
+window.drag_source_add_uri_targets()
+window.connect("drag-data-get", lambda _window, _context, data, *_: data.set_uris(sys.argv[1:]))
+window.connect("drag-end", Gtk.main_quit)
+window.move(0, 0)
+window.show()
+Gtk.main()
+"""
+
+
 class Processes:
     def __init__(self, environment):
         self.environment = environment
@@ -43,6 +58,17 @@ class Display(Processes):
 
     def find(self, title):
         return self.output("xdotool", "search", "--onlyvisible", "--name", f"^{title}$").strip()
+
+    def press(self, *keys):
+        self.output("xdotool", "key", *keys)
+
+    def drop(self, path):
+        """Drags the path from a small window in the screen's corner to its middle."""
+        source = self.start("/usr/bin/python3", "-c", DRAG_SOURCE, path.as_uri())
+        handle = eventually(lambda: self.find("Drag"), "the window to drag from")
+        moves = [word for step in range(1, 7) for word in f"mousemove {step * 110} {step * 70} sleep 0.15".split()]
+        self.output("xdotool", "sleep", "0.5", "mousemove", "--window", handle, *"20 20 mousedown 1 sleep 0.2".split(), *moves, "mouseup", "1")
+        source.wait(PATIENCE)
 
     def pick_folder(self, path, title="Choose a folder"):
         """Types a path into GTK's dialog, which gives no sign of when it is ready for the next key."""

@@ -1,6 +1,8 @@
 """One loopback server that stands in for all three providers."""
 
+import base64
 import json
+import re
 import threading
 from collections import deque
 from dataclasses import dataclass
@@ -29,6 +31,11 @@ class Request:
         return "tools" not in self.body
 
     @property
+    def media(self):
+        """The bytes of every picture and document, in either protocol."""
+        return [base64.b64decode(data) for data in re.findall(r'(?:"data": "|;base64,)([\w+/=]+)"', self.text)]
+
+    @property
     def results(self):
         """The texts of all tool results so far."""
         found = []
@@ -37,7 +44,7 @@ class Request:
                 found.append(message["content"])
             elif isinstance(message["content"], list):
                 found += [block["content"] for block in message["content"] if block["type"] == "tool_result"]
-        return found
+        return [result if isinstance(result, str) else result[0]["text"] for result in found]
 
 
 class Model(ThreadingHTTPServer):

@@ -34,12 +34,16 @@ def say(text, **more):
     return Reply(text=text, **more)
 
 
-def call(tool, **arguments):
+def call(tool, /, **arguments):
     return Reply(calls=[(tool, arguments)])
 
 
 def run(command, **more):
     return call("run_command", command=command, **more)
+
+
+def read(path, **more):
+    return call("read_file", path=path, **more)
 
 
 def write(path, content):

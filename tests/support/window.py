@@ -123,7 +123,10 @@ class Window:
             drawn = "setTimeout(() => requestAnimationFrame(() => requestAnimationFrame(arguments[0])), 300)"
             self.command("/execute/async", {"script": drawn, "args": []})
             time.sleep(0.2)
-            Path(folder, f"{name}.png").write_bytes(base64.b64decode(self.command("/screenshot")))
+            Path(folder, f"{name}.png").write_bytes(self.picture())
+
+    def picture(self):
+        return base64.b64decode(self.command("/screenshot"))
 
 
 def is_listening(port):

@@ -2,11 +2,13 @@ import type { JSX } from "preact";
 import { ConversationView } from "./conversation/ConversationView";
 import { MayRunDialog } from "./files/Opening";
 import { SidePanel } from "./files/SidePanel";
+import { Dialog } from "./parts/Dialog";
 import { LinkDialog } from "./parts/LinkDialog";
 import { remedies } from "./parts/remedies";
 import { Trouble } from "./parts/Trouble";
 import type { AppState } from "./protocol";
 import { Sidebar } from "./Sidebar";
+import { Instructions } from "./settings/Instructions";
 import { ModelDialog } from "./settings/ModelDialog";
 import { SettingsDialog } from "./settings/SettingsDialog";
 import { Welcome } from "./settings/Welcome";
@@ -67,6 +69,12 @@ function Overlay({ state }: { state: AppState }): JSX.Element | null {
       return <MayRunDialog path={overlay.value.path} onClose={close} />;
     case "price":
       return state.model && <PriceDialog option={state.model} onClose={close} />;
+    case "instructions":
+      return (
+        <Dialog title={t.documents.instructions.this_folder} onClose={close}>
+          <Instructions scope="this_folder" onSaved={close} />
+        </Dialog>
+      );
     case "coverage":
       return <CoverageDialog readiness={state.readiness} onClose={close} />;
     case "restore":

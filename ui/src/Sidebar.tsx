@@ -71,6 +71,9 @@ function FolderMenu({ state }: { state: AppState }): JSX.Element {
       ))}
       {state.recent_folders.length > 0 && <hr />}
       <MenuItem title={t.folder.choose} onClick={pickFolder} />
+      {state.folder && (
+        <MenuItem title={`${t.documents.instructions.this_folder}…`} onClick={() => show({ type: "instructions" })} />
+      )}
     </Menu>
   );
 }

@@ -5,7 +5,7 @@
  *
  * Paths are relative to the folder, with `/` between names; the folder itself is the empty path.
  */
-export type Action = { "type": "list", path: string, } | { "type": "read", path: string, } | { "type": "search", pattern: string, path: string, } | { "type": "write", path: string, content: string, replaces: boolean, } | { "type": "edit", path: string, old_text: string, new_text: string, replace_all: boolean, } | { "type": "run", command: string, } | { "type": "job", stops: boolean, } | { "type": "submit" } | { "type": "invalid", tool: string, };
+export type Action = { "type": "list", path: string, } | { "type": "read", path: string, } | { "type": "search", pattern: string, path: string, } | { "type": "write", path: string, content: string, replaces: boolean, } | { "type": "edit", path: string, old_text: string, new_text: string, replace_all: boolean, } | { "type": "run", command: string, } | { "type": "job", stops: boolean, } | { "type": "use", server: string, tool: string, arguments: string, } | { "type": "submit" } | { "type": "invalid", tool: string, };
 
 export type Activity = { "type": "working" } | { "type": "waiting" } | { "type": "ended", status: Status, };
 
@@ -34,7 +34,20 @@ model: ModelOption | null, mode: Mode,
 /**
  * `None` is "Auto".
  */
-effort: Effort | null, limits: Limits, allowed_hosts: Array<AllowedHost>, sandbox: SandboxState, sandbox_options: SandboxOptions, };
+effort: Effort | null, limits: Limits, allowed_hosts: Array<AllowedHost>, sandbox: SandboxState, sandbox_options: SandboxOptions, tool_servers: Array<[ToolServer, ServerState]>, };
+
+/**
+ * A file that goes with the person's words.
+ */
+export type Attachment = {
+/**
+ * A path in the folder, or for a copy only its name.
+ */
+path: string,
+/**
+ * Names the copy of a file from outside the folder.
+ */
+copy: string | null, is_picture: boolean, };
 
 /**
  * One piece of a model's reply. `replay` is what only the model that wrote it may get back, such as a signature.
@@ -71,6 +84,21 @@ always_tokens: boolean,
  * For the whole month, in place of the setting.
  */
 month: Money | null, };
+
+export type Cell = {
+/**
+ * From 0, as is `column`.
+ */
+row: number, column: number,
+/**
+ * Empty for a formula that no program has calculated yet.
+ */
+text: string, is_number: boolean, formula: string | null, };
+
+/**
+ * A side is `None` where the cell was empty.
+ */
+export type CellChange = { sheet: string, address: string, before: string | null, after: string | null, };
 
 /**
  * What a task did to one path, as found on disk.
@@ -135,7 +163,7 @@ export type CommandsView = { jobs: Array<JobView>, questions: Array<HostQuestion
  */
 ports: Array<number>, };
 
-export type Comparison = { "type": "lines", lines: Array<DiffLine>, omitted: number, } | { "type": "sides", before: FileView | null, after: FileView | null, };
+export type Comparison = { "type": "lines", lines: Array<DiffLine>, omitted: number, } | { "type": "cells", changes: Array<CellChange>, omitted: number, } | { "type": "sides", before: FileView | null, after: FileView | null, };
 
 export type Connection = { provider: Provider, key: KeyState,
 /**
@@ -201,7 +229,7 @@ at: number, event: Event, };
 /**
  * What a conversation's log is made of.
  */
-export type Event = { "type": "task_started", task: string, text: string, terms: Terms, briefing: string | null, } | { "type": "task_continued", terms: Terms, briefing: string | null, } | { "type": "interjected", text: string, } | { "type": "charged", charge: Charge, } | { "type": "replied", model: ModelRef, blocks: Array<Block>, cut: boolean, fill: Fill, } | { "type": "compacted", summary: string, first_kept: number,
+export type Event = { "type": "task_started", task: string, text: string, attachments: Array<Attachment>, terms: Terms, briefing: string | null, } | { "type": "task_continued", terms: Terms, briefing: string | null, } | { "type": "interjected", text: string, attachments: Array<Attachment>, } | { "type": "attachment_read", attachment: Attachment, result: CallResult, } | { "type": "media_dropped", first: number, last: number, refused: boolean, } | { "type": "charged", charge: Charge, } | { "type": "replied", model: ModelRef, blocks: Array<Block>, cut: boolean, fill: Fill, } | { "type": "compacted", summary: string, first_kept: number,
 /**
  * Otherwise the summary is a bare list of what was done.
  */
@@ -230,7 +258,7 @@ export type FileEntry = { name: string, kind: FileKind, size: number, };
 
 export type FileKind = "folder" | "file" | "link" | "special";
 
-export type FileView = { "type": "text", text: string, size: number, partial: boolean, } | { "type": "picture", data_url: string, size: number, } | { "type": "other", size: number, };
+export type FileView = { "type": "text", text: string, size: number, partial: boolean, } | { "type": "picture", data_url: string, size: number, } | { "type": "document", passages: Array<Passage>, size: number, partial: boolean, } | { "type": "unreadable", cause: Unreadable, size: number, } | { "type": "other", size: number, };
 
 /**
  * How full the model's context is, in tokens.
@@ -307,6 +335,8 @@ export type LocalServer = { server: string,
  */
 program: string | null, models: Array<ModelOption>, };
 
+export type Measure = "megabytes" | "unpacked_megabytes" | "pages" | "cells" | "megapixels" | "seconds";
+
 export type Mode = "auto" | "ask" | "read-only";
 
 /**
@@ -353,6 +383,16 @@ export type NoSandbox = "not_installed" | "blocked" | "app_armor" | "unsupported
 
 export type Outcome = "done" | "failed" | "declined" | "forbidden" | "interrupted";
 
+/**
+ * A tool that one of the person's servers offers.
+ */
+export type OwnTool = { name: string, description: string, schema: unknown, };
+
+/**
+ * A piece of a document, without its looks.
+ */
+export type Passage = { "type": "heading", level: number, text: string, } | { "type": "paragraph", text: string, } | { "type": "item", depth: number, marker: string, text: string, } | { "type": "table", rows: Array<Array<string>>, } | { "type": "page", number: number, scan: boolean, } | { "type": "slide", number: number, } | { "type": "sheet", name: string, hidden: boolean, cells: Array<Cell>, };
+
 export type Preset = "quick" | "balanced" | "best";
 
 export type PreviewTarget = { "type": "page", path: string, } | { "type": "server", conversation: string, port: number, };
@@ -360,14 +400,14 @@ export type PreviewTarget = { "type": "page", path: string, } | { "type": "serve
 /**
  * Everything that can go wrong in front of a person. The window words these itself; the text here is `kalfa-cli`'s.
  */
-export type Problem = { "type": "no_key", provider: Provider, } | { "type": "malformed_key" } | { "type": "wrong_key", provider: Provider, } | { "type": "no_credit", provider: Provider, } | { "type": "not_permitted", provider: Provider, } | { "type": "model_gone", model: string, } | { "type": "no_tools", model: string, } | { "type": "no_model" } | { "type": "offline", host: string, local: boolean, } | { "type": "untrusted_certificate", host: string, } | { "type": "bad_server", address: string, } | { "type": "rate_limited", provider: Provider, } | { "type": "provider_down", provider: Provider, } | { "type": "stalled" } | { "type": "dropped" } | { "type": "too_long" } | { "type": "refused", reason: string | null, } | { "type": "rejected", provider: Provider, } | { "type": "no_result" } | { "type": "bad_schema" } | { "type": "bad_amount" } | { "type": "sign_in_failed" } | { "type": "not_saved", path: string, } | { "type": "keyring_locked" } | { "type": "keyring_unavailable" } | { "type": "no_folder" } | { "type": "folder_missing", path: string, } | { "type": "folder_unreadable", path: string, } | { "type": "folder_holds_data", path: string, } | { "type": "file_missing", path: string, } | { "type": "file_unreadable", path: string, } | { "type": "disk_full" } | { "type": "history_damaged", path: string, } | { "type": "history_too_new", path: string, } | { "type": "data_unavailable", path: string, } | { "type": "undo_unavailable" } | { "type": "too_many_files", limit: number, } | { "type": "undo_expired" } | { "type": "not_restored" } | { "type": "folder_busy" } | { "type": "unknown_task", task: string, } | { "type": "unknown_conversation", conversation: string, } | { "type": "wrong_folder", folder: string, } | { "type": "busy" } | { "type": "nothing_to_continue" } | { "type": "empty_task" } | { "type": "task_too_long", limit: number, } | { "type": "bad_sandbox" } | { "type": "tasks_running" } | { "type": "image_not_downloaded" } | { "type": "sandbox_not_allowed" } | { "type": "no_preview" } | { "type": "may_run", path: string, } | { "type": "not_opened", path: string, } | { "type": "link_not_opened" } | { "type": "unexpected" };
+export type Problem = { "type": "no_key", provider: Provider, } | { "type": "malformed_key" } | { "type": "wrong_key", provider: Provider, } | { "type": "no_credit", provider: Provider, } | { "type": "not_permitted", provider: Provider, } | { "type": "model_gone", model: string, } | { "type": "no_tools", model: string, } | { "type": "no_model" } | { "type": "offline", host: string, local: boolean, } | { "type": "untrusted_certificate", host: string, } | { "type": "bad_server", address: string, } | { "type": "rate_limited", provider: Provider, } | { "type": "provider_down", provider: Provider, } | { "type": "stalled" } | { "type": "dropped" } | { "type": "too_long" } | { "type": "refused", reason: string | null, } | { "type": "rejected", provider: Provider, } | { "type": "no_result" } | { "type": "bad_schema" } | { "type": "bad_amount" } | { "type": "sign_in_failed" } | { "type": "not_saved", path: string, } | { "type": "keyring_locked" } | { "type": "keyring_unavailable" } | { "type": "no_folder" } | { "type": "folder_missing", path: string, } | { "type": "folder_unreadable", path: string, } | { "type": "folder_holds_data", path: string, } | { "type": "file_missing", path: string, } | { "type": "file_unreadable", path: string, } | { "type": "too_large_to_attach", path: string, megabytes: number, } | { "type": "too_many_attachments", limit: number, } | { "type": "not_attachable", path: string, } | { "type": "instructions_too_long", limit: number, } | { "type": "changed_meanwhile", path: string, } | { "type": "bad_tool_server" } | { "type": "tool_server_down", name: string, } | { "type": "disk_full" } | { "type": "history_damaged", path: string, } | { "type": "history_too_new", path: string, } | { "type": "data_unavailable", path: string, } | { "type": "undo_unavailable" } | { "type": "too_many_files", limit: number, } | { "type": "undo_expired" } | { "type": "not_restored" } | { "type": "folder_busy" } | { "type": "unknown_task", task: string, } | { "type": "unknown_conversation", conversation: string, } | { "type": "wrong_folder", folder: string, } | { "type": "busy" } | { "type": "nothing_to_continue" } | { "type": "empty_task" } | { "type": "task_too_long", limit: number, } | { "type": "bad_sandbox" } | { "type": "tasks_running" } | { "type": "image_not_downloaded" } | { "type": "sandbox_not_allowed" } | { "type": "no_preview" } | { "type": "may_run", path: string, } | { "type": "not_opened", path: string, } | { "type": "link_not_opened" } | { "type": "unexpected" };
 
 export type Provider = "anthropic" | "openrouter" | "openai" | "local";
 
 /**
  * Why a call waits for the person.
  */
-export type Question = { "type": "ask_first" } | { "type": "unsandboxed" } | { "type": "irreversible", files: Uncovered, };
+export type Question = { "type": "ask_first" } | { "type": "unsandboxed" } | { "type": "own_tool" } | { "type": "irreversible", files: Uncovered, };
 
 /**
  * What a million tokens of each class cost.
@@ -385,14 +425,18 @@ export type Reached = "task_cost" | "task_tokens" | "month";
 export type Readiness = { "type": "preparing", done: number, total: number, } | { "type": "ready", coverage: Coverage, } | { "type": "paused" } | { "type": "vast" } | { "type": "failed", failure: Failure, };
 
 /**
- * What a person should know of a command, beyond its exit code.
+ * What a person should know of a call, beyond its outcome.
  */
-export type Remark = { "type": "running" } | { "type": "exceeded", limit: Exceeded, } | { "type": "missing", program: string, };
+export type Remark = { "type": "running" } | { "type": "exceeded", limit: Exceeded, } | { "type": "missing", program: string, } | { "type": "not_seen" } | { "type": "unreadable", cause: Unreadable, };
 
 /**
  * What the window can ask for. Each is answered by the `Response` of the same name, else by `done`.
  */
-export type Request = { "type": "open_recent", path: string, } | { "type": "forget_recent", path: string, } | { "type": "list_folder", path: string, } | { "type": "view_file", path: string, } | { "type": "watch", conversation: string, after: number, } | { "type": "start_task", conversation: string | null, text: string, } | { "type": "continue_task", conversation: string,
+export type Request = { "type": "open_recent", path: string, } | { "type": "forget_recent", path: string, } | { "type": "list_folder", path: string, } | { "type": "view_file", path: string, } | { "type": "find_files", words: string, } | { "type": "attach_pasted", name: string, data: string, } | { "type": "read_instructions", scope: Scope, } | { "type": "save_instructions", scope: Scope, text: string, seen: string, } | { "type": "add_tool_servers", definition: string,
+/**
+ * Only for servers without variables and headers.
+ */
+without_keyring: boolean, } | { "type": "remove_tool_server", name: string, } | { "type": "check_tool_server", name: string, } | { "type": "set_tool_always", server: string, tool: string, always: boolean, } | { "type": "watch", conversation: string, after: number, } | { "type": "start_task", conversation: string | null, text: string, attachments: Array<Attachment>, } | { "type": "continue_task", conversation: string,
 /**
  * Raises the ceiling that paused it by a dollar.
  */
@@ -404,7 +448,7 @@ resolutions: Array<[number, Resolution]>, } | { "type": "prepare_undo", on: bool
 
 export type Resolution = "keep_mine" | "restore" | "keep_both";
 
-export type Response = { "type": "done" } | { "type": "list_folder", listing: Listing, } | { "type": "view_file", view: FileView, } | { "type": "start_task", conversation: string, queued: boolean, } | { "type": "spend_report", report: SpendReport, } | { "type": "find_local", ports: Array<number>, servers: Array<LocalServer>, } | { "type": "begin_sign_in", url: string, } | { "type": "preview", url: string, } | { "type": "list_changes", changes: Changes, } | { "type": "compare", comparison: Comparison, } | { "type": "preview_restore", steps: Array<RestoreStep>, } | { "type": "restore", outcome: Restored, } | { "type": "undo_space", space: UndoSpace, } | { "type": "list_models", models: Array<ModelOption>, };
+export type Response = { "type": "done" } | { "type": "list_folder", listing: Listing, } | { "type": "view_file", view: FileView, } | { "type": "find_files", files: Array<Attachment>, } | { "type": "attach_pasted", attachment: Attachment, } | { "type": "read_instructions", text: string, } | { "type": "start_task", conversation: string, queued: boolean, } | { "type": "spend_report", report: SpendReport, } | { "type": "find_local", ports: Array<number>, servers: Array<LocalServer>, } | { "type": "begin_sign_in", url: string, } | { "type": "preview", url: string, } | { "type": "list_changes", changes: Changes, } | { "type": "compare", comparison: Comparison, } | { "type": "preview_restore", steps: Array<RestoreStep>, } | { "type": "restore", outcome: Restored, } | { "type": "undo_space", space: UndoSpace, } | { "type": "list_models", models: Array<ModelOption>, };
 
 export type RestoreOrder = { conversation: string, task: string, direction: Direction,
 /**
@@ -452,6 +496,10 @@ is_fixed: boolean,
 engine: string | null, usual_image: string, can_reduce: boolean, };
 
 export type SandboxState = { "type": "checking" } | { "type": "working", kind: SandboxKind, } | { "type": "unavailable", cause: NoSandbox, details: string, };
+
+export type Scope = "this_folder" | "all_folders";
+
+export type ServerState = { "type": "resting" } | { "type": "starting" } | { "type": "connected" } | { "type": "failed", failure: Failure, };
 
 /**
  * A sum of charges.
@@ -534,6 +582,23 @@ id: string, name: string,
  */
 arguments: string, };
 
+/**
+ * What may be shown and stored of an MCP server. Its arguments, address and variables can be secret.
+ */
+export type ToolServer = { name: string,
+/**
+ * Its program's name, or its host.
+ */
+place: string,
+/**
+ * As it last listed them.
+ */
+tools: Array<OwnTool>,
+/**
+ * The tools that need no question.
+ */
+always: Array<string>, };
+
 export type Total = {
 /**
  * A day as `2027-01-31`, a folder's path or a model's id.
@@ -557,6 +622,11 @@ export type UncoveredFile = { path: string, why: NoCopy, };
 export type UndoSpace = { used: number, quota: number, };
 
 /**
+ * Why a document or a picture can't be read. The text here completes a sentence that starts with its name.
+ */
+export type Unreadable = { "type": "damaged", cause: string, } | { "type": "password" } | { "type": "too_large", measure: Measure, most: number, } | { "type": "format", format: string, };
+
+/**
  * What the engine tells a screen, in order.
  */
-export type Update = { "type": "state", state: AppState, } | { "type": "conversations", conversations: Array<Conversation>, } | { "type": "conversation", conversation: Conversation, } | { "type": "entries", conversation: string, entries: Array<Entry>, } | { "type": "live", conversation: string, live: Live, } | { "type": "commands", conversation: string, view: CommandsView, } | { "type": "jobs_recorded" } | { "type": "month", month: MonthSpend, } | { "type": "files_changed", folders: Array<string>, } | { "type": "trouble", failure: Failure, };
+export type Update = { "type": "state", state: AppState, } | { "type": "conversations", conversations: Array<Conversation>, } | { "type": "conversation", conversation: Conversation, } | { "type": "entries", conversation: string, entries: Array<Entry>, } | { "type": "live", conversation: string, live: Live, } | { "type": "commands", conversation: string, view: CommandsView, } | { "type": "jobs_recorded" } | { "type": "month", month: MonthSpend, } | { "type": "files_changed", folders: Array<string>, } | { "type": "attached", attachments: Array<Attachment>, } | { "type": "trouble", failure: Failure, };

@@ -27,6 +27,11 @@ export function chooseFolder(title: string): Promise<void> {
   return call("choose_folder", { title });
 }
 
+/** They arrive as an update. */
+export function chooseAttachments(title: string): Promise<void> {
+  return call("choose_attachments", { title });
+}
+
 /** Resolves to whether a file was written. */
 export function exportSpend(title: string): Promise<boolean> {
   return call("export_spend", { title });

@@ -9,6 +9,8 @@ export function ActionFacts({ action }: { action: Action }): JSX.Element | null 
   switch (action.type) {
     case "run":
       return <Excerpt name={t.activity.command} text={revealed(action.command)} />;
+    case "use":
+      return <Excerpt name={t.activity.sent} text={revealed(action.arguments)} />;
     case "write":
       return <Excerpt name={t.activity.content} text={action.content} />;
     case "edit":

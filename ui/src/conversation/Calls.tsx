@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Icon, Spinner } from "../parts/Icon";
 import type { Question } from "../protocol";
-import { app } from "../store/app";
+import { app, send } from "../store/app";
 import { answer, stream } from "../store/conversations";
 import type { Call } from "../store/transcript";
 import { savingText, UncoveredFiles } from "../undo/Coverage";
@@ -82,6 +82,11 @@ function QuestionCard({ call, question }: { call: Call; question: Question }): J
   const allow = (event: MouseEvent): void => {
     if (event.detail < 2) answer(call.id, true);
   };
+  const allowAlways = async (event: MouseEvent): Promise<void> => {
+    const { action } = call;
+    if (action.type !== "use" || event.detail > 1) return;
+    if (await send({ type: "set_tool_always", server: action.server, tool: action.tool, always: true })) allow(event);
+  };
   return (
     <div class="card caution question" role="alert">
       <h2>
@@ -94,6 +99,11 @@ function QuestionCard({ call, question }: { call: Call; question: Question }): J
         <button type="button" class="primary" onClick={allow}>
           {t.activity.allow}
         </button>
+        {question.type === "own_tool" && (
+          <button type="button" onClick={allowAlways}>
+            {t.activity.always}
+          </button>
+        )}
         <button type="button" onClick={() => answer(call.id, false)}>
           {t.activity.decline}
         </button>

@@ -1,25 +1,25 @@
-import { signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Icon } from "../parts/Icon";
 import type { AppState } from "../protocol";
+import { chooseAttachments } from "../shell";
+import { attempt } from "../store/app";
 import { currentId, isRunning, startTask, stopTask } from "../store/conversations";
+import { changeDraft, draft, draftPlace, NO_DRAFT } from "../store/drafts";
 import { t } from "../words";
+import { Attachments, attachFromPaste } from "./Attachments";
 import { CeilingMenu, ModelMenu, ModeMenu } from "./TermMenus";
+import { useMention } from "./useMention";
 
-/** What was typed and not yet sent, by conversation. */
-const drafts = signal<Record<string, string>>({});
 /** WebKit reports the Enter that confirms IME text after the composition has ended, with this code. */
 const IME_KEY_CODE = 229;
 
 export function TaskBox({ state }: { state: AppState }): JSX.Element {
   const field = useRef<HTMLTextAreaElement>(null);
   const [isStarting, setStarting] = useState(false);
-  const place = currentId.value ?? `new in ${state.folder?.path}`;
-  const text = drafts.value[place] ?? "";
-  const write = (draft: string): void => {
-    drafts.value = { ...drafts.value, [place]: draft };
-  };
+  const place = draftPlace.value;
+  const { text, attachments } = draft.value;
+  const mention = useMention(field, text);
 
   useEffect(() => field.current?.focus(), [place]);
   useLayoutEffect(() => {
@@ -29,21 +29,30 @@ export function TaskBox({ state }: { state: AppState }): JSX.Element {
   }, [text]);
 
   const submit = async (): Promise<void> => {
-    const draft = drafts.value[place] ?? "";
-    if (!draft.trim() || isStarting) return;
+    const typed = draft.value;
+    if (!typed.text.trim() || isStarting) return;
     setStarting(true);
-    if (await startTask(draft)) write("");
+    if (await startTask(typed.text, typed.attachments)) changeDraft(NO_DRAFT, place);
     setStarting(false);
   };
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === IME_KEY_CODE) return;
-    event.preventDefault();
-    void submit();
+    if (event.isComposing || event.keyCode === IME_KEY_CODE) return;
+    if (mention.takes(event)) {
+      event.preventDefault();
+    } else if (event.key === "Enter" && !event.shiftKey) {
+      event.preventDefault();
+      void submit();
+    }
   };
 
+  const words = t.documents.attach;
+  const isBlind = state.model?.takes_pictures === false && attachments.some(({ is_picture }) => is_picture);
   const next = currentId.value === null ? t.task.placeholder : t.task.placeholderNext;
   return (
     <div class="task-box">
+      {mention.list}
+      <Attachments attachments={attachments} onChange={(attachments) => changeDraft({ attachments })} />
+      {isBlind && <p class="card caution slim">{t.documents.notSeen}</p>}
       <textarea
         ref={field}
         dir="auto"
@@ -51,10 +60,22 @@ export function TaskBox({ state }: { state: AppState }): JSX.Element {
         placeholder={isRunning.value ? t.task.placeholderRunning : next}
         value={text}
         readOnly={isStarting}
-        onInput={(event) => write(event.currentTarget.value)}
+        onInput={(event) => changeDraft({ text: event.currentTarget.value })}
+        onPaste={attachFromPaste}
+        aria-controls={mention.active && "mention"}
+        aria-activedescendant={mention.active}
         onKeyDown={onKeyDown}
       />
       <div class="task-controls">
+        <button
+          type="button"
+          class="bare"
+          aria-label={words.button}
+          title={words.about}
+          onClick={() => attempt(chooseAttachments(words.button))}
+        >
+          <Icon name="clip" />
+        </button>
         <ModelMenu state={state} />
         <ModeMenu mode={state.mode} />
         <CeilingMenu state={state} />

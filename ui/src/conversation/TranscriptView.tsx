@@ -5,6 +5,8 @@ import { useFollow } from "../parts/useFollow";
 import { isRunning, queued, transcript } from "../store/conversations";
 import type { Item } from "../store/transcript";
 import { t } from "../words";
+import { revealed } from "../words/format";
+import { Attachments } from "./Attachments";
 import { Calls } from "./Calls";
 import { LiveReply, Reply } from "./Reply";
 import { TaskEnd } from "./TaskEnd";
@@ -58,9 +60,27 @@ function ItemView({ item, isLast }: { item: Item; isLast: boolean }): JSX.Elemen
     switch (item.type) {
       case "words":
         return (
-          <p class="words" dir="auto">
-            {item.text}
+          <>
+            <p class="words" dir="auto">
+              {item.text}
+            </p>
+            <Attachments attachments={item.attachments} />
+          </>
+        );
+      case "unread":
+        return (
+          <p class="card caution slim">
+            <strong>
+              <bdi>{revealed(item.path)}</bdi>
+            </strong>
+            {item.remark ? t.commands.remark(item.remark) : t.documents.attach.unread}
           </p>
+        );
+      case "dropped":
+        return item.refused ? (
+          <p class="card caution slim">{t.documents.refused}</p>
+        ) : (
+          <p class="hint">{t.documents.crowdedOut}</p>
         );
       case "reply":
         return <Reply blocks={item.blocks} cut={item.cut} />;

@@ -5,6 +5,7 @@ import { viewed } from "../store/files";
 import type { Loaded } from "../store/loading";
 import { t } from "../words";
 import { revealed, size } from "../words/format";
+import { DocumentView } from "./DocumentView";
 import { FileButtons } from "./Opening";
 
 export function Viewer(): JSX.Element | null {
@@ -37,6 +38,19 @@ function Content({ path, loaded }: { path: string; loaded: Loaded<FileView> }): 
   switch (view.type) {
     case "picture":
       return <img src={view.data_url} alt={path} />;
+    case "unreadable":
+      return <p class="hint">{t.documents.unreadable(view.cause)}</p>;
+    case "document":
+      return (
+        <>
+          {view.partial && <p class="hint">{t.files.partial}</p>}
+          {view.passages.length > 0 ? (
+            <DocumentView passages={view.passages} />
+          ) : (
+            <p class="hint">{t.files.emptyFile}</p>
+          )}
+        </>
+      );
     case "other":
       return <p class="hint">{t.files.noViewer}</p>;
     case "text":

@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 const PATHS = {
   back: "M10 3.5 5.5 8l4.5 4.5",
   check: "m3 8.5 3.2 3.2L13 4.5",
+  clip: "m13 7.3-5 5a3 3 0 0 1-4.3-4.3l5.2-5.2a2 2 0 0 1 2.9 2.9L6.7 10.8a1 1 0 0 1-1.5-1.5L9.8 4.7",
   close: "m4 4 8 8m0-8-8 8",
   down: "m4 6 4 4 4-4",
   file: "M4 1.8h5l3.3 3.3v9.1H4zM8.8 2v3.3H12",

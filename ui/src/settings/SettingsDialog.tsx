@@ -1,12 +1,15 @@
 import type { JSX } from "preact";
 import { Dialog } from "../parts/Dialog";
+import { Segments } from "../parts/Segments";
 import type { AppState } from "../protocol";
 import { type SettingsPart, show } from "../store/app";
 import { t } from "../words";
 import { Ceilings } from "./Ceilings";
 import { Hosts } from "./Hosts";
+import { Instructions } from "./Instructions";
 import { Providers } from "./Providers";
 import { SandboxSettings } from "./Sandbox";
+import { ToolServers } from "./ToolServers";
 import { UndoSpace } from "./UndoSpace";
 
 interface Props {
@@ -19,22 +22,17 @@ export function SettingsDialog({ state, part, onClose }: Props): JSX.Element {
   const parts: Record<SettingsPart, JSX.Element[]> = {
     models: [<Providers key="providers" state={state} />, <Ceilings key="ceilings" limits={state.limits} />],
     commands: [<SandboxSettings key="sandbox" state={state} />, <Hosts key="hosts" hosts={state.allowed_hosts} />],
-    general: [<UndoSpace key="undo" />],
+    tools: [<ToolServers key="tools" state={state} />],
+    general: [<Instructions key="instructions" scope="all_folders" />, <UndoSpace key="undo" />],
   };
   return (
     <Dialog title={t.settings.title} look="settings" onClose={onClose}>
-      <fieldset class="segments" aria-label={t.settings.title}>
-        {(Object.keys(parts) as SettingsPart[]).map((name) => (
-          <button
-            type="button"
-            key={name}
-            aria-pressed={name === part}
-            onClick={() => show({ type: "settings", part: name })}
-          >
-            {t.settings.part[name]}
-          </button>
-        ))}
-      </fieldset>
+      <Segments
+        name={t.settings.title}
+        labels={t.settings.part}
+        chosen={part}
+        onChoose={(part) => show({ type: "settings", part })}
+      />
       {parts[part]}
     </Dialog>
   );

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Spinner } from "../parts/Icon";
+import { Segments } from "../parts/Segments";
 import type { AppState, Provider } from "../protocol";
 import { t } from "../words";
 import { ConnectForm } from "./ConnectForm";
@@ -24,13 +25,7 @@ export function Welcome({ state }: { state: AppState }): JSX.Element {
     <div class="welcome stack">
       <h1>{t.welcome.title}</h1>
       <p class="lead">{t.welcome.lead}</p>
-      <fieldset class="segments" aria-label={t.connect.providers}>
-        {state.connections.map(({ provider }) => (
-          <button type="button" key={provider} aria-pressed={provider === chosen} onClick={() => choose(provider)}>
-            {t.provider[provider]}
-          </button>
-        ))}
-      </fieldset>
+      <Segments name={t.connect.providers} labels={t.provider} chosen={chosen} onChoose={choose} />
       <p class="hint">{t.connect.about[chosen]}</p>
       {connection && <ConnectForm key={chosen} connection={connection} keyring={state.keyring} />}
     </div>

@@ -5,11 +5,11 @@ import type { AppState, Failure, MonthSpend, Request, RestoreOrder } from "../pr
 import { chooseFolder, request } from "../shell";
 import { t } from "../words";
 
-export type SettingsPart = "models" | "commands" | "general";
+export type SettingsPart = "models" | "commands" | "tools" | "general";
 
 export type Overlay =
   | { type: "settings"; part?: SettingsPart }
-  | { type: "models" | "coverage" | "price" }
+  | { type: "models" | "coverage" | "price" | "instructions" }
   | { type: "link"; url: string }
   | { type: "may_run"; path: string }
   | { type: "restore"; order: RestoreOrder };

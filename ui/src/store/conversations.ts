@@ -1,7 +1,7 @@
 // The open folder's conversations, and the one on screen.
 
 import { batch, computed, signal } from "@preact/signals";
-import type { Conversation, Entry, Live } from "../protocol";
+import type { Attachment, Conversation, Entry, Live } from "../protocol";
 import { request } from "../shell";
 import { app, attempt, send, trouble } from "./app";
 import { previewed, reviewed } from "./panel";
@@ -39,13 +39,13 @@ export function select(id: string | null): void {
   if (id !== null) void attempt(request({ type: "watch", conversation: id, after: 0 }));
 }
 
-export async function startTask(text: string): Promise<boolean> {
+export async function startTask(text: string, attachments: Attachment[]): Promise<boolean> {
   const conversation = currentId.value;
   const place = transcript.value.interjections + queued.value.length + 1;
   trouble.value = null;
   reviewed.value = null;
   return attempt(
-    request({ type: "start_task", conversation, text }).then((started) => {
+    request({ type: "start_task", conversation, text, attachments }).then((started) => {
       if (conversation === null) select(started.conversation);
       else if (started.queued) sent.value = [...sent.value, { conversation, text, place }];
     }),

@@ -2,6 +2,7 @@
 
 import type {
   Action,
+  Attachment,
   Block,
   CallResult,
   Ceiling,
@@ -11,6 +12,7 @@ import type {
   Live,
   Question,
   Reached,
+  Remark,
   Status,
 } from "../protocol";
 
@@ -23,7 +25,9 @@ export interface Call {
 }
 
 export type Item = { key: number } & (
-  | { type: "words"; text: string }
+  | { type: "words"; text: string; attachments: Attachment[] }
+  | { type: "unread"; path: string; remark: Remark | null }
+  | { type: "dropped"; refused: boolean }
   | { type: "reply"; blocks: Block[]; cut: boolean }
   | { type: "calls"; calls: Call[] }
   | { type: "compacted"; summary: string; byModel: boolean }
@@ -76,7 +80,7 @@ function apply(transcript: Transcript, { seq: key, event }: Entry): void {
   switch (event.type) {
     case "task_started":
       Object.assign(transcript, { task: event.task, ceiling: event.terms.ceiling, result: null });
-      items.push({ key, type: "words", text: event.text });
+      items.push({ key, type: "words", text: event.text, attachments: event.attachments });
       break;
     case "task_continued":
       transcript.ceiling = event.terms.ceiling;
@@ -84,7 +88,15 @@ function apply(transcript: Transcript, { seq: key, event }: Entry): void {
       break;
     case "interjected":
       transcript.interjections += 1;
-      items.push({ key, type: "words", text: event.text });
+      items.push({ key, type: "words", text: event.text, attachments: event.attachments });
+      break;
+    case "attachment_read": {
+      const { outcome, remark } = event.result;
+      if (remark || outcome !== "done") items.push({ key, type: "unread", path: event.attachment.path, remark });
+      break;
+    }
+    case "media_dropped":
+      items.push({ key, type: "dropped", refused: event.refused });
       break;
     case "compacted":
       items.push({ key, type: "compacted", summary: event.summary, byModel: event.by_model });

@@ -7,6 +7,7 @@ import { app, fatal, month, trouble } from "./app";
 import { storeVersion } from "./changes";
 import { receiveCommands } from "./commands";
 import { conversations, receiveConversation, receiveEntries, receiveLive, select } from "./conversations";
+import { attach } from "./drafts";
 import { receiveChanges, resetFiles } from "./files";
 
 export async function connect(): Promise<void> {
@@ -49,6 +50,9 @@ function receive(update: Update): void {
       break;
     case "files_changed":
       receiveChanges(update.folders);
+      break;
+    case "attached":
+      attach(update.attachments);
       break;
     case "trouble":
       trouble.value = update.failure;

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
+import { Grid } from "../files/DocumentView";
 import { Pending } from "../parts/Pending";
-import type { Change, DiffLine, FileView } from "../protocol";
+import type { CellChange, Change, DiffLine, FileView } from "../protocol";
 import { request } from "../shell";
 import { useLoaded } from "../store/loading";
 import { t } from "../words";
@@ -26,6 +27,7 @@ function Compared({ task, change }: { task: string; change: Change }): JSX.Eleme
       </div>
     );
   }
+  if (comparison.type === "cells") return <Cells changes={comparison.changes} omitted={comparison.omitted} />;
   if (comparison.lines.length === 0) {
     return (
       <p class="hint">{change.kind === "modified" && change.subject === "file" ? t.undo.sameText : t.undo.noText}</p>
@@ -39,6 +41,43 @@ function Compared({ task, change }: { task: string; change: Change }): JSX.Eleme
         ))}
       </div>
       {comparison.omitted > 0 && <p class="hint">{t.undo.omitted(comparison.omitted)}</p>}
+    </>
+  );
+}
+
+function Cells({ changes, omitted }: { changes: CellChange[]; omitted: number }): JSX.Element {
+  if (changes.length === 0) return <p class="hint">{t.documents.sameCells}</p>;
+  const sides = (["before", "after"] as const).filter((side) => changes.some((change) => change[side] !== null));
+  return (
+    <>
+      {[...new Set(changes.map(({ sheet }) => sheet))].map((sheet) => (
+        <figure class="excerpt" key={sheet}>
+          <figcaption dir="auto">{sheet}</figcaption>
+          <Grid>
+            <tr>
+              <th scope="col">{t.documents.cell}</th>
+              {sides.map((side) => (
+                <th scope="col" key={side}>
+                  {t.undo[side]}
+                </th>
+              ))}
+            </tr>
+            {changes
+              .filter((change) => change.sheet === sheet)
+              .map((change) => (
+                <tr key={change.address}>
+                  <th scope="row">{change.address}</th>
+                  {sides.map((side) => (
+                    <td key={side} dir="auto" class={change[side] === null ? "" : side}>
+                      {change[side]}
+                    </td>
+                  ))}
+                </tr>
+              ))}
+          </Grid>
+        </figure>
+      ))}
+      {omitted > 0 && <p class="hint">{t.documents.moreCells(omitted)}</p>}
     </>
   );
 }

@@ -12,7 +12,7 @@ interface Phrase {
 }
 
 function phrase(action: Action): Phrase {
-  const place = "path" in action && action.path !== "" ? { name: action.path } : "the folder";
+  const place = "path" in action && action.path !== "" ? { name: action.path.replace(/^attached:/, "") } : "the folder";
   switch (action.type) {
     case "list":
       return { verb: ["look through", "Looking through", "Looked through"], object: [place] };
@@ -33,6 +33,8 @@ function phrase(action: Action): Phrase {
         verb: action.stops ? ["stop", "Stopping", "Stopped"] : ["check on", "Checking on", "Checked on"],
         object: ["a running command"],
       };
+    case "use":
+      return { verb: ["use", "Using", "Used"], object: [{ name: action.tool }, " of ", { name: action.server }] };
     case "submit":
       return { verb: ["hand in", "Handing in", "Handed in"], object: ["the result"] };
     case "invalid":
@@ -79,6 +81,8 @@ function question(question: Question, action: Action): { title: Sentence; reason
         title: [`Change ${counted(question.files.count, "file")} that can’t be restored?`],
         reason: "Kalfa has no copy, so Undo can’t bring back what this changes or deletes.",
       };
+    case "own_tool":
+      return { title, reason: "This tool acts outside the sandbox, and Kalfa can’t undo what it does there." };
     case "unsandboxed":
       return {
         title: ["Run a command without the sandbox?"],
@@ -91,6 +95,8 @@ export const activity = {
   line,
   question,
   allow: "Allow",
+  always: "Always allow this tool",
+  sent: "What it is sent",
   decline: "Don’t allow",
   command: "Command",
   output: "Output",
@@ -101,6 +107,10 @@ export const activity = {
   content: "Content",
   noOutputYet: "No output yet",
   preparing: (tool: string): string =>
-    ({ write_file: "Writing a file", edit_file: "Preparing a change", run_command: "Preparing a command" })[tool] ??
-    "Preparing the next step",
+    ({
+      write_file: "Writing a file",
+      write_document: "Writing a document",
+      edit_file: "Preparing a change",
+      run_command: "Preparing a command",
+    })[tool] ?? "Preparing the next step",
 };

@@ -1,5 +1,7 @@
 import type { Exceeded, Remark } from "../protocol";
 
+import { documents } from "./documents";
+
 const exceeded = {
   processes: "It started too many programs, so Kalfa ended it.",
   memory: "It took too much of this computer’s memory, so Kalfa ended it.",
@@ -18,6 +20,10 @@ export const commands = {
     switch (remark.type) {
       case "running":
         return null;
+      case "not_seen":
+        return documents.notSeen;
+      case "unreadable":
+        return documents.unreadable(remark.cause);
       case "exceeded":
         return exceeded[remark.limit];
       case "missing": {

@@ -71,6 +71,20 @@ export function problem(problem: Problem): string {
       return `${problem.path} is no longer there.`;
     case "file_unreadable":
       return `${problem.path} can’t be opened. It may be protected, or lead outside the folder.`;
+    case "too_large_to_attach":
+      return `${problem.path} is over ${number(problem.megabytes)} MB, too large to attach. Put it in the folder instead.`;
+    case "too_many_attachments":
+      return `A message can have ${problem.limit} attachments. Put the files in the folder instead.`;
+    case "not_attachable":
+      return `${problem.path} can’t be attached. It may be gone, protected, or not a file.`;
+    case "instructions_too_long":
+      return `Instructions can be ${number(problem.limit)} characters long. Shorten them.`;
+    case "changed_meanwhile":
+      return `${problem.path} has changed since it was opened here. Copy your text, then open it again.`;
+    case "bad_tool_server":
+      return "That doesn’t describe a tool server. Compare it with the server’s own guide.";
+    case "tool_server_down":
+      return `${problem.name} could not be started or reached. Check its settings, and add it again.`;
     case "disk_full":
       return "The disk is full, so Kalfa can’t go on. Nothing was lost. Free some space, then try again.";
     case "history_damaged":

@@ -82,7 +82,7 @@ export const screens = {
   settings: {
     title: "Settings",
     providers: "Model providers",
-    part: { models: "Models", commands: "Commands", general: "General" },
+    part: { models: "Models", commands: "Commands", tools: "Tools", general: "General" },
   },
 
   folder: {

@@ -79,6 +79,9 @@ pub struct RunArgs {
     /// A host that commands may reach; give it once for each
     #[arg(long, value_name = "HOST[:PORT]")]
     pub allow_host: Vec<HostRule>,
+    /// A file that goes with the task; give it once for each
+    #[arg(long, value_name = "FILE")]
+    pub attach: Vec<PathBuf>,
     /// How hard the model thinks
     #[arg(long, value_name = "LEVEL", default_value = "auto", value_parser = effort())]
     pub effort: Level,

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use kalfa_engine::{Engine, Order, Running, is_vast};
+use kalfa_engine::{Engine, Order, Running, Words, is_vast};
 use kalfa_protocol::{Failure, Status, Terms, Update};
 use tokio::sync::mpsc::{self, UnboundedSender};
 
@@ -53,6 +53,7 @@ pub async fn run(args: RunArgs) -> io::Result<ExitCode> {
     if let Err(failure) = ended {
         receipt.end(Status::Failed, Some(failure));
     }
+    engine.close_tool_servers();
     receipt.find_changes(&engine).await;
     Ok(receipt.print(json))
 }
@@ -73,12 +74,13 @@ async fn start(args: RunArgs, updates: UnboundedSender<Update>) -> Result<(Arc<E
         terminal::remark(&format!("{caution}\n"));
     }
 
+    let attachments = engine.attach(folder.clone(), args.attach).await?;
     let terms =
         Terms { model, mode: args.mode, max_steps: args.max_steps, ceiling, effort: args.effort, schema: args.schema };
     let order = Order {
         folder,
         conversation: args.resume,
-        text: Some(args.task),
+        words: Some(Words { text: args.task, attachments }),
         terms,
         attended: io::stdin().is_terminal(),
         hosts: args.allow_host,

@@ -67,6 +67,14 @@ impl Transcript {
             (Self::Readable { .. }, Event::Compacted { .. }) => {
                 terminal::print("• Shorten the conversation to make room\n")
             }
+            (_, Event::AttachmentRead { attachment, result }) => {
+                words::trouble(result)
+                    .iter()
+                    .for_each(|trouble| terminal::remark(&format!("{}: {trouble}\n", attachment.path)));
+            }
+            (_, Event::MediaDropped { refused: true, .. }) => {
+                terminal::remark("The provider refused a picture or scan, so the task goes on without it.\n");
+            }
             (_, Event::TaskEnded { .. }) => self.end_line(),
             _ => {}
         }

@@ -15,6 +15,7 @@ pub fn action(action: &Action) -> String {
         Action::Edit { path, .. } => format!("Change {path}"),
         Action::Run { command } => format!("Run: {command}"),
         Action::Job { stops } => if *stops { "Stop a job" } else { "Check on a job" }.to_owned(),
+        Action::Use { server, tool, .. } => format!("Use {tool} of {server}"),
         Action::Submit => "Hand in the result".to_owned(),
         Action::Invalid { tool } => format!("Use {tool}"),
     }
@@ -24,6 +25,9 @@ pub fn action(action: &Action) -> String {
 pub fn trouble(result: &CallResult) -> Option<String> {
     Some(match (result.outcome, result.exit_code) {
         _ if result.remark == Some(Remark::Running) => "It goes on as a job.".to_owned(),
+        (Outcome::Done, _) if result.remark == Some(Remark::NotSeen) => {
+            "This model can't see its scanned pages.".to_owned()
+        }
         (Outcome::Done, None | Some(0)) => return None,
         (Outcome::Done, Some(code)) => format!("It ended with exit code {code}."),
         (Outcome::Failed, _) => result.text.lines().next().unwrap_or_default().to_owned(),
@@ -37,6 +41,7 @@ pub fn question(question: &Question, about: &Action) -> String {
     let marked = |mark: char, text: &str| text.lines().map(|line| format!("  {mark} {line}\n")).collect::<String>();
     let change = match about {
         Action::Write { content, .. } => marked('+', content),
+        Action::Use { arguments, .. } => marked(' ', arguments),
         Action::Edit { old_text, new_text, .. } => marked('-', old_text) + &marked('+', new_text),
         _ => String::new(),
     };
@@ -45,6 +50,7 @@ pub fn question(question: &Question, about: &Action) -> String {
         Question::Unsandboxed => {
             "There is no sandbox, so this can reach all of your files and the network.\n".to_owned()
         }
+        Question::OwnTool => "This tool acts outside the sandbox, and beyond undo.\n".to_owned(),
         Question::Irreversible { files } => {
             let names: String = files.first.iter().map(|file| marked('!', &file.path)).collect();
             format!("This can change {} that undo can't bring back:\n{names}", counted(files.count, "file"))

@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 
 use kalfa_folder::Folder;
 use kalfa_protocol::{
-    Activity, Conversation, Entry, Event, Failure, ModelOption, ModelRef, Problem, Provider, Status, Terms,
+    Activity, Attachment, Conversation, Entry, Event, Failure, ModelOption, ModelRef, Problem, Provider, Status, Terms,
 };
 use kalfa_sandbox::{HostRule, Toolchains};
 use kalfa_undo::Store;
@@ -14,6 +14,7 @@ use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 use tokio::task::JoinHandle;
 
+use crate::attachments::{self, Kept};
 use crate::commands::Commands;
 use crate::commands::sandbox::Probed;
 use crate::feed::{Feed, Screen};
@@ -22,10 +23,9 @@ use crate::keys::{Keys, server_from_environment};
 use crate::log::{Lease, Log};
 use crate::models::Models;
 use crate::task::{Control, Journal, Task};
+use crate::tool_servers::ToolServers;
 use crate::tools::SubmitResult;
-use crate::{new_id, news, prompt, undo, variable};
-
-const LONGEST_TASK: u32 = 200_000;
+use crate::{Words, blocking, instructions, new_id, news, prompt, undo, variable};
 
 pub struct Engine {
     pub(crate) home: Home,
@@ -35,6 +35,7 @@ pub struct Engine {
     pub(crate) models: Models,
     pub(crate) undo: Store,
     pub(crate) probed: Probed,
+    pub(crate) tool_servers: ToolServers,
     toolchains: OnceCell<Arc<Toolchains>>,
     pub(crate) commands: Mutex<HashMap<String, Weak<Commands>>>,
     running: Mutex<HashMap<String, Arc<Control>>>,
@@ -45,7 +46,7 @@ pub struct Order {
     /// `None` starts a new one.
     pub conversation: Option<String>,
     /// `None` continues the conversation's last task.
-    pub text: Option<String>,
+    pub words: Option<Words>,
     pub terms: Terms,
     /// Somebody is there to answer questions.
     pub attended: bool,
@@ -67,24 +68,29 @@ impl Engine {
     /// Uses the data in `KALFA_HOME`, or else in the platform's data folder.
     pub fn open(screen: Screen) -> Result<Arc<Self>, Failure> {
         let home = Home::find()?;
-        let (keys, models, probed, toolchains, commands, running) = Default::default();
+        let (keys, models, probed, tool_servers, toolchains, commands, running) = Default::default();
         let (log, feed, undo) = (Log::open(&home)?, Feed::new(screen), undo::store(&home));
-        Ok(Arc::new(Self { home, log, feed, keys, models, undo, probed, toolchains, commands, running }))
+        Ok(Arc::new(Self { home, log, feed, keys, models, undo, probed, tool_servers, toolchains, commands, running }))
     }
 
     pub async fn start(self: &Arc<Self>, order: Order) -> Result<Running, Failure> {
-        order.text.as_deref().map(check_words).transpose()?;
+        order.words.as_ref().map(Words::check).transpose()?;
         let terms = order.terms;
         let submit = SubmitResult::new(terms.schema.as_ref())?;
         let folder = Arc::new(self.home.open_folder(&order.folder)?);
-        let endpoint = self.keys.endpoint(terms.model.provider, &self.log.settings()?).await?;
+        let settings = self.log.settings()?;
+        let endpoint = self.keys.endpoint(terms.model.provider, &settings).await?;
         let (sandbox, toolchains) = tokio::join!(self.sandbox(), self.toolchains());
         let sandbox = sandbox?;
-        let briefing = prompt::briefing(&folder, terms.mode, &sandbox, &toolchains);
+        let briefing = prompt::briefing(&folder, terms.mode, &sandbox, &toolchains)
+            + &prompt::own_tools(&settings.tool_servers)
+            + &instructions::for_model(&settings.instructions, &folder);
 
         let mut journal = self.journal(order.conversation.as_deref(), &folder).await?;
         let (conversation, after) = (journal.conversation().id.clone(), journal.last_seq());
-        let opening = opening(&journal, order.text, terms.clone(), briefing)?;
+        let kept = Kept::of(&self.home, &conversation);
+        let words = order.words.map(|words| words.taken_by(&kept)).transpose()?;
+        let opening = opening(&journal, words, terms.clone(), briefing)?;
         let news = prompt::changed_by_hand(&news::changed_by_hand(journal.entries(), &folder));
         // The tools are part of what a signature is bound to.
         let rebinds = last_terms(journal.entries()).is_some_and(|last| last.schema != terms.schema);
@@ -95,6 +101,7 @@ impl Engine {
             folder,
             endpoint,
             submit,
+            kept,
             commands,
             sandbox,
             toolchains,
@@ -136,10 +143,17 @@ impl Engine {
         self.running.lock().get(conversation).map(|control| control.stop.cancel()).is_some()
     }
 
-    /// Has the text join the next step, if this process is running the conversation. Returns whether it will.
-    pub fn queue(&self, conversation: &str, text: &str) -> Result<bool, Failure> {
-        check_words(text)?;
-        Ok(self.running.lock().get(conversation).is_some_and(|control| control.queue(text)))
+    /// Has the words join the next step, if this process is running the conversation. Returns whether it will.
+    pub fn queue(&self, conversation: &str, words: &Words) -> Result<bool, Failure> {
+        words.check()?;
+        let Some(control) = self.running.lock().get(conversation).cloned() else { return Ok(false) };
+        Ok(control.queue(words.clone().taken_by(&Kept::of(&self.home, conversation))?))
+    }
+
+    /// Readies files for a message to a task in the folder.
+    pub async fn attach(&self, folder: PathBuf, files: Vec<PathBuf>) -> Result<Vec<Attachment>, Failure> {
+        let home = self.home.clone();
+        blocking(move || attachments::pick(&home, &home.open_folder(&folder)?, &files)).await
     }
 
     /// Ends a paused task where it is.
@@ -247,16 +261,6 @@ impl Engine {
     }
 }
 
-fn check_words(text: &str) -> Result<(), Problem> {
-    if text.trim().is_empty() {
-        Err(Problem::EmptyTask)
-    } else if text.chars().nth(LONGEST_TASK as usize).is_some() {
-        Err(Problem::TaskTooLong { limit: LONGEST_TASK })
-    } else {
-        Ok(())
-    }
-}
-
 pub(crate) fn last_terms(entries: &[Entry]) -> Option<&Terms> {
     entries.iter().rev().find_map(|entry| match &entry.event {
         Event::TaskStarted { terms, .. } | Event::TaskContinued { terms, .. } => Some(terms),
@@ -265,14 +269,16 @@ pub(crate) fn last_terms(entries: &[Entry]) -> Option<&Terms> {
 }
 
 /// The event that starts or continues a task. The briefing is repeated only when it has changed.
-fn opening(journal: &Journal, text: Option<String>, terms: Terms, briefing: String) -> Result<Event, Problem> {
+fn opening(journal: &Journal, words: Option<Words>, terms: Terms, briefing: String) -> Result<Event, Problem> {
     let last = journal.newest_first().find_map(|event| match event {
         Event::TaskStarted { briefing, .. } | Event::TaskContinued { briefing, .. } => briefing.as_ref(),
         _ => None,
     });
     let briefing = (last != Some(&briefing)).then_some(briefing);
-    match (text, journal.conversation().activity) {
-        (Some(text), _) => Ok(Event::TaskStarted { task: new_id(), text, terms, briefing }),
+    match (words, journal.conversation().activity) {
+        (Some(Words { text, attachments }), _) => {
+            Ok(Event::TaskStarted { task: new_id(), text, attachments, terms, briefing })
+        }
         (None, Activity::Ended { status }) if status != Status::Done => Ok(Event::TaskContinued { terms, briefing }),
         (None, _) => Err(Problem::NothingToContinue),
     }

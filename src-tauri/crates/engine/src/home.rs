@@ -49,12 +49,28 @@ impl Home {
         self.subfolder(&format!("sandbox/tmp/{conversation}"))
     }
 
-    /// Removes the `/tmp` of conversations that haven't touched it for a week.
+    /// Copies of files that wait for their message.
+    pub fn staged(&self) -> Result<PathBuf, Failure> {
+        self.subfolder("staged")
+    }
+
+    pub fn kept(&self, conversation: &str, kind: &str) -> Result<PathBuf, Failure> {
+        self.subfolder(&format!("kept/{conversation}/{kind}"))
+    }
+
+    /// Where the person's tool servers start. In the folder, a file there could decide what they run.
+    pub fn tool_servers(&self) -> Result<PathBuf, Failure> {
+        self.subfolder("tools")
+    }
+
+    /// Removes the `/tmp` of conversations that haven't touched it for a week, and copies that have waited as long.
     pub fn sweep_tmp(&self, in_use: &str) {
-        for entry in fs::read_dir(self.0.join("sandbox/tmp")).into_iter().flatten().flatten() {
+        for entry in
+            ["sandbox/tmp", "staged"].iter().flat_map(|name| fs::read_dir(self.0.join(name))).flatten().flatten()
+        {
             let age = entry.metadata().and_then(|found| found.modified()).ok().and_then(|time| time.elapsed().ok());
             if age.is_some_and(|age| age > TMP_LIFETIME) && entry.file_name() != in_use {
-                fs::remove_dir_all(entry.path()).ok();
+                fs::remove_dir_all(entry.path()).or_else(|_| fs::remove_file(entry.path())).ok();
             }
         }
     }

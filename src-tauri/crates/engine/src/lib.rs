@@ -2,11 +2,13 @@
 //!
 //! [`Engine`] runs tasks for any screen. [`App`] adds what only the window needs. Neither knows Tauri.
 
+mod attachments;
 mod commands;
 mod context;
 mod engine;
 mod feed;
 mod home;
+mod instructions;
 mod keys;
 mod log;
 mod models;
@@ -14,16 +16,20 @@ mod news;
 mod prompt;
 mod spend;
 mod task;
+mod tool_servers;
 mod tools;
 mod undo;
 mod window;
+mod words;
 
 pub use engine::{Engine, Order, Running};
 pub use feed::Screen;
+pub use kalfa_documents::work_if_asked as read_documents_if_asked;
 pub use kalfa_sandbox::HostRule;
 pub use tools::read_schema;
 pub use undo::is_vast;
 pub use window::App;
+pub use words::Words;
 
 /// Milliseconds since 1970.
 fn now() -> i64 {
@@ -43,6 +49,16 @@ fn variable(name: &str) -> Option<String> {
 /// A variable in megabytes, as bytes.
 fn megabytes(name: &str) -> Option<u64> {
     variable(name)?.trim().parse::<u64>().ok()?.checked_mul(1_000_000)
+}
+
+/// A variable in seconds.
+fn seconds(name: &str) -> Option<std::time::Duration> {
+    let named = variable(name)?.trim().parse::<f32>().ok();
+    named.filter(|seconds| (0.001..1e6).contains(seconds)).map(std::time::Duration::from_secs_f32)
+}
+
+fn document_reader(stop: kalfa_folder::Stop<'_>) -> kalfa_documents::Reader<'_> {
+    kalfa_documents::Reader::new(seconds("KALFA_READ_SECONDS").unwrap_or(kalfa_documents::LONGEST_READING), stop)
 }
 
 /// Runs file or keyring work off the async threads.

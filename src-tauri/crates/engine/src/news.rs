@@ -16,9 +16,11 @@ pub(crate) fn changed_by_hand(entries: &[Entry], folder: &Folder) -> Vec<String>
     for Entry { at, event, .. } in entries {
         match event {
             Event::TaskStarted { .. } | Event::TaskContinued { .. } => told_until = at - CLOCK_LAG,
-            Event::CallStarted { action, .. } => command_start = matches!(action, Action::Run { .. }).then_some(*at),
+            Event::CallStarted { action, .. } => {
+                command_start = matches!(action, Action::Run { .. } | Action::Use { .. }).then_some(*at)
+            }
             Event::Answered { .. } => command_start = command_start.map(|_| *at),
-            Event::CallFinished { result, .. } => {
+            Event::CallFinished { result, .. } | Event::AttachmentRead { result, .. } => {
                 commands.extend(command_start.take().map(|start| start - CLOCK_LAG..=*at));
                 seen.extend(result.seen.iter().map(|seen| (&seen.path, &seen.hash)));
             }
@@ -31,7 +33,7 @@ pub(crate) fn changed_by_hand(entries: &[Entry], folder: &Folder) -> Vec<String>
         let changed_at = found.map_or(i64::MAX, |found| changed_at(&found));
         changed_at >= told_until
             && !commands.iter().any(|command| command.contains(&changed_at))
-            && !folder.locate(path).is_ok_and(|place| folder.has_hash(&place, hash))
+            && !folder.locate(path).is_ok_and(|place| folder.hash_of(&place).as_ref() == Some(*hash))
     };
     seen.into_iter().filter(is_news).map(|(path, _)| path.clone()).collect()
 }

@@ -4,6 +4,7 @@
 //! This crate knows nothing of models, sandboxes or storage.
 
 mod error;
+mod find;
 mod list;
 mod names;
 mod place;
@@ -21,12 +22,13 @@ use std::path::{Path, PathBuf};
 use cap_std::ambient_authority;
 use cap_std::fs::Dir;
 pub use error::FileError;
+pub use find::plain_letters;
 use kalfa_protocol::{Failure, Problem};
 pub use list::Overview;
 pub use place::{Place, is_git};
-pub use read::Page;
+pub use read::{Page, Span};
 use same_file::Handle;
-pub use search::{Hit, Query, SearchResult};
+pub use search::{Extract, Hit, Query, SearchResult};
 pub use view::{LARGEST_PICTURE, text_of, view_of};
 pub use walk::{REBUILDABLE_MARKS, REBUILDABLE_NAMES};
 pub use watch::{Change, Watcher};

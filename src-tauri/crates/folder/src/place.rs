@@ -26,6 +26,11 @@ impl Place {
         if self.is_root() { Path::new(".") } else { &self.0 }
     }
 
+    /// In lower case.
+    pub fn extension(&self) -> String {
+        self.0.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    }
+
     pub fn parent(&self) -> Self {
         Self(self.0.parent().map(Path::to_owned).unwrap_or_default())
     }

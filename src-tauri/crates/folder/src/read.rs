@@ -26,19 +26,18 @@ pub(crate) fn hash(bytes: &[u8]) -> String {
     blake3::hash(bytes).to_hex().to_string()
 }
 
-impl Folder {
-    /// Lines from number `first` on: at most `most` of them, in about `budget` bytes.
-    pub fn read_page(
-        &self,
-        file: &Place,
-        first: u64,
-        most: usize,
-        budget: usize,
-        stop: Stop<'_>,
-    ) -> Result<Page, FileError> {
-        let (start, rest) = self.read_start(file, LARGEST_EDITABLE)?;
-        let mut page = Page { hash: rest.is_none().then(|| hash(&start)), ..Page::default() };
-        let mut lines = Lines::new(decoded(start, rest)?, stop);
+/// Lines from number `first` on: at most `most` of them, in about `budget` bytes.
+#[derive(Clone, Copy)]
+pub struct Span {
+    pub first: u64,
+    pub most: usize,
+    pub budget: usize,
+}
+
+impl Page {
+    /// `text` is UTF-8.
+    pub fn of(text: impl Read, Span { first, most, budget }: Span, stop: Stop<'_>) -> Result<Self, FileError> {
+        let (mut page, mut lines) = (Self::default(), Lines::new(text, stop));
         let (mut line, mut used) = (Vec::new(), 0);
         while lines.start_of_next(&mut line, LONGEST_LINE.min(budget / 2))? {
             if lines.number < first {
@@ -52,19 +51,36 @@ impl Folder {
             page.lines.push((lines.number, whole_characters(&line)));
             page.cut.extend(lines.unfinished.then_some(lines.number));
         }
-        Ok(Page { last_line: lines.number, ..page })
+        Ok(Self { last_line: lines.number, ..page })
+    }
+}
+
+impl Folder {
+    pub fn read_page(&self, file: &Place, span: Span, stop: Stop<'_>) -> Result<Page, FileError> {
+        let (start, rest) = self.read_start(file, LARGEST_EDITABLE)?;
+        let hash = rest.is_none().then(|| hash(&start));
+        Ok(Page { hash, ..Page::of(decoded(start, rest)?, span, stop)? })
+    }
+
+    pub fn open_file(&self, file: &Place) -> Result<std::fs::File, FileError> {
+        Ok(self.open_regular(file)?.into_std())
+    }
+
+    /// A file's first kilobyte, which tells its kind.
+    pub fn glance(&self, file: &Place) -> Result<Vec<u8>, FileError> {
+        Ok(self.read_start(file, 1024)?.0)
     }
 
     /// A regular file from its start, with the name of its encoding if it is text.
     pub fn open_with_encoding(&self, file: &Place) -> Result<(std::fs::File, Option<&'static str>), FileError> {
         let (start, rest) = self.read_start(file, 64 << 10)?;
         let encoding = Format::detect(&start, rest.is_none()).ok().map(|format| format.encoding_name());
-        Ok((self.open_regular(file)?.into_std(), encoding))
+        Ok((self.open_file(file)?, encoding))
     }
 
-    /// Whether the file still has the content with this hash.
-    pub fn has_hash(&self, file: &Place, seen: &str) -> bool {
-        self.read_start(file, LARGEST_EDITABLE).is_ok_and(|(bytes, rest)| rest.is_none() && hash(&bytes) == seen)
+    /// `None` if it can't be read, or is too large to be changed.
+    pub fn hash_of(&self, file: &Place) -> Option<String> {
+        self.read_start(file, LARGEST_EDITABLE).ok().filter(|(_, rest)| rest.is_none()).map(|(bytes, _)| hash(&bytes))
     }
 
     /// Up to `most` bytes of a regular file, and the file itself if it goes on.

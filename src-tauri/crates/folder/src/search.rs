@@ -1,5 +1,6 @@
 use std::convert::Infallible;
 use std::ffi::OsStr;
+use std::io::Read;
 use std::ops::Range;
 
 use globset::{Glob, GlobBuilder, GlobMatcher};
@@ -15,6 +16,9 @@ use crate::{FileError, Folder, LARGEST_EDITABLE, Place, Stop};
 const PIECE: usize = 4 << 20;
 const OVERLAP: usize = 4 << 10;
 const EXCERPT: usize = 400;
+
+/// Gives the text of a file that isn't text itself, if it has any.
+pub type Extract<'a> = &'a mut dyn FnMut(&Place) -> Option<String>;
 
 pub struct Query {
     pattern: Regex,
@@ -100,11 +104,24 @@ impl ast::Visitor for Literals {
 
 impl Folder {
     /// Searches one file, or all below a folder, for up to `most` lines.
-    pub fn search(&self, start: &Place, query: &Query, most: usize, stop: Stop<'_>) -> Result<SearchResult, FileError> {
+    pub fn search(
+        &self,
+        start: &Place,
+        query: &Query,
+        most: usize,
+        extract: Extract<'_>,
+        stop: Stop<'_>,
+    ) -> Result<SearchResult, FileError> {
         let mut result = SearchResult::default();
+        let mut search_file = |file: &Place, result: &mut SearchResult| match self.text(file) {
+            Err(FileError::Binary) => {
+                result.add(file, extract(file).ok_or(FileError::Binary)?.as_bytes(), query, most, stop)
+            }
+            text => result.add(file, text?, query, most, stop),
+        };
         let kind = self.dir.metadata(start.path())?.file_type();
         if !kind.is_dir() {
-            return self.search_file(start, query, most, stop, &mut result).map(|()| result);
+            return search_file(start, &mut result).map(|()| result);
         }
         let mut pending = vec![(start.clone(), kind)];
         while let Some((place, kind)) = pending.pop().filter(|_| !result.has_more) {
@@ -114,41 +131,44 @@ impl Folder {
                 result.skipped_folders.push(place);
             } else if kind.is_dir() {
                 pending.extend(self.children(&place).unwrap_or_default().into_iter().rev());
-            } else if kind.is_file()
-                && query.covers(&place)
-                && self.search_file(&place, query, most, stop, &mut result).is_err()
-            {
+            } else if kind.is_file() && query.covers(&place) && search_file(&place, &mut result).is_err() {
                 result.skipped_files += 1;
             }
         }
         Ok(result)
     }
 
-    fn search_file(
-        &self,
-        file: &Place,
-        query: &Query,
-        most: usize,
-        stop: Stop<'_>,
-        result: &mut SearchResult,
-    ) -> Result<(), FileError> {
+    fn text(&self, file: &Place) -> Result<impl Read + use<>, FileError> {
         // A glance first, so that a folder of videos isn't read through.
         let (start, rest) = self.read_start(file, 64 << 10)?;
         let goes_on = rest.is_some();
-        let mut text = decoded(start, rest)?;
-        if goes_on {
-            let (start, rest) = self.read_start(file, LARGEST_EDITABLE)?;
-            text = decoded(start, rest)?;
+        let text = decoded(start, rest)?;
+        if !goes_on {
+            return Ok(text);
         }
+        let (start, rest) = self.read_start(file, LARGEST_EDITABLE)?;
+        decoded(start, rest)
+    }
+}
+
+impl SearchResult {
+    fn add(
+        &mut self,
+        file: &Place,
+        text: impl Read,
+        query: &Query,
+        most: usize,
+        stop: Stop<'_>,
+    ) -> Result<(), FileError> {
         let (mut lines, mut piece, mut last_hit) = (Lines::new(text, stop), Vec::new(), 0);
         while lines.piece(&mut piece, PIECE)? {
             if let Some(found) = query.pattern.find(&piece).filter(|_| last_hit != lines.number) {
-                result.has_more = result.hits.len() >= most;
-                if result.has_more {
+                self.has_more = self.hits.len() >= most;
+                if self.has_more {
                     break;
                 }
                 last_hit = lines.number;
-                result.hits.push(Hit { file: file.clone(), line: last_hit, text: excerpt(&piece, found.range()) });
+                self.hits.push(Hit { file: file.clone(), line: last_hit, text: excerpt(&piece, found.range()) });
             }
             piece.drain(..if lines.unfinished { piece.len() - OVERLAP } else { piece.len() });
         }

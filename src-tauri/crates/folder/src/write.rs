@@ -40,6 +40,21 @@ impl Folder {
         }
     }
 
+    /// Creates or replaces a file of any kind.
+    pub fn write_bytes(&self, file: &Place, bytes: &[u8], seen: Option<&str>) -> Result<Written, FileError> {
+        if self.belongs_to_git(file) {
+            return Err(FileError::GitData);
+        }
+        match self.open_regular(file) {
+            Ok(old) if old.metadata()?.permissions().readonly() => return Err(FileError::ReadOnly),
+            Ok(_) if seen.is_some() && self.hash_of(file).as_deref() != seen => return Err(FileError::Changed),
+            Ok(_) => {}
+            Err(FileError::NotFound) => self.dir.create_dir_all(file.parent().path())?,
+            Err(other) => return Err(other),
+        }
+        self.save(file, bytes)
+    }
+
     /// Also returns the number of replacements.
     pub fn edit(&self, file: &Place, edit: &Edit<'_>, seen: Option<&str>) -> Result<(Written, usize), FileError> {
         let (format, text) = self.load_for_change(file, seen)?;

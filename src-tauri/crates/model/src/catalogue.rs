@@ -31,6 +31,8 @@ pub struct ModelInfo {
     pub(crate) tools_need_no_reasoning: bool,
     #[serde(default)]
     pub(crate) pictures: bool,
+    /// Whether it takes PDFs, where its provider says.
+    pub(crate) pdfs: Option<bool>,
     #[serde(default)]
     pub(crate) efforts: Vec<Effort>,
     /// The request parameters that it takes, where its provider lists them.
@@ -43,6 +45,13 @@ pub struct ModelInfo {
     own_price: bool,
     /// Empty when the price is unknown.
     pub(crate) prices: Vec<Tier>,
+}
+
+/// What a model takes besides text.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Sight {
+    pub pictures: bool,
+    pub pdfs: bool,
 }
 
 /// USD per million tokens, for prompts of more than `above` tokens.
@@ -74,7 +83,8 @@ impl ModelInfo {
             max_output: None,
             adaptive_thinking: false,
             tools_need_no_reasoning: false,
-            pictures: false,
+            pictures: model.id.contains("claude"),
+            pdfs: None,
             efforts: Vec::new(),
             parameters: None,
             is_local: model.provider == Provider::Local,
@@ -123,6 +133,11 @@ impl ModelInfo {
 
     pub fn is_claude(&self) -> bool {
         self.provider == Provider::Anthropic || self.id.contains("claude") || self.id.contains("anthropic/")
+    }
+
+    pub fn sight(&self) -> Sight {
+        let is_first_party = self.provider == Provider::Anthropic || Self::bundled(&self.model_ref()).is_some();
+        Sight { pictures: self.pictures, pdfs: self.pdfs.unwrap_or(self.pictures && is_first_party && !self.is_local) }
     }
 
     pub fn takes(&self, parameter: &str) -> bool {

@@ -116,6 +116,7 @@ impl Report {
             _ if self.says(WRONG_KEY) => Problem::WrongKey { provider },
             _ if self.says(TOO_LONG) => Problem::TooLong,
             413 => Problem::TooLong,
+            _ if self.says(BAD_MEDIA) => Problem::Rejected { provider },
             _ if self.says(NO_TOOLS) => Problem::NoTools { model },
             403 => Problem::NotPermitted { provider },
             400 | 404 | 410 if !model.is_empty() && self.names_a_missing_model() => Problem::ModelGone { model },
@@ -144,6 +145,7 @@ const NO_CREDIT: &[&str] = &[
 const WRONG_KEY: &[&str] = &["invalid_api_key", "api key not valid", "incorrect api key"];
 const TOO_LONG: &[&str] =
     &["prompt is too long", "maximum context length", "context_length_exceeded", "exceed_context_size"];
+const BAD_MEDIA: &[&str] = &["image input", "image_url", "support image", "process image", "load image", "multimodal"];
 const NO_TOOLS: &[&str] =
     &["--jinja", "does not support tools", "support tool use", "function tools with reasoning_effort"];
 

@@ -16,7 +16,7 @@ mod retry;
 mod sign_in;
 mod stream;
 
-pub use catalogue::{ModelInfo, bundled_models};
+pub use catalogue::{ModelInfo, Sight, bundled_models};
 pub use client::Client;
 pub use endpoint::{Endpoint, default_server};
 pub use error::{ModelError, Remedy};

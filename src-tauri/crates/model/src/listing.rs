@@ -25,9 +25,11 @@ pub(crate) fn listed_model(provider: Provider, entry: &Value) -> Option<ModelInf
     if let Some(adaptive) = entry.pointer("/capabilities/thinking/types/adaptive/supported").and_then(Value::as_bool) {
         info.adaptive_thinking = adaptive;
     }
-    let pictures = entry.pointer("/architecture/input_modalities").and_then(Value::as_array);
-    let pictures = pictures.map(|kinds| kinds.contains(&"image".into()));
-    info.pictures = pictures.or(entry["capabilities"]["image_input"]["supported"].as_bool()).unwrap_or(info.pictures);
+    let takes = |modality: &str, capability: &str| {
+        let listed = entry["architecture"]["input_modalities"].as_array().map(|all| all.contains(&modality.into()));
+        listed.or(entry["capabilities"][capability]["supported"].as_bool())
+    };
+    (info.pictures, info.pdfs) = (takes("image", "image_input").unwrap_or(info.pictures), takes("file", "pdf_input"));
     info.efforts = efforts(entry).unwrap_or(info.efforts);
     info.parameters = serde_json::from_value(entry["supported_parameters"].clone()).ok();
     if provider == Provider::OpenRouter {

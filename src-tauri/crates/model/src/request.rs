@@ -1,5 +1,7 @@
-use kalfa_protocol::{Block, Effort, ToolCall};
-use serde_json::{Map, Value};
+use std::collections::HashMap;
+
+use kalfa_protocol::{Block, Effort, Media, ToolCall};
+use serde_json::{Map, Value, json};
 
 use crate::ModelInfo;
 
@@ -10,6 +12,8 @@ pub struct Request<'a> {
     pub system: &'a str,
     pub tools: &'a [ToolSpec],
     pub messages: &'a [Message],
+    /// The content of the messages' media in base64, by hash.
+    pub media: &'a HashMap<String, String>,
     pub output_limit: u64,
     /// The most tokens that the prompt can come to. It is charged if the provider's count never arrives.
     pub most_prompt_tokens: u64,
@@ -25,6 +29,12 @@ impl Request<'_> {
     pub(crate) fn is_cached(&self) -> bool {
         !self.tools.is_empty() && self.model.is_claude()
     }
+
+    /// `part` spells one of them for the protocol, given its content.
+    pub(crate) fn media_parts(&self, all: &[Media], part: fn(&Media, &str) -> Value) -> Vec<Value> {
+        let gone = || text_part("[Kalfa] This picture is no longer stored. Read its file again.");
+        all.iter().map(|media| self.media.get(&media.hash).map_or_else(gone, |data| part(media, data))).collect()
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -37,6 +47,8 @@ pub struct ToolSpec {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Message {
     User(Vec<String>),
+    /// From the person.
+    Media(Vec<Media>),
     Assistant(Vec<Block>),
     Result(ToolResult),
 }
@@ -46,6 +58,11 @@ pub struct ToolResult {
     pub call: String,
     pub text: String,
     pub is_error: bool,
+    pub media: Vec<Media>,
+}
+
+pub(crate) fn text_part(text: &str) -> Value {
+    json!({"type": "text", "text": text})
 }
 
 /// Providers reject a history that holds broken arguments, even the model's own.

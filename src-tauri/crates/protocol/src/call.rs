@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Remark, Uncovered};
+use crate::{Media, Remark, Uncovered};
 
 /// The facts of a tool call, from which activity lines and questions are worded.
 ///
@@ -35,6 +35,12 @@ pub enum Action {
     },
     Job {
         stops: bool,
+    },
+    /// A tool of the person's own. `arguments` is JSON.
+    Use {
+        server: String,
+        tool: String,
+        arguments: String,
     },
     /// Hands in the task's result.
     Submit,
@@ -73,6 +79,9 @@ pub struct CallResult {
     #[ts(skip)]
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seen: Option<Seen>,
+    #[ts(skip)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub media: Vec<Media>,
 }
 
 impl CallResult {
@@ -85,6 +94,7 @@ impl CallResult {
             remark: None,
             millis: 0,
             seen: None,
+            media: Vec::new(),
         }
     }
 
@@ -107,6 +117,8 @@ pub enum Question {
     AskFirst,
     /// There is no sandbox, so the command can reach whatever the person can.
     Unsandboxed,
+    /// It is a tool of the person's own, which acts outside the sandbox and beyond undo.
+    OwnTool,
     /// It would change files that undo couldn't bring back.
     Irreversible { files: Uncovered },
 }

@@ -1,6 +1,8 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::Unreadable;
+
 /// A limit for which a command was ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
@@ -12,7 +14,7 @@ pub enum Exceeded {
     Disk,
 }
 
-/// What a person should know of a command, beyond its exit code.
+/// What a person should know of a call, beyond its outcome.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Remark {
@@ -24,6 +26,11 @@ pub enum Remark {
     /// It needs a program that this computer lacks.
     Missing {
         program: String,
+    },
+    /// The model can't take the picture, or the scanned pages.
+    NotSeen,
+    Unreadable {
+        cause: Unreadable,
     },
 }
 

@@ -3,7 +3,8 @@ use serde_json::Value;
 use ts_rs::TS;
 
 use crate::{
-    Action, Block, CallResult, Ceiling, Charge, Direction, Effort, Failure, ModelRef, Question, Reached, Restored,
+    Action, Attachment, Block, CallResult, Ceiling, Charge, Direction, Effort, Failure, ModelRef, Question, Reached,
+    Restored,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -61,10 +62,11 @@ pub enum Status {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Event {
-    /// `text` is the person's words. `briefing` is for the model alone: the date and mode, when they are news.
+    /// `text` is the person's words. `briefing` is for the model alone: the date, mode and instructions, when they are news.
     TaskStarted {
         task: String,
         text: String,
+        attachments: Vec<Attachment>,
         terms: Terms,
         briefing: Option<String>,
     },
@@ -76,6 +78,19 @@ pub enum Event {
     /// The person's words, typed while the task ran.
     Interjected {
         text: String,
+        attachments: Vec<Attachment>,
+    },
+    /// What the model gets of the first attachment that hadn't been read.
+    AttachmentRead {
+        attachment: Attachment,
+        result: CallResult,
+    },
+    /// The pictures and scans of the entries from `first` to `last` aren't sent again: the provider `refused` them,
+    /// or a request can't hold so many.
+    MediaDropped {
+        first: u64,
+        last: u64,
+        refused: bool,
     },
     /// One request's cost, whether or not it gave a reply.
     Charged {
@@ -150,4 +165,14 @@ pub struct Entry {
     /// Milliseconds since 1970.
     pub at: i64,
     pub event: Event,
+}
+
+impl Event {
+    /// What a call or an attachment gave.
+    pub fn result(&self) -> Option<&CallResult> {
+        match self {
+            Self::CallFinished { result, .. } | Self::AttachmentRead { result, .. } => Some(result),
+            _ => None,
+        }
+    }
 }

@@ -1,6 +1,8 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::{Passage, Unreadable};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum FileKind {
@@ -38,6 +40,15 @@ pub enum FileView {
     },
     Picture {
         data_url: String,
+        size: u64,
+    },
+    Document {
+        passages: Vec<Passage>,
+        size: u64,
+        partial: bool,
+    },
+    Unreadable {
+        cause: Unreadable,
         size: u64,
     },
     /// Nothing that the viewer can show.

@@ -4,6 +4,7 @@
 
 mod call;
 mod commands;
+mod document;
 mod event;
 mod files;
 mod model;
@@ -14,11 +15,13 @@ mod sandbox;
 mod spend;
 mod state;
 mod summary;
+mod tool_server;
 mod undo;
 mod update;
 
 pub use call::*;
 pub use commands::*;
+pub use document::*;
 pub use event::*;
 pub use files::*;
 pub use model::*;
@@ -29,5 +32,6 @@ pub use sandbox::*;
 pub use spend::*;
 pub use state::*;
 pub use summary::*;
+pub use tool_server::*;
 pub use undo::*;
 pub use update::*;

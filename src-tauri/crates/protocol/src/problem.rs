@@ -83,6 +83,21 @@ pub enum Problem {
     #[error("{path} can't be opened. It may be protected, or lead outside the folder.")]
     FileUnreadable { path: String },
 
+    #[error("{path} is over {megabytes} MB, too large to attach.")]
+    TooLargeToAttach { path: String, megabytes: u64 },
+    #[error("A message can have {limit} attachments. Put the files in the folder instead.")]
+    TooManyAttachments { limit: u32 },
+    #[error("{path} is not a file that you may read, so it can't be attached.")]
+    NotAttachable { path: String },
+    #[error("Instructions can be {limit} characters long. Shorten them.")]
+    InstructionsTooLong { limit: u32 },
+    #[error("{path} has changed since it was opened here. Copy your text, then open it again.")]
+    ChangedMeanwhile { path: String },
+    #[error("That doesn't describe a tool server.")]
+    BadToolServer,
+    #[error("The tool server {name} could not be started or reached.")]
+    ToolServerDown { name: String },
+
     #[error("The disk is full, so Kalfa can't go on. Nothing was lost. Free some space, then try again.")]
     DiskFull,
     #[error(

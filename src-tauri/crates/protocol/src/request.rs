@@ -3,9 +3,9 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    AllowedHost, Changes, Comparison, Direction, Effort, FileView, HostAnswer, Limits, Listing, LocalServer, Mode,
-    ModelOption, ModelRef, Money, PreviewTarget, Provider, Resolution, RestoreStep, Restored, SandboxChoice,
-    SpendReport, UndoSpace,
+    AllowedHost, Attachment, Changes, Comparison, Direction, Effort, FileView, HostAnswer, Limits, Listing,
+    LocalServer, Mode, ModelOption, ModelRef, Money, PreviewTarget, Provider, Resolution, RestoreStep, Restored,
+    SandboxChoice, SpendReport, UndoSpace,
 };
 
 /// What the window can ask for. Each is answered by the `Response` of the same name, else by `done`.
@@ -25,6 +25,44 @@ pub enum Request {
     ViewFile {
         path: String,
     },
+    /// Files of the open folder whose paths hold these words.
+    FindFiles {
+        words: String,
+    },
+    /// Keeps a copy of what was pasted, until a task takes it. `data` is in base64.
+    AttachPasted {
+        name: String,
+        data: String,
+    },
+    ReadInstructions {
+        scope: Scope,
+    },
+    /// `seen` is the text as it was read, so that a newer one isn't overwritten.
+    SaveInstructions {
+        scope: Scope,
+        text: String,
+        seen: String,
+    },
+
+    /// Takes the usual `mcpServers` JSON, and tries each server. One of the same name is replaced.
+    AddToolServers {
+        #[ts(type = "string")]
+        definition: SecretString,
+        /// Only for servers without variables and headers.
+        without_keyring: bool,
+    },
+    RemoveToolServer {
+        name: String,
+    },
+    /// Starts it anew, and lists its tools.
+    CheckToolServer {
+        name: String,
+    },
+    SetToolAlways {
+        server: String,
+        tool: String,
+        always: bool,
+    },
 
     /// Sends the conversation's entries after `after`, then what is live, then all that follows.
     /// It ends the watch before it.
@@ -36,6 +74,7 @@ pub enum Request {
     StartTask {
         conversation: Option<String>,
         text: String,
+        attachments: Vec<Attachment>,
     },
     ContinueTask {
         conversation: String,
@@ -159,6 +198,13 @@ pub enum Request {
     SetHistoryAside,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    ThisFolder,
+    AllFolders,
+}
+
 #[derive(Clone, Debug, Deserialize, TS)]
 pub struct RestoreOrder {
     pub conversation: String,
@@ -181,6 +227,9 @@ pub enum Response {
     Done,
     ListFolder { listing: Listing },
     ViewFile { view: FileView },
+    FindFiles { files: Vec<Attachment> },
+    AttachPasted { attachment: Attachment },
+    ReadInstructions { text: String },
     StartTask { conversation: String, queued: bool },
     SpendReport { report: SpendReport },
     FindLocal { ports: Vec<u16>, servers: Vec<LocalServer> },

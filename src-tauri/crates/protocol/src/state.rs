@@ -3,6 +3,7 @@ use ts_rs::TS;
 
 use crate::{
     AllowedHost, Effort, Failure, Limits, Mode, ModelOption, Provider, Readiness, SandboxOptions, SandboxState,
+    ServerState, ToolServer,
 };
 
 /// All that the window shows outside a conversation.
@@ -26,6 +27,7 @@ pub struct AppState {
     pub allowed_hosts: Vec<AllowedHost>,
     pub sandbox: SandboxState,
     pub sandbox_options: SandboxOptions,
+    pub tool_servers: Vec<(ToolServer, ServerState)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]

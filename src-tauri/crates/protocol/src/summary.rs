@@ -84,6 +84,8 @@ impl Conversation {
                 self.activity = Activity::Ended { status: *status };
             }
             Event::Interjected { .. }
+            | Event::AttachmentRead { .. }
+            | Event::MediaDropped { .. }
             | Event::Compacted { .. }
             | Event::Submitted { .. }
             | Event::Noted { .. }

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Failure, FileView};
+use crate::{CellChange, Failure, FileView};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
@@ -181,6 +181,10 @@ pub struct DiffLine {
 pub enum Comparison {
     Lines {
         lines: Vec<DiffLine>,
+        omitted: u64,
+    },
+    Cells {
+        changes: Vec<CellChange>,
         omitted: u64,
     },
     /// For what isn't text. A side is `None` where there was no file.

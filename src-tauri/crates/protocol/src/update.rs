@@ -1,7 +1,7 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{AppState, CommandsView, Conversation, Entry, Failure, MonthSpend};
+use crate::{AppState, Attachment, CommandsView, Conversation, Entry, Failure, MonthSpend};
 
 /// What is happening right now. It is shown but not stored, and the conversation's next entry replaces all of it.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -67,6 +67,10 @@ pub enum Update {
     /// Something changed directly inside these folders, which were listed or viewed before.
     FilesChanged {
         folders: Vec<String>,
+    },
+    /// The person picked or dropped these files for their next message.
+    Attached {
+        attachments: Vec<Attachment>,
     },
     /// A failure that belongs to no request and could not be logged, such as a full disk during a task.
     Trouble {

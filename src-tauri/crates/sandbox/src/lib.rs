@@ -30,6 +30,7 @@ pub use job::{Ending, Job, Progress};
 pub use linux::apparmor::allow_namespaces;
 pub use network::{Network, Stream};
 pub use output::Output;
+pub use process::Unconfined;
 pub use proxy::{Destination, HostRule, Warden};
 pub use toolchains::Toolchains;
 pub use watchdog::Limits;

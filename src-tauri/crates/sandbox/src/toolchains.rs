@@ -90,8 +90,13 @@ impl Toolchains {
         self.shown.iter().filter(move |path| !path.ancestors().any(is_inside))
     }
 
+    /// The value for `PATH`.
+    pub fn path(&self) -> OsString {
+        env::join_paths(self.search_path()).unwrap_or_else(|_| SYSTEM_PATH.into())
+    }
+
     pub(crate) fn environment(&self) -> Vec<(&'static str, OsString)> {
-        let path = ("PATH", env::join_paths(self.search_path()).unwrap_or_else(|_| SYSTEM_PATH.into()));
+        let path = ("PATH", self.path());
         [path].into_iter().chain(self.rustup.clone().map(|rustup| ("RUSTUP_HOME", rustup.into()))).collect()
     }
 

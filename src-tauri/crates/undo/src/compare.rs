@@ -18,8 +18,13 @@ const CONTEXT: usize = 2;
 const EFFORT: Duration = Duration::from_millis(300);
 
 impl Store {
-    /// `id` is that of one of the task's changes.
-    pub fn compare(&self, task: &str, id: i64) -> Result<Comparison> {
+    /// `id` is that of one of the task's changes. `documents` gets both sides of what isn't text.
+    pub fn compare(
+        &self,
+        task: &str,
+        id: i64,
+        documents: impl FnOnce(&[u8], &[u8]) -> Option<Comparison>,
+    ) -> Result<Comparison> {
         let db = self.connect()?;
         records::check_not_expired(&db, task)?;
         let records = records::load_path(&db, task, id)?;
@@ -28,7 +33,12 @@ impl Store {
         let [before, after] = states.map(|state| self.content(&db, state));
         let (before, after) = (before?, after?);
         if let (Some(before), Some(after)) = (text(&before), text(&after)) {
-            return Ok(lines(&before, &after));
+            return Ok(compare_lines(&before, &after));
+        }
+        if let Some(comparison) =
+            before.as_ref().zip(after.as_ref()).and_then(|(before, after)| documents(before, after))
+        {
+            return Ok(comparison);
         }
         let side = |state: &State, content: Option<Vec<u8>>| {
             let size = state.as_ref()?.size()?;
@@ -65,7 +75,7 @@ fn text(content: &Option<Vec<u8>>) -> Option<String> {
     text_of(content.as_deref().filter(|bytes| bytes.len() <= LARGEST_TEXT)?)
 }
 
-fn lines(before: &str, after: &str) -> Comparison {
+pub fn compare_lines(before: &str, after: &str) -> Comparison {
     let diff = TextDiff::configure().timeout(EFFORT).diff_lines(before, after);
     let (mut lines, mut omitted, deadline) = (Vec::new(), 0, Instant::now() + EFFORT);
     for group in diff.grouped_ops(CONTEXT) {

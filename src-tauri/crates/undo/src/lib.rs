@@ -29,6 +29,7 @@ use std::io;
 use std::path::PathBuf;
 
 pub use collect::Keep;
+pub use compare::compare_lines;
 pub use held::{Guards, Held};
 pub use jobs::JobWatch;
 use kalfa_folder::Stop;

@@ -5,7 +5,7 @@ use kalfa_protocol::{Action, Block, Entry, Event, Outcome};
 
 use super::History;
 use super::size::{BYTES_PER_TOKEN, Size};
-use crate::prompt;
+use crate::{attachments, prompt};
 
 /// Beyond this, every step is dear and answers get worse, however large the model's window is.
 const LARGEST_WINDOW: u64 = 150_000;
@@ -102,15 +102,21 @@ impl Cut {
             Event::TaskStarted { briefing, .. } | Event::TaskContinued { briefing, .. } => briefing.clone(),
             _ => None,
         });
-        let opening =
-            prompt::compacted(briefing, earlier, &summary, current.iter().filter_map(words).cloned().collect());
+        let attached = before.iter().filter_map(|entry| match &entry.event {
+            Event::AttachmentRead { attachment, .. } => Some(attachments::path(attachment)),
+            _ => None,
+        });
+        let attached =
+            prompt::names(&attached.collect::<Vec<_>>()).map(|names| format!("\nAttached by the person: {names}"));
+        let notes = summary.clone() + &attached.unwrap_or_default();
+        let opening = prompt::compacted(briefing, earlier, &notes, current.iter().filter_map(words).cloned().collect());
         Event::Compacted { opening, summary, first_kept, by_model }
     }
 }
 
 fn words(entry: &Entry) -> Option<&String> {
     match &entry.event {
-        Event::TaskStarted { text, .. } | Event::Interjected { text } => Some(text),
+        Event::TaskStarted { text, .. } | Event::Interjected { text, .. } => Some(text),
         _ => None,
     }
 }
@@ -123,6 +129,7 @@ fn lines(message: &Message, longest: usize) -> Vec<String> {
     };
     match message {
         Message::User(parts) => vec![format!("User: {}", ends(&parts.join("\n"), longest.max(500)))],
+        Message::Media(_) => Vec::new(),
         Message::Assistant(blocks) => blocks.iter().filter_map(of_block).collect(),
         Message::Result(result) => vec![format!("Result: {}", ends(&result.text, longest))],
     }
@@ -147,6 +154,7 @@ fn bare_summary(entries: &[Entry], first_kept: u64) -> String {
                 }
                 Action::Write { path, .. } | Action::Edit { path, .. } => format!("\nChanged {path}"),
                 Action::Run { command } => format!("\nRan {}", ends(command, 120)),
+                Action::Use { server, tool, .. } => format!("\nUsed {tool} of {server}"),
                 Action::Job { .. } | Action::Submit | Action::Invalid { .. } => continue,
             },
             Event::CallFinished { result, .. } if result.outcome != Outcome::Done || result.exit_code > Some(0) => {

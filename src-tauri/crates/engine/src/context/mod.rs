@@ -4,13 +4,15 @@
 //! reasoning depend on that.
 
 mod compact;
+mod media;
 mod size;
 
 use std::collections::HashMap;
 
 pub(crate) use compact::{Cut, Window};
-use kalfa_model::{Message, ToolResult};
-use kalfa_protocol::{Block, CallResult, Entry, Event, ModelRef, Outcome, Provider, ToolCall, reply_calls};
+use kalfa_model::{Message, Sight, ToolResult};
+use kalfa_protocol::{Block, CallResult, Entry, Event, Media, ModelRef, Outcome, Provider, ToolCall, reply_calls};
+use media::Filter;
 pub(crate) use size::Size;
 
 use crate::prompt::{self, CALL_NOT_RUN, GO_ON};
@@ -22,15 +24,17 @@ pub(crate) struct History {
     sources: Vec<u64>,
     /// The provider's own count for the first so many messages, with the system prompt and the tools.
     counted: Option<(usize, u64)>,
+    /// The pictures and scans in the messages, each with the number of its own entry.
+    pub media: Vec<(u64, Media)>,
 }
 
 impl History {
-    pub fn of(entries: &[Entry], reader: &ModelRef) -> Self {
+    pub fn of(entries: &[Entry], reader: &ModelRef, sight: Sight) -> Self {
         let mut history = Self::default();
-        let (mut first_kept, mut rewritten_at) = (0, 0);
+        let (mut first_kept, mut rewritten_at, filter) = (0, 0, Filter::of(entries, sight));
         for entry in entries {
             match &entry.event {
-                Event::ReasoningDropped => rewritten_at = entry.seq,
+                Event::ReasoningDropped | Event::MediaDropped { .. } => rewritten_at = entry.seq,
                 Event::Compacted { opening, first_kept: first, .. } => {
                     (first_kept, rewritten_at, history) = (*first, entry.seq, Self::default());
                     history.push(0, Message::User(opening.clone()));
@@ -40,10 +44,10 @@ impl History {
         }
         let entries = &entries[entries.partition_point(|entry| entry.seq < first_kept)..];
         let results = entries.iter().filter_map(|entry| match &entry.event {
-            Event::CallFinished { call, result } => Some((call.as_str(), result)),
+            Event::CallFinished { call, result } => Some((call.as_str(), (entry.seq, result))),
             _ => None,
         });
-        let results: HashMap<&str, &CallResult> = results.collect();
+        let results: HashMap<&str, (u64, &CallResult)> = results.collect();
 
         let mut last_charge = None;
         for Entry { seq, event, .. } in entries {
@@ -61,12 +65,22 @@ impl History {
                     }
                     for call in reply_calls(blocks) {
                         let result = results.get(call.id.as_str());
-                        let text = result.map_or(CALL_NOT_RUN, |result| &result.text).to_owned();
-                        let is_error = result.is_none_or(|result| result.outcome != Outcome::Done);
+                        let (text, media) = match result {
+                            Some((seq, result)) => filter.apply(*seq, result, &mut history.media),
+                            None => (CALL_NOT_RUN.to_owned(), Vec::new()),
+                        };
+                        let is_error = result.is_none_or(|(_, result)| result.outcome != Outcome::Done);
                         history.push(
                             *seq,
-                            Message::Result(ToolResult { call: author.call_id(call, reader), text, is_error }),
+                            Message::Result(ToolResult { call: author.call_id(call, reader), text, is_error, media }),
                         );
+                    }
+                }
+                Event::AttachmentRead { attachment, result } => {
+                    let (text, media) = filter.apply(*seq, result, &mut history.media);
+                    history.push(*seq, Message::User(vec![prompt::attached(attachment, &text)]));
+                    if !media.is_empty() {
+                        history.push(*seq, Message::Media(media));
                     }
                 }
                 other => user_parts(other).into_iter().for_each(|parts| history.push(*seq, Message::User(parts))),
@@ -101,7 +115,7 @@ impl History {
 fn user_parts(event: &Event) -> Option<Vec<String>> {
     match event {
         Event::TaskStarted { text, briefing, .. } => Some(briefing.iter().chain([text]).cloned().collect()),
-        Event::TaskContinued { briefing: Some(text), .. } | Event::Noted { text } | Event::Interjected { text } => {
+        Event::TaskContinued { briefing: Some(text), .. } | Event::Noted { text } | Event::Interjected { text, .. } => {
             Some(vec![text.clone()])
         }
         Event::Restored { direction, outcome, .. } => Some(vec![prompt::restored(*direction, outcome)?]),
@@ -162,7 +176,13 @@ mod tests {
             let ceiling = Limits::USUAL.ceiling();
             let terms =
                 Terms { model: author.clone(), mode: Mode::Auto, max_steps: 9, ceiling, effort: None, schema: None };
-            events.push(Event::TaskStarted { task: String::new(), text: "Do it".into(), terms, briefing: None });
+            events.push(Event::TaskStarted {
+                task: String::new(),
+                text: "Do it".into(),
+                attachments: Vec::new(),
+                terms,
+                briefing: None,
+            });
             for _ in 0..random.usize(..5) {
                 requests.push(events.len());
                 let ids: Vec<_> =
@@ -194,15 +214,19 @@ mod tests {
         let (mut random, reader) = (fastrand::Rng::with_seed(3), model(Provider::Anthropic));
         for _ in 0..300 {
             let (mut log, requests) = random_log(&mut random);
-            let histories: Vec<_> =
-                requests.iter().map(|length| History::of(&log[..*length], &reader).messages).collect();
+            let histories: Vec<_> = requests
+                .iter()
+                .map(|length| History::of(&log[..*length], &reader, Sight::default()).messages)
+                .collect();
             assert!(histories.windows(2).all(|pair| pair[1].starts_with(&pair[0])));
 
             let window = Window::of(Some(random.u64(100..2000)));
-            if let Some(cut) = Cut::plan(&History::of(&log, &reader), window, random.bool()).filter(|_| random.bool()) {
+            if let Some(cut) = Cut::plan(&History::of(&log, &reader, Sight::default()), window, random.bool())
+                .filter(|_| random.bool())
+            {
                 log.push(Entry { seq: log.len() as u64 + 1, at: 0, event: cut.event(&log, None) });
             }
-            let mut history = History::of(&log, &reader).messages.into_iter().peekable();
+            let mut history = History::of(&log, &reader, Sight::default()).messages.into_iter().peekable();
             assert!(matches!(history.peek(), Some(Message::User(_))));
             while let Some(message) = history.next() {
                 assert!(!matches!(message, Message::Result(_)), "a result without its call");

@@ -1,7 +1,7 @@
 //! How many tokens a request comes to, before the provider has counted it.
 
 use kalfa_model::{Message, ToolSpec};
-use kalfa_protocol::Block;
+use kalfa_protocol::{Block, Media};
 
 use super::History;
 
@@ -36,7 +36,10 @@ impl Size {
         let of_message = |message: &Message| match message {
             Message::User(parts) => parts.iter().map(|part| Self::text(part)).fold(Self::default(), Self::and),
             Message::Assistant(blocks) => blocks.iter().map(of_block).fold(Self::default(), Self::and),
-            Message::Result(result) => Self::text(&result.text).and(Self::plain(&result.call)),
+            Message::Result(result) => {
+                Self::text(&result.text).and(Self::plain(&result.call)).and(Self::media(&result.media))
+            }
+            Message::Media(all) => Self::media(all),
         };
         messages.iter().map(of_message).fold(Self::default(), Self::and)
     }
@@ -60,6 +63,15 @@ impl Size {
             likely: (bytes + PIECE_OVERHEAD / 4).div_ceil(BYTES_PER_TOKEN),
             most: (bytes + 2 * PIECE_OVERHEAD).div_ceil(2),
         }
+    }
+
+    /// Claude takes a token for 750 pixels, and others pay for whole tiles. A PDF's page comes as picture and text.
+    fn media(all: &[Media]) -> Self {
+        let of_one = |media: &Media| match (media.pixels.map(u64::from), u64::from(media.pages)) {
+            (Some(pixels), _) => Self { likely: pixels / 750 + 50, most: pixels / 500 + 1000 },
+            (None, pages) => Self { likely: pages * 2500, most: pages * 8000 },
+        };
+        all.iter().map(of_one).fold(Self::default(), Self::and)
     }
 
     fn json(value: Option<&serde_json::Value>) -> Self {

@@ -9,13 +9,13 @@ use kalfa_model::{Endpoint, default_server};
 use kalfa_protocol::{Connection, Failure, Keep, KeyState, KeyringState, Problem, Provider};
 use parking_lot::Mutex;
 use secrecy::SecretString;
-use vault::Vault;
+pub(crate) use vault::Vault;
 
 use crate::log::Settings;
 use crate::variable;
 
 /// Time to type the keyring's password when a task needs its key.
-const UNLOCK_WAIT: Duration = Duration::from_secs(30);
+pub(crate) const UNLOCK_WAIT: Duration = Duration::from_secs(30);
 
 #[derive(Default)]
 pub(crate) struct Keys {

@@ -24,18 +24,23 @@ pub(crate) struct Contents {
 }
 
 pub(crate) struct Vault {
+    item: &'static str,
     contents: watch::Sender<Contents>,
     saving: Mutex<()>,
 }
 
 impl Default for Vault {
     fn default() -> Self {
-        let contents = Contents { state: KeyringState::Unread, keys: Keys::new(), asking: false, details: None };
-        Self { contents: watch::Sender::new(contents), saving: Mutex::new(()) }
+        Self::named("provider keys")
     }
 }
 
 impl Vault {
+    pub fn named(item: &'static str) -> Self {
+        let contents = Contents { state: KeyringState::Unread, keys: Keys::new(), asking: false, details: None };
+        Self { item, contents: watch::Sender::new(contents), saving: Mutex::new(()) }
+    }
+
     pub fn state(&self) -> KeyringState {
         self.contents.borrow().state
     }
@@ -58,7 +63,7 @@ impl Vault {
             starts
         });
         if starts {
-            let answered = self.ask(|| match item()?.get_password() {
+            let answered = self.ask(|item| match item.get_password() {
                 Err(keyring::Error::NoEntry) => Ok(Keys::new()),
                 stored => Ok(serde_json::from_str(&stored?).unwrap_or_default()),
             });
@@ -85,12 +90,12 @@ impl Vault {
         keys.extend(key.map(|key| (slot.to_owned(), key)));
 
         self.contents.send_modify(|contents| contents.asking = true);
-        let answered = self.ask(move || {
+        let answered = self.ask(move |item| {
             let plain: BTreeMap<_, _> = keys.iter().map(|(slot, key)| (slot, key.expose_secret())).collect();
             let done = if keys.is_empty() {
-                item()?.delete_credential()
+                item.delete_credential()
             } else {
-                item()?.set_password(&serde_json::json!(plain).to_string())
+                item.set_password(&serde_json::json!(plain).to_string())
             };
             match done {
                 Ok(()) | Err(keyring::Error::NoEntry) => Ok(keys),
@@ -104,12 +109,12 @@ impl Vault {
     /// Runs `work` on a thread of its own, which a prompt may hold for ever. A late answer still counts.
     fn ask<W>(&self, work: W) -> impl Future<Output = ()> + use<W>
     where
-        W: FnOnce() -> keyring::Result<Keys> + Send + 'static,
+        W: FnOnce(keyring::Entry) -> keyring::Result<Keys> + Send + 'static,
     {
         let (contents, silent) = (self.contents.clone(), self.contents.clone());
-        let (done, answered) = oneshot::channel::<()>();
+        let (item, (done, answered)) = (self.item, oneshot::channel::<()>());
         thread::spawn(move || {
-            let answer = work();
+            let answer = keyring::Entry::new("Kalfa", item).and_then(work);
             contents.send_modify(|contents| contents.take(answer));
             drop(done);
         });
@@ -157,8 +162,4 @@ fn means_locked(error: &keyring::Error) -> bool {
         keyring::Error::NoStorageAccess(cause) => !format!("{cause:?}").contains("NoResult"),
         other => ["Locked", "Prompt"].iter().any(|cause| format!("{other:?}").contains(cause)),
     }
-}
-
-fn item() -> keyring::Result<keyring::Entry> {
-    keyring::Entry::new("Kalfa", "provider keys")
 }

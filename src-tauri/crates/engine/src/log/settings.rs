@@ -1,4 +1,6 @@
-use kalfa_protocol::{AllowedHost, Effort, Failure, Limits, Mode, ModelRef, Money, SandboxChoice};
+use std::collections::BTreeMap;
+
+use kalfa_protocol::{AllowedHost, Effort, Failure, Limits, Mode, ModelRef, Money, SandboxChoice, ToolServer};
 use kalfa_sandbox::HostRule;
 use rusqlite::{Connection, OptionalExtension};
 use serde::de::DeserializeOwned;
@@ -29,6 +31,11 @@ pub(crate) struct Settings {
     pub month_extra: Option<(String, Money)>,
     /// What a million tokens cost, in and out, for models without a known price.
     pub prices: Vec<(ModelRef, (Money, Money))>,
+    /// For all folders.
+    pub instructions: String,
+    pub tool_servers: Vec<ToolServer>,
+    /// How to reach the servers that were added without a keyring, as JSON by name.
+    pub plain_launches: BTreeMap<String, String>,
 }
 
 impl Settings {

@@ -4,6 +4,7 @@ use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
 use super::Halt;
+use crate::Words;
 
 /// The person's hold on a running task.
 pub(crate) struct Control {
@@ -12,7 +13,7 @@ pub(crate) struct Control {
     pub attended: bool,
     question: Mutex<Option<(String, oneshot::Sender<bool>)>>,
     /// Typed during the task, and not yet logged. `None` once the task takes no more.
-    messages: Mutex<Option<Vec<String>>>,
+    messages: Mutex<Option<Vec<Words>>>,
 }
 
 impl Control {
@@ -26,8 +27,8 @@ impl Control {
     }
 
     /// Returns whether the task will get it.
-    pub fn queue(&self, text: &str) -> bool {
-        self.messages.lock().as_mut().map(|messages| messages.push(text.to_owned())).is_some()
+    pub fn queue(&self, words: Words) -> bool {
+        self.messages.lock().as_mut().map(|messages| messages.push(words)).is_some()
     }
 
     pub(super) fn take_messages(&self) -> Vec<Event> {
@@ -66,6 +67,6 @@ impl Control {
     }
 }
 
-fn events(messages: Option<Vec<String>>) -> Vec<Event> {
-    messages.into_iter().flatten().map(|text| Event::Interjected { text }).collect()
+fn events(messages: Option<Vec<Words>>) -> Vec<Event> {
+    messages.into_iter().flatten().map(|Words { text, attachments }| Event::Interjected { text, attachments }).collect()
 }

@@ -8,13 +8,13 @@ use kalfa_protocol::{Action, CallResult, Event, Live, Mode, Outcome, Question, R
 use kalfa_sandbox::{Limits, Policy};
 use kalfa_undo::Guards;
 
+use super::file_work::FileWork;
 use super::policy::{Verdict, can_change, judge};
 use super::recorder::Recorder;
 use super::{Halt, Journal, Task};
-use crate::home::Home;
 use crate::prompt::{self, CALL_NOT_RUN};
-use crate::tools::{self, FileTool, JobCall, LONGEST_RESULT, RunCommand, Shell, SubmitResult, Target, Tool, advice};
-use crate::{blocking, megabytes};
+use crate::tools::{self, Intake, JobCall, LONGEST_RESULT, RunCommand, Shell, SubmitResult, Tool, UseTool};
+use crate::{Engine, megabytes};
 
 const FORBIDDEN: &str =
     "the person chose \"Look only\", so this is not allowed. Describe the change instead, or ask them to switch mode.";
@@ -28,26 +28,25 @@ const MOST_PROTECTED: usize = 200;
 
 pub(super) struct Gate<'a> {
     pub task: &'a Task,
-    pub home: &'a Home,
+    pub engine: &'a Engine,
     pub recorder: &'a mut Recorder,
 }
 
 enum Work {
-    File(Box<dyn FileTool>, Place),
+    File(FileWork),
+    Own(UseTool),
     Command(RunCommand),
     Job(JobCall),
 }
 
 impl Gate<'_> {
-    /// `budget` is how many bytes of content the result may hold.
-    pub async fn pass(&mut self, journal: &mut Journal, call: &ToolCall, budget: usize) -> Result<CallResult, Halt> {
+    pub async fn pass(&mut self, journal: &mut Journal, call: &ToolCall, intake: Intake) -> Result<CallResult, Halt> {
         self.task.control.check()?;
         self.task.folder.check()?;
         if call.name == SubmitResult::NAME {
             return self.submit(journal, call);
         }
-        let (action, work) = self.prepare(call);
-        let verdict = judge(&action, self.task.terms.mode, self.task.sandbox.confines());
+        let (action, verdict, work) = self.prepare(call)?;
         let is_change = self.task.terms.mode != Mode::ReadOnly && can_change(&action);
         journal.record([Event::CallStarted { call: call.id.clone(), action }])?;
 
@@ -57,7 +56,7 @@ impl Gate<'_> {
         };
         let (mut result, outcome) = match cleared {
             Ok(Ok((work, guards))) => {
-                let result = self.run(journal, &call.id, work, &guards, budget).await;
+                let result = self.run(journal, &call.id, work, &guards, intake).await;
                 let goes_on = result.as_ref().is_ok_and(|result| result.remark == Some(Remark::Running));
                 let jobs = goes_on.then_some(&*self.task.commands);
                 let recorded = if is_change { self.recorder.finish(journal, jobs).await } else { Ok(()) };
@@ -110,8 +109,8 @@ impl Gate<'_> {
             return Ok(Ok((work, Guards::default())));
         }
         let (file, at_risk) = match &work {
-            Work::File(_, place) => (Some(place), Some(place.clone())),
-            Work::Job(_) => (None, None),
+            Work::File(FileWork { place, .. }) => (Some(place), Some(place.clone())),
+            Work::Job(_) | Work::Own(_) => (None, None),
             Work::Command(_) if !self.task.sandbox.protects_paths() => (None, Some(Place::default())),
             Work::Command(tool) => {
                 (None, tool.unprotect.as_deref().and_then(|path| self.task.folder.locate(path).ok()))
@@ -131,20 +130,30 @@ impl Gate<'_> {
         Ok(Ok((work, guards)))
     }
 
-    /// Works out the call's facts, so that a question names the file that would really change.
-    fn prepare(&self, call: &ToolCall) -> (Action, Result<Work, CallResult>) {
-        let folder = &self.task.folder;
-        match tools::parse(call) {
+    /// Works out the call's facts, and what may come of them.
+    fn prepare(&self, call: &ToolCall) -> Result<(Action, Verdict, Result<Work, CallResult>), Halt> {
+        let mut is_always_allowed = false;
+        let (action, work) = match tools::parse(call) {
             Err(advice) => {
                 (Action::Invalid { tool: call.name.clone() }, Err(CallResult::error(Outcome::Failed, advice)))
             }
             Ok(Tool::Command(tool)) => (Action::Run { command: tool.command.clone() }, Ok(Work::Command(tool))),
             Ok(Tool::Job(tool)) => (Action::Job { stops: tool.stops() }, Ok(Work::Job(tool))),
-            Ok(Tool::File(tool)) => match folder.locate(tool.path()) {
-                Ok(place) => (tool.action(place.to_string(), folder.is_file(&place)), Ok(Work::File(tool, place))),
-                Err(error) => (tool.action(tool.path().to_owned(), false), Err(advice(tool.path(), error))),
-            },
-        }
+            Ok(Tool::File(tool)) => {
+                let (action, work) = FileWork::prepare(self.task, tool);
+                (action, work.map(Work::File))
+            }
+            Ok(Tool::Own(tool)) => {
+                let checked = tool.check(&self.engine.log.settings()?.tool_servers);
+                is_always_allowed = checked == Ok(true);
+                (tool.action(), checked.map(|_| Work::Own(tool)))
+            }
+        };
+        let verdict = match judge(&action, self.task.terms.mode, self.task.sandbox.confines()) {
+            Verdict::Ask(Question::OwnTool) if is_always_allowed => Verdict::Allow,
+            verdict => verdict,
+        };
+        Ok((action, verdict, work))
     }
 
     async fn refusal(&self, journal: &mut Journal, call: &str, verdict: Verdict) -> Result<Option<CallResult>, Halt> {
@@ -172,13 +181,14 @@ impl Gate<'_> {
         call: &str,
         work: Work,
         guards: &Guards,
-        budget: usize,
+        intake: Intake,
     ) -> Result<CallResult, Halt> {
         let started = Instant::now();
-        let shell = Shell { commands: &self.task.commands, stop: &self.task.control.stop, budget };
+        let shell = Shell { commands: &self.task.commands, stop: &self.task.control.stop, budget: intake.budget };
         let result = match work {
             Work::Job(tool) => tool.run(&shell).await,
-            Work::File(tool, place) => self.run_on_file(journal, tool, place, budget).await,
+            Work::File(work) => work.run(self.task, journal, intake).await,
+            Work::Own(tool) => tool.run(self.engine, intake, &self.task.control.stop).await,
             Work::Command(tool) => {
                 let policy = self.sandbox_policy(&journal.conversation().id, guards)?;
                 let show = |text| journal.show(Live::Output { call: call.to_owned(), text });
@@ -188,26 +198,6 @@ impl Gate<'_> {
             }
         };
         Ok(CallResult { millis: started.elapsed().as_millis() as u64, ..result })
-    }
-
-    async fn run_on_file(&self, journal: &Journal, tool: Box<dyn FileTool>, place: Place, budget: usize) -> CallResult {
-        let path = place.to_string();
-        let seen = journal.newest_first().find_map(|event| match event {
-            Event::CallFinished { result, .. } => result.seen.as_ref().filter(|seen| seen.path == path),
-            _ => None,
-        });
-        let seen = seen.map(|seen| seen.hash.clone());
-        let (folder, stop) = (self.task.folder.clone(), self.task.control.stop.clone());
-        let run = move || {
-            tool.run(&Target {
-                folder: &folder,
-                place: &place,
-                seen: seen.as_deref(),
-                budget,
-                stop: &|| stop.is_cancelled(),
-            })
-        };
-        blocking(run).await.unwrap_or_else(|error| advice(&path, error))
     }
 
     fn sandbox_policy(&self, conversation: &str, guards: &Guards) -> Result<Policy, Halt> {
@@ -220,11 +210,11 @@ impl Gate<'_> {
                 .chain(guards.protected(MOST_PROTECTED))
                 .map(|path| root.iter().chain(&path).collect())
                 .collect(),
-            hidden: self.home.private_folders(),
-            home: self.home.sandbox_home(&self.task.folder)?,
+            hidden: self.engine.home.private_folders(),
+            home: self.engine.home.sandbox_home(&self.task.folder)?,
             toolchains: self.task.toolchains.clone(),
             limits: command_limits(),
-            tmp: self.home.sandbox_tmp(conversation)?,
+            tmp: self.engine.home.sandbox_tmp(conversation)?,
         })
     }
 }

@@ -3,6 +3,7 @@
 mod budget;
 mod circles;
 mod control;
+mod file_work;
 mod gate;
 mod journal;
 mod policy;
@@ -25,6 +26,7 @@ use self::recorder::Recorder;
 use self::replies::Replies;
 use self::requests::Requests;
 use crate::Engine;
+use crate::attachments::Kept;
 use crate::commands::Commands;
 use crate::tools::SubmitResult;
 
@@ -49,6 +51,7 @@ pub(crate) struct Task {
     pub control: Arc<Control>,
     pub submit: SubmitResult,
     pub commands: Arc<Commands>,
+    pub kept: Kept,
     pub sandbox: Arc<Sandbox>,
     pub toolchains: Arc<Toolchains>,
     /// Its jobs go on after its end, unless it was stopped.
@@ -80,7 +83,7 @@ impl Task {
         let model =
             self.control.unless_stopped(engine.models.describe(&engine.log, &self.endpoint, &self.terms.model)).await?;
         let mut replies = Replies::new(Requests::new(engine, self), self, model);
-        let mut gate = Gate { task: self, home: &engine.home, recorder };
+        let mut gate = Gate { task: self, engine, recorder };
         steps::run(self, &mut replies, &mut gate, journal).await
     }
 }

@@ -11,7 +11,7 @@ pub(super) enum Verdict {
 
 pub(super) fn can_change(action: &Action) -> bool {
     match action {
-        Action::Write { .. } | Action::Edit { .. } | Action::Run { .. } => true,
+        Action::Write { .. } | Action::Edit { .. } | Action::Run { .. } | Action::Use { .. } => true,
         Action::List { .. }
         | Action::Read { .. }
         | Action::Search { .. }
@@ -27,7 +27,9 @@ pub(super) fn judge(action: &Action, mode: Mode, sandboxed: bool) -> Verdict {
             Action::List { .. } | Action::Read { .. } | Action::Search { .. } | Action::Job { .. } | Action::Submit,
             _,
         ) => Verdict::Allow,
-        (Action::Invalid { .. }, _) | (Action::Write { .. } | Action::Edit { .. }, Mode::ReadOnly) => Verdict::Forbid,
+        (Action::Invalid { .. }, _)
+        | (Action::Write { .. } | Action::Edit { .. } | Action::Use { .. }, Mode::ReadOnly) => Verdict::Forbid,
+        (Action::Use { .. }, _) => Verdict::Ask(Question::OwnTool),
         // Only a sandbox can keep a command from writing.
         (Action::Run { .. }, Mode::ReadOnly) if !sandboxed => Verdict::Forbid,
         (Action::Run { .. }, _) if !sandboxed => Verdict::Ask(Question::Unsandboxed),
@@ -50,6 +52,8 @@ mod tests {
         let run = Action::Run { command: "ls".into() };
         assert_eq!(verdicts(Action::Read { path: "a".into() }, false), [Allow, Allow, Allow]);
         assert_eq!(verdicts(write, false), [Allow, Ask(Question::AskFirst), Forbid]);
+        let own = Action::Use { server: "a".into(), tool: "b".into(), arguments: "{}".into() };
+        assert_eq!(verdicts(own, true), [Ask(Question::OwnTool), Ask(Question::OwnTool), Forbid]);
         assert_eq!(verdicts(run.clone(), true), [Allow, Ask(Question::AskFirst), Allow]);
         assert_eq!(verdicts(run, false), [Ask(Question::Unsandboxed), Ask(Question::Unsandboxed), Forbid]);
     }

@@ -1,6 +1,6 @@
 //! Gets the model's next reply into the log, compacting the history when it no longer fits.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use kalfa_model::{ModelInfo, Remedy, Reply, Request, Stop, ToolSpec};
 use kalfa_protocol::{Block, Effort, Event, Fill, Problem, reply_calls, reply_text};
@@ -8,6 +8,7 @@ use kalfa_protocol::{Block, Effort, Event, Fill, Problem, reply_calls, reply_tex
 use super::requests::{Answer, Requests};
 use super::{Halt, Journal, Task};
 use crate::context::{Cut, History, Size, Window};
+use crate::tools::Intake;
 use crate::{new_id, prompt, tools};
 
 /// However full the window is, a reply may be this long.
@@ -34,14 +35,22 @@ impl<'a> Replies<'a> {
         Self { requests, task, model, tools }
     }
 
-    pub fn window(&self) -> Window {
+    pub fn intake(&self) -> Intake {
+        Intake { budget: self.window().result_bytes(), sight: self.model.sight(), kept: self.task.kept.clone() }
+    }
+
+    fn window(&self) -> Window {
         Window::of(self.model.context)
     }
 
     pub async fn next(&mut self, journal: &mut Journal, turn: Turn) -> Result<Reply, Halt> {
         let (mut compacted, mut overflowed, mut dropped_reasoning) = (false, false, false);
         loop {
-            let history = History::of(journal.entries(), &self.task.terms.model);
+            let history = History::of(journal.entries(), &self.task.terms.model, self.model.sight());
+            if let Some(dropped) = history.crowded_out() {
+                journal.record([dropped])?;
+                continue;
+            }
             let size = history.size(prompt::SYSTEM, &self.tools);
             if self.window().is_nearly_full(size) && !std::mem::replace(&mut compacted, true) {
                 self.compact(journal, &history, true).await?;
@@ -59,6 +68,7 @@ impl<'a> Replies<'a> {
                 system: prompt::SYSTEM,
                 tools: &self.tools,
                 messages: &history.messages,
+                media: &self.task.kept.load_media(&history.media),
                 output_limit: self.model.output_limit(turn.cuts).min(room),
                 most_prompt_tokens: size.most,
                 effort: self.model.effort(self.task.terms.effort, is_first_step),
@@ -72,6 +82,10 @@ impl<'a> Replies<'a> {
 
             if error.remedy == Remedy::DropReasoning && !std::mem::replace(&mut dropped_reasoning, true) {
                 journal.record([Event::ReasoningDropped])?;
+                continue;
+            }
+            if let Some(dropped) = history.blamed(journal.entries(), &error.failure.problem) {
+                journal.record([dropped])?;
                 continue;
             }
             if error.failure.problem == Problem::TooLong && !std::mem::replace(&mut overflowed, true) {
@@ -110,6 +124,7 @@ impl<'a> Replies<'a> {
             system: prompt::SUMMARISER,
             tools: &[],
             messages: &messages,
+            media: &HashMap::new(),
             output_limit: self.window().summary_output().min(self.model.output_limit(0)),
             most_prompt_tokens: Size::of(prompt::SUMMARISER, &[], &messages).most,
             effort: self

@@ -9,7 +9,7 @@ use kalfa_protocol::{Charge, Event, Live, Reached};
 use super::budget::{NoRoom, Want};
 use super::{Halt, Journal, Task};
 use crate::log::Reservation;
-use crate::{Engine, now, variable};
+use crate::{Engine, now, seconds};
 
 const RETRY_RESERVING: Duration = Duration::from_millis(100);
 
@@ -30,8 +30,7 @@ pub(super) struct Answer {
 
 impl<'a> Requests<'a> {
     pub fn new(engine: &'a Arc<Engine>, task: &'a Task) -> Self {
-        let named = variable("KALFA_STALL_SECONDS").and_then(|seconds| seconds.parse::<f32>().ok());
-        let limit = named.filter(|seconds| (0.001..1e6).contains(seconds)).map(Duration::from_secs_f32);
+        let limit = seconds("KALFA_STALL_SECONDS");
         let patience =
             limit.map_or_else(|| Patience::with(&task.endpoint), |limit| Patience { writing: limit, working: limit });
         Self { engine, task, patience }

@@ -4,6 +4,7 @@ use kalfa_model::Stop;
 use kalfa_protocol::{Event, Failure, Outcome, Problem, Status, reply_calls, reply_text};
 
 use super::circles::Circles;
+use super::file_work::read_attachments;
 use super::gate::Gate;
 use super::replies::{Replies, Turn};
 use super::{Halt, Journal, Task};
@@ -24,6 +25,7 @@ pub(super) async fn run(
     let needs_result = task.terms.schema.is_some();
     for _ in 0..task.terms.max_steps {
         journal.record(task.control.take_messages())?;
+        read_attachments(task, journal, replies.intake()).await?;
         let reply = replies.next(journal, Turn { cuts, wants_json: misses == MOST_MISSES - 1 }).await?;
 
         if reply.stop == Stop::Cut {
@@ -39,7 +41,7 @@ pub(super) async fn run(
         let only_talked = reply_calls(&reply.blocks).next().is_none() && reply.stop == Stop::Whole;
         let (mut is_finished, mut tried_to_finish) = (only_talked && !needs_result, only_talked);
         for call in reply_calls(&reply.blocks) {
-            let result = gate.pass(journal, call, replies.window().result_bytes()).await?;
+            let result = gate.pass(journal, call, replies.intake()).await?;
             tried_to_finish |= call.name == SubmitResult::NAME;
             is_finished |= call.name == SubmitResult::NAME && result.outcome == Outcome::Done;
             circles.note(call, &result);

@@ -24,7 +24,7 @@ pub(crate) fn advice(path: &str, error: FileError) -> CallResult {
         }
         FileError::Special => format!("{path} is a pipe, socket or device. Leave it alone and use regular files."),
         FileError::Binary => format!(
-            "{path} is not a text file (or is UTF-16 without a byte order mark), so this tool neither reads nor changes it. Use run_command with a program that knows its format, or write to a new file."
+            "{path} is not a text file (or is UTF-16 without a byte order mark), so this tool neither reads nor changes it. Use write_document for Word and Excel files, run_command with a program that knows its format, or a new file."
         ),
         FileError::ReadOnly => {
             format!("{path} is marked read-only. Write to a new file, or ask the person whether it may be changed.")

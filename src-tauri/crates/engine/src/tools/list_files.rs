@@ -41,13 +41,13 @@ impl FileTool for ListFiles {
         let overview = target.folder.overview(target.place, MOST_ENTRIES, BRIEF)?;
         let (mut text, mut unshown) = (String::new(), overview.count);
         for (place, entry) in &overview.entries {
-            if text.len() > target.budget {
+            if text.len() > target.intake.budget {
                 break;
             }
             unshown -= u64::from(place.parent() == *target.place);
             let _ = match entry.kind {
                 FileKind::Folder => writeln!(text, "{place}/"),
-                FileKind::File => writeln!(text, "{place} ({} bytes)", entry.size),
+                FileKind::File => writeln!(text, "{}{place} ({} bytes)", target.prefix, entry.size),
                 FileKind::Link => writeln!(text, "{place} (a link that is broken or leads outside)"),
                 FileKind::Special => writeln!(text, "{place} (not a regular file)"),
             };

@@ -2,6 +2,7 @@
 //! None decides what is allowed: that is the gate's job.
 
 mod advice;
+mod documents;
 mod edit_file;
 mod job;
 mod list_files;
@@ -10,6 +11,8 @@ mod run_command;
 mod schema;
 mod search_files;
 mod submit_result;
+mod use_tool;
+mod write_document;
 mod write_file;
 
 use std::sync::LazyLock;
@@ -17,13 +20,19 @@ use std::sync::LazyLock;
 pub(crate) use advice::advice;
 pub(crate) use job::JobCall;
 use kalfa_folder::{FileError, Folder, Place, Stop};
-use kalfa_model::ToolSpec;
+use kalfa_model::{Sight, ToolSpec};
 use kalfa_protocol::{Action, CallResult, ToolCall};
+pub(crate) use read_file::ReadFile;
 pub(crate) use run_command::{RunCommand, Shell};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
 pub(crate) use submit_result::SubmitResult;
 pub use submit_result::read_schema;
+pub(crate) use use_tool::UseTool;
+
+use crate::attachments::Kept;
 
 /// No result is longer.
 pub(crate) const LONGEST_RESULT: usize = 50 << 10;
@@ -32,6 +41,7 @@ pub(crate) enum Tool {
     File(Box<dyn FileTool>),
     Command(RunCommand),
     Job(JobCall),
+    Own(UseTool),
 }
 
 /// A tool that works on one path.
@@ -47,9 +57,25 @@ pub(crate) struct Target<'a> {
     pub place: &'a Place,
     /// The hash of the content that the model last read or wrote there.
     pub seen: Option<&'a str>,
-    /// The bytes that the tool may fill with content. Its remarks come on top.
-    pub budget: usize,
+    /// What paths in this folder start with, for the model.
+    pub prefix: &'static str,
+    pub intake: &'a Intake,
     pub stop: Stop<'a>,
+}
+
+/// What the model can take in one result.
+#[derive(Clone)]
+pub(crate) struct Intake {
+    /// The bytes that a tool may fill with content. Its remarks come on top.
+    pub budget: usize,
+    pub sight: Sight,
+    pub kept: Kept,
+}
+
+impl Target<'_> {
+    fn name(&self) -> String {
+        format!("{}{}", self.prefix, self.place)
+    }
 }
 
 trait Arguments: DeserializeOwned + JsonSchema {
@@ -64,28 +90,34 @@ struct Definition {
 }
 
 /// The order is part of every request's prefix.
-static TOOLS: LazyLock<[Definition; 7]> = LazyLock::new(|| {
+static TOOLS: LazyLock<[Definition; 9]> = LazyLock::new(|| {
     [
         define::<list_files::ListFiles>(),
-        define::<read_file::ReadFile>(),
+        define::<ReadFile>(),
         define::<search_files::SearchFiles>(),
         define::<write_file::WriteFile>(),
         define::<edit_file::EditFile>(),
+        define::<write_document::WriteDocument>(),
         define::<RunCommand>(),
         define::<JobCall>(),
+        define::<UseTool>(),
     ]
 });
 
 fn define<A: Arguments>() -> Definition {
     let parse = |text: &str| {
-        let value: serde_json::Value =
-            serde_json::from_str(text).map_err(|error| format!("they are not valid JSON ({error})"))?;
+        let value: Value = serde_json::from_str(text).map_err(|error| format!("they are not valid JSON ({error})"))?;
         if !value.is_object() {
             return Err("they are not a JSON object".to_owned());
         }
         serde_path_to_error::deserialize(value).map(A::into_tool).map_err(|error| error.to_string())
     };
     Definition { spec: ToolSpec { name: A::NAME, description: A::DESCRIPTION, schema: schema::strict::<A>() }, parse }
+}
+
+/// For an argument that holds JSON in a string. Models often leave the quotes out.
+fn object_or_text<'a, D: Deserializer<'a>>(argument: D) -> Result<String, D::Error> {
+    Value::deserialize(argument).map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned))
 }
 
 pub(crate) fn specs() -> Vec<ToolSpec> {

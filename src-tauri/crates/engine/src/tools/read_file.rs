@@ -1,17 +1,17 @@
 use std::fmt::Write;
 
-use kalfa_folder::FileError;
+use kalfa_folder::{FileError, Page, Span};
 use kalfa_protocol::{Action, CallResult, Outcome, Seen};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Arguments, FileTool, Target, Tool};
+use super::{Arguments, FileTool, Target, Tool, documents};
 
 const USUAL_LINES: usize = 2000;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct ReadFile {
+pub(crate) struct ReadFile {
     /// The file to read.
     path: String,
     /// The first line's number, from 1.
@@ -22,10 +22,16 @@ pub(super) struct ReadFile {
 
 impl Arguments for ReadFile {
     const NAME: &str = "read_file";
-    const DESCRIPTION: &str = "Read a text file as numbered lines. A long file comes in pages.";
+    const DESCRIPTION: &str = "Read a file as numbered lines: text, PDF, Word, Excel, ods or PowerPoint. A long file comes in pages. Pictures and scans are shown to you.";
 
     fn into_tool(self) -> Tool {
         Tool::File(Box::new(self))
+    }
+}
+
+impl ReadFile {
+    pub fn from_start(path: String) -> Self {
+        Self { path, offset: None, limit: None }
     }
 }
 
@@ -40,26 +46,30 @@ impl FileTool for ReadFile {
 
     fn run(&self, target: &Target<'_>) -> Result<CallResult, FileError> {
         let (first, most) = (self.offset.unwrap_or(1), self.limit.filter(|limit| *limit > 0).unwrap_or(USUAL_LINES));
-        let page = target.folder.read_page(target.place, first, most, target.budget, target.stop)?;
-        let mut text = numbered(&page.lines);
-        if page.last_line == 0 {
-            text.push_str("The file is empty.");
-        } else if page.lines.is_empty() {
-            let advice = format!("{} has only {} lines. Use a smaller offset.", target.place, page.last_line);
-            return Ok(CallResult::error(Outcome::Failed, advice));
+        let span = Span { first, most, budget: target.intake.budget };
+        match target.folder.read_page(target.place, span, target.stop) {
+            Err(FileError::Binary) => documents::read(target, span),
+            page => Ok(report(target, page?)),
         }
-        if !page.cut.is_empty() {
-            let _ =
-                writeln!(text, "[Lines {:?} are too long and were cut. search_files finds text further on.]", page.cut);
-        }
-        if page.has_more {
-            let _ = writeln!(text, "[The file goes on. Read more with offset={}.]", page.last_line);
-        }
-        Ok(CallResult {
-            seen: page.hash.map(|hash| Seen { path: target.place.to_string(), hash }),
-            ..CallResult::done(text)
-        })
     }
+}
+
+pub(super) fn report(target: &Target<'_>, page: Page) -> CallResult {
+    let mut text = numbered(&page.lines);
+    if page.last_line == 0 {
+        text.push_str("The file is empty.");
+    } else if page.lines.is_empty() {
+        let advice = format!("{} has only {} lines. Use a smaller offset.", target.name(), page.last_line);
+        return CallResult::error(Outcome::Failed, advice);
+    }
+    if !page.cut.is_empty() {
+        let _ = writeln!(text, "[Lines {:?} are too long and were cut. search_files finds text further on.]", page.cut);
+    }
+    if page.has_more {
+        let _ = writeln!(text, "[The file goes on. Read more with offset={}.]", page.last_line);
+    }
+    let seen = page.hash.filter(|_| target.prefix.is_empty()).map(|hash| Seen { path: target.name(), hash });
+    CallResult { seen, ..CallResult::done(text) }
 }
 
 pub(super) fn numbered(lines: &[(u64, String)]) -> String {

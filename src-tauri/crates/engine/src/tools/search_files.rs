@@ -1,13 +1,15 @@
 use std::fmt::Write;
 
-use kalfa_folder::{FileError, Query};
+use kalfa_folder::{FileError, Place, Query};
 use kalfa_protocol::{Action, CallResult};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Arguments, FileTool, Target, Tool};
+use super::{Arguments, FileTool, Target, Tool, documents};
+use crate::document_reader;
 
 const MOST_HITS: usize = 200;
+const MOST_GAPS_NAMED: usize = 10;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -22,7 +24,7 @@ pub(super) struct SearchFiles {
 
 impl Arguments for SearchFiles {
     const NAME: &str = "search_files";
-    const DESCRIPTION: &str = "Search inside text files. Gives path:line:text for each matching line.";
+    const DESCRIPTION: &str = "Search inside text files and documents. Gives path:line:text for each matching line.";
 
     fn into_tool(self) -> Tool {
         Tool::File(Box::new(self))
@@ -40,13 +42,28 @@ impl FileTool for SearchFiles {
 
     fn run(&self, target: &Target<'_>) -> Result<CallResult, FileError> {
         let query = Query::new(&self.pattern, self.glob.as_deref())?;
-        let found = target.folder.search(target.place, &query, MOST_HITS, target.stop)?;
+        let (mut reader, mut gaps, prefix) = (document_reader(target.stop), Vec::new(), target.prefix);
+        let mut extract = |place: &Place| {
+            let (lines, gap) = match documents::text(&mut reader, target, place) {
+                Ok(text) if text.scans.is_empty() => (text.lines, None),
+                Ok(text) => {
+                    (text.lines, Some(format!("has {} pages without text; read_file may show them", text.scans.len())))
+                }
+                Err(cause) => (String::new(), Some(cause?)),
+            };
+            gaps.extend(gap.map(|gap| format!("[Not searched: {prefix}{place} {gap}.]\n")));
+            Some(lines)
+        };
+        let found = target.folder.search(target.place, &query, MOST_HITS, &mut extract, target.stop)?;
+        if (target.stop)() {
+            return Err(FileError::Stopped);
+        }
         let mut text = String::new();
         let mut hits = found.hits.iter();
-        while text.len() < target.budget
+        while text.len() < target.intake.budget
             && let Some(hit) = hits.next()
         {
-            let _ = writeln!(text, "{}:{}:{}", hit.file, hit.line, hit.text);
+            let _ = writeln!(text, "{prefix}{}:{}:{}", hit.file, hit.line, hit.text);
         }
         if found.has_more || hits.len() > 0 {
             text.push_str("[There are more. Narrow the pattern, path or glob.]\n");
@@ -58,9 +75,10 @@ impl FileTool for SearchFiles {
                 let _ = writeln!(text, "[{folder} is searched only when it is the path.]");
             }
         }
-        if found.skipped_files > 0 {
-            let _ =
-                writeln!(text, "[Files not searched, as they are not text or can't be read: {}.]", found.skipped_files);
+        let unnamed = found.skipped_files + gaps.len().saturating_sub(MOST_GAPS_NAMED) as u64;
+        text.extend(gaps.into_iter().take(MOST_GAPS_NAMED));
+        if unnamed > 0 {
+            let _ = writeln!(text, "[Files not searched, as they are not text or can't be read: {unnamed}.]");
         }
         Ok(CallResult { count: Some(found.hits.len() as u64), ..CallResult::done(text) })
     }

@@ -1,5 +1,5 @@
 use kalfa_folder::FileError;
-use kalfa_protocol::{Action, CallResult, Seen};
+use kalfa_protocol::{Action, CallResult, Outcome, Seen};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -35,6 +35,12 @@ impl FileTool for WriteFile {
     fn run(&self, target: &Target<'_>) -> Result<CallResult, FileError> {
         if self.path.ends_with('/') {
             return Err(FileError::IsFolder);
+        }
+        if ["docx", "xlsx"].contains(&&*target.place.extension()) {
+            return Ok(CallResult::error(
+                Outcome::Failed,
+                "as plain text, that file would not open. Use write_document.",
+            ));
         }
         let written = target.folder.write(target.place, &self.content, target.seen)?;
         let path = target.place.to_string();

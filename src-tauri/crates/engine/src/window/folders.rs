@@ -6,7 +6,7 @@ use std::sync::Arc;
 use kalfa_folder::{Change, FileError, Folder, Place, Watcher};
 use kalfa_protocol::{Failure, FileKind, FileView, Listing, Opening, Problem, Update};
 
-use super::Window;
+use super::{Window, documents};
 use crate::blocking;
 
 const MOST_RECENT_FOLDERS: usize = 10;
@@ -96,7 +96,7 @@ impl Window {
     pub(super) async fn view_file(&self, path: String) -> Result<FileView, Failure> {
         self.look(path, |folder, place, path, watcher| {
             watcher.watch(folder, &place.parent(), path.rsplit_once('/').map_or("", |(parent, _)| parent));
-            folder.view(place)
+            documents::view(folder, place)
         })
         .await
     }

@@ -1,7 +1,9 @@
 //! What the window needs beyond running tasks: the open folder, the settings, and an answer to each request.
 
 mod accounts;
+mod documents;
 mod folders;
+mod guidance;
 mod local;
 mod preview;
 mod readiness;
@@ -14,8 +16,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use kalfa_model::SignIn;
-use kalfa_protocol::{Failure, Opening, Problem, Request, Response};
+use kalfa_protocol::{Failure, Opening, Problem, Request, Response, Update};
 use parking_lot::Mutex;
+use secrecy::ExposeSecret;
 use tokio_util::sync::CancellationToken;
 
 use self::folders::OpenFolder;
@@ -23,7 +26,7 @@ use self::preview::Preview;
 use self::readiness::Preparation;
 use crate::feed::Screen;
 use crate::home::Home;
-use crate::{Engine, blocking, log, spend, undo};
+use crate::{Engine, Words, blocking, log, spend, undo};
 
 /// The desktop app without its window. It exists even when the history can't be opened, so the window can say why.
 pub struct App {
@@ -82,6 +85,23 @@ impl App {
         self.window().await?.open_folder(path).await
     }
 
+    /// For files that the person picked or dropped.
+    pub async fn attach(&self, files: Vec<PathBuf>) -> Result<(), Failure> {
+        self.window().await?.attach(files).await
+    }
+
+    /// A folder that is dropped on the window opens, and files are attached.
+    pub async fn take_dropped(&self, paths: Vec<PathBuf>) {
+        let Ok(window) = self.window().await else { return };
+        let taken = match &paths[..] {
+            [folder] if folder.is_dir() => window.open_folder(folder.clone()).await,
+            _ => window.attach(paths).await,
+        };
+        if let Err(failure) = taken {
+            window.engine.feed.send(Update::Trouble { failure });
+        }
+    }
+
     /// Whether this host and port are those of the preview.
     pub fn is_preview(&self, host: &str) -> bool {
         self.preview.lock().as_ref().is_some_and(|preview| preview.host == host)
@@ -116,10 +136,11 @@ impl App {
         }
         for _ in 0..100 {
             if !window.engine.stop_all() {
-                return;
+                break;
             }
             tokio::time::sleep(Duration::from_millis(10)).await;
         }
+        window.engine.close_tool_servers();
     }
 
     async fn window(&self) -> Result<Arc<Window>, Failure> {
@@ -138,8 +159,27 @@ impl Window {
             Request::ListFolder { path } => return Ok(Response::ListFolder { listing: self.list_folder(path).await? }),
             Request::ViewFile { path } => return Ok(Response::ViewFile { view: self.view_file(path).await? }),
 
+            Request::FindFiles { words } => return Ok(Response::FindFiles { files: self.find_files(words).await? }),
+            Request::AttachPasted { name, data } => {
+                return Ok(Response::AttachPasted { attachment: self.attach_pasted(name, data).await? });
+            }
+            Request::ReadInstructions { scope } => {
+                return Ok(Response::ReadInstructions { text: self.read_instructions(scope).await? });
+            }
+            Request::SaveInstructions { scope, text, seen } => self.save_instructions(scope, text, seen).await?,
+
+            Request::AddToolServers { definition, without_keyring } => {
+                let names = engine.add_tool_servers(definition.expose_secret(), without_keyring).await?;
+                names.into_iter().for_each(|name| self.check_tool_server(name));
+            }
+            Request::RemoveToolServer { name } => engine.remove_tool_server(&name).await?,
+            Request::CheckToolServer { name } => self.check_tool_server(name),
+            Request::SetToolAlways { server, tool, always } => self.set_tool_always(&server, tool, always)?,
+
             Request::Watch { conversation, after } => engine.watch(&conversation, after)?,
-            Request::StartTask { conversation, text } => return self.start_task(conversation, text).await,
+            Request::StartTask { conversation, text, attachments } => {
+                return self.start_task(conversation, Words { text, attachments }).await;
+            }
             Request::ContinueTask { conversation, add } => self.continue_task(conversation, add).await?,
             Request::Stop { conversation } => self.stop_task(&conversation).await?,
             Request::Answer { conversation, call, allowed } => self.answer_question(&conversation, &call, allowed)?,
@@ -168,7 +208,8 @@ impl Window {
             }
             Request::Compare { task, change } => {
                 let store = engine.undo.clone();
-                let comparison = blocking(move || store.compare(&task, change)).await.map_err(undo::failure)?;
+                let comparison =
+                    blocking(move || store.compare(&task, change, documents::compare)).await.map_err(undo::failure)?;
                 return Ok(Response::Compare { comparison });
             }
             Request::PreviewRestore { order } => {

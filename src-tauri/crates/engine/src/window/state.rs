@@ -39,6 +39,7 @@ impl Window {
             window.engine.toolchains().await;
         });
         tokio::spawn(follow_keyring(Arc::downgrade(self)));
+        tokio::spawn(follow_tool_servers(Arc::downgrade(self)));
         tokio::spawn(follow_other_processes(Arc::downgrade(self)));
         Ok(())
     }
@@ -80,6 +81,11 @@ impl Window {
                 allowed_hosts: settings.allowed_hosts.clone(),
                 sandbox: engine.probed.state(),
                 sandbox_options: sandbox::options(&settings),
+                tool_servers: settings
+                    .tool_servers
+                    .iter()
+                    .map(|server| (server.clone(), engine.tool_servers.state(&server.name)))
+                    .collect(),
             };
             Ok(Update::State { state: Box::new(state) })
         })
@@ -120,6 +126,14 @@ async fn follow_keyring(window: Weak<Window>) -> Option<()> {
         current.publish_state().ok();
         tokio::spawn(async move { current.learn_model().await });
         changes.changed().await.ok()?;
+    }
+}
+
+async fn follow_tool_servers(window: Weak<Window>) -> Option<()> {
+    let mut changes = window.upgrade()?.engine.tool_servers.changed.subscribe();
+    loop {
+        changes.changed().await.ok()?;
+        window.upgrade()?.publish_state().ok();
     }
 }
 

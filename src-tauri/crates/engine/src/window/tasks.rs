@@ -6,22 +6,22 @@ use std::sync::Arc;
 use kalfa_protocol::{Event, Failure, Limits, Money, Problem, Reached, Response, Terms, Update};
 
 use super::Window;
-use crate::Order;
 use crate::engine::last_terms;
 use crate::log::this_month;
+use crate::{Order, Words};
 
 impl Window {
     pub(super) async fn start_task(
         self: &Arc<Self>,
         conversation: Option<String>,
-        text: String,
+        words: Words,
     ) -> Result<Response, Failure> {
         if let Some(conversation) = conversation.clone()
-            && self.engine.queue(&conversation, &text)?
+            && self.engine.queue(&conversation, &words)?
         {
             return Ok(Response::StartTask { conversation, queued: true });
         }
-        let conversation = self.start(conversation, Some(text), self.terms().await?).await?;
+        let conversation = self.start(conversation, Some(words), self.terms().await?).await?;
         Ok(Response::StartTask { conversation, queued: false })
     }
 
@@ -71,7 +71,7 @@ impl Window {
     async fn start(
         self: &Arc<Self>,
         conversation: Option<String>,
-        text: Option<String>,
+        words: Option<Words>,
         terms: Terms,
     ) -> Result<String, Failure> {
         let running = self
@@ -79,7 +79,7 @@ impl Window {
             .start(Order {
                 folder: self.folder_path()?,
                 conversation,
-                text,
+                words,
                 terms,
                 attended: true,
                 hosts: Vec::new(),

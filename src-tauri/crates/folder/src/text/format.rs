@@ -25,7 +25,7 @@ impl Format {
         if let Some((encoding, _)) = Encoding::for_bom(bytes) {
             return Ok(Self { encoding, has_bom: true });
         }
-        if memchr::memchr(0, bytes).is_some() || bytes.starts_with(b"%PDF-") {
+        if memchr::memchr(0, bytes).is_some() || bytes.trim_ascii_start().starts_with(b"%PDF-") {
             return Err(FileError::Binary);
         }
         if str::from_utf8(bytes).err().is_none_or(|error| !whole && error.error_len().is_none()) {

@@ -2,6 +2,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use kalfa_folder::FileError;
+use kalfa_folder::Span;
 
 use crate::{Scratch, never};
 
@@ -23,7 +24,7 @@ fn a_folder_swapped_for_a_link_after_locating_is_still_confined() {
     fs::write(scratch.around.path().join("note.txt"), "outside").unwrap();
     fs::remove_dir_all(scratch.path("sub")).unwrap();
     symlink("..", scratch.path("sub")).unwrap();
-    assert!(scratch.folder.read_page(&file, 1, 9, 999, &never).is_err());
+    assert!(scratch.folder.read_page(&file, Span { first: 1, most: 9, budget: 999 }, &never).is_err());
     assert!(scratch.folder.write(&file, "x", None).is_err());
     assert_eq!(fs::read(scratch.around.path().join("note.txt")).unwrap(), b"outside");
 }

@@ -1,7 +1,7 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 
-use kalfa_folder::{Edit, FileError};
+use kalfa_folder::{Edit, FileError, Span};
 
 use crate::{Scratch, never};
 
@@ -67,7 +67,7 @@ fn a_rewrite_keeps_bom_line_ends_and_mode_and_leaves_nothing_behind() {
 fn a_file_that_changed_since_it_was_read_is_left_alone() {
     let scratch = Scratch::new();
     let file = scratch.put("f", "1");
-    let seen = scratch.folder.read_page(&file, 1, 9, 999, &never).unwrap().hash;
+    let seen = scratch.folder.read_page(&file, Span { first: 1, most: 9, budget: 999 }, &never).unwrap().hash;
     let written = scratch.folder.write(&file, "2", seen.as_deref()).unwrap();
     scratch.put("f", "3");
     assert!(matches!(scratch.folder.write(&file, "4", Some(&written.hash)), Err(FileError::Changed)));

@@ -1,12 +1,15 @@
 use std::os::unix::net::UnixListener;
 
-use kalfa_folder::{FileError, Place, Query};
+use kalfa_folder::{FileError, Place, Query, Span};
 use kalfa_protocol::FileView;
 
 use crate::{Scratch, never};
 
 fn hits(scratch: &Scratch, pattern: &str, glob: Option<&str>) -> Vec<String> {
-    let result = scratch.folder.search(&Place::default(), &Query::new(pattern, glob).unwrap(), 100, &never).unwrap();
+    let result = scratch
+        .folder
+        .search(&Place::default(), &Query::new(pattern, glob).unwrap(), 100, &mut |_| None, &never)
+        .unwrap();
     result.hits.iter().map(|hit| format!("{}:{}:{}", hit.file, hit.line, hit.text)).collect()
 }
 
@@ -14,8 +17,9 @@ fn hits(scratch: &Scratch, pattern: &str, glob: Option<&str>) -> Vec<String> {
 fn pages_follow_each_other_whatever_ends_the_lines() {
     let scratch = Scratch::new();
     let file = scratch.put("f", "a\r\n\r\nc\rd\ne");
-    let first = scratch.folder.read_page(&file, 1, 3, 999, &never).unwrap();
-    let second = scratch.folder.read_page(&file, first.last_line, 3, 999, &never).unwrap();
+    let first = scratch.folder.read_page(&file, Span { first: 1, most: 3, budget: 999 }, &never).unwrap();
+    let second =
+        scratch.folder.read_page(&file, Span { first: first.last_line, most: 3, budget: 999 }, &never).unwrap();
     assert_eq!((first.has_more, second.has_more, second.last_line), (true, false, 5));
     let lines: Vec<_> =
         first.lines.iter().chain(&second.lines).map(|(number, text)| format!("{number}{text}")).collect();
@@ -26,7 +30,7 @@ fn pages_follow_each_other_whatever_ends_the_lines() {
 fn a_huge_line_is_cut_and_searched_across_its_pieces() {
     let scratch = Scratch::new();
     let file = scratch.put("f", format!("x{}needle{}\nnext", "ü".repeat((2 << 20) - 2), "ü".repeat(9000)));
-    let page = scratch.folder.read_page(&file, 1, 9, 40_000, &never).unwrap();
+    let page = scratch.folder.read_page(&file, Span { first: 1, most: 9, budget: 40_000 }, &never).unwrap();
     assert_eq!((page.cut, page.lines[0].1.len(), page.lines[1].1.as_str()), (vec![1], 9999, "next"));
     let found = hits(&scratch, "needle", None);
     assert!(found.len() == 1 && found[0].contains("üneedleü") && found[0].len() < 500);
@@ -51,7 +55,10 @@ fn search_passes_over_what_programs_made_and_what_is_not_text() {
     let _socket = UnixListener::bind(scratch.path("g.md")).unwrap();
     assert_eq!(hits(&scratch, "word", None), ["a/b.MD:1:word", "c.txt:1:word"]);
     assert_eq!(hits(&scratch, "word", Some("*.md")), ["a/b.MD:1:word"]);
-    assert!(matches!(scratch.folder.read_page(&scratch.at("g.md"), 1, 1, 99, &never), Err(FileError::Special)));
+    assert!(matches!(
+        scratch.folder.read_page(&scratch.at("g.md"), Span { first: 1, most: 1, budget: 99 }, &never),
+        Err(FileError::Special)
+    ));
 }
 
 #[test]

@@ -1,7 +1,7 @@
-use kalfa_protocol::Block;
+use kalfa_protocol::{Block, Media};
 use serde_json::{Value, json};
 
-use crate::request::{Message, Request, arguments_object};
+use crate::request::{Message, Request, arguments_object, text_part};
 
 pub(crate) fn body(request: &Request<'_>) -> Value {
     let cache = json!({"type": "ephemeral"});
@@ -13,7 +13,7 @@ pub(crate) fn body(request: &Request<'_>) -> Value {
         "max_tokens": request.output_limit,
         "stream": true,
         "system": [{"type": "text", "text": request.system}],
-        "messages": messages(request.messages),
+        "messages": messages(request),
     });
     if !request.tools.is_empty() {
         body["tools"] = tools.collect();
@@ -33,21 +33,26 @@ pub(crate) fn body(request: &Request<'_>) -> Value {
     body
 }
 
-fn messages(history: &[Message]) -> Vec<Value> {
+fn messages(request: &Request<'_>) -> Vec<Value> {
     let is_assistant = |message: &Message| matches!(message, Message::Assistant(_));
-    let turns = history.chunk_by(|a, b| is_assistant(a) == is_assistant(b)).map(|turn| {
+    let turns = request.messages.chunk_by(|a, b| is_assistant(a) == is_assistant(b)).map(|turn| {
         let role = if is_assistant(&turn[0]) { "assistant" } else { "user" };
-        json!({"role": role, "content": turn.iter().flat_map(content).collect::<Vec<_>>()})
+        json!({"role": role, "content": turn.iter().flat_map(|message| content(message, request)).collect::<Vec<_>>()})
     });
     turns.collect()
 }
 
-fn content(message: &Message) -> Vec<Value> {
+fn content(message: &Message, request: &Request<'_>) -> Vec<Value> {
     match message {
-        Message::User(parts) => parts.iter().map(|text| json!({"type": "text", "text": text})).collect(),
+        Message::User(parts) => parts.iter().map(|text| text_part(text)).collect(),
+        Message::Media(all) => request.media_parts(all, media),
         Message::Assistant(blocks) => blocks.iter().filter_map(block).collect(),
         Message::Result(result) => {
             let mut block = json!({"type": "tool_result", "tool_use_id": result.call, "content": result.text});
+            if !result.media.is_empty() {
+                block["content"] =
+                    [vec![text_part(&result.text)], request.media_parts(&result.media, media)].concat().into();
+            }
             if result.is_error {
                 block["is_error"] = true.into();
             }
@@ -56,9 +61,14 @@ fn content(message: &Message) -> Vec<Value> {
     }
 }
 
+fn media(media: &Media, data: &str) -> Value {
+    let kind = if media.is_pdf() { "document" } else { "image" };
+    json!({"type": kind, "source": {"type": "base64", "media_type": media.mime, "data": data}})
+}
+
 fn block(block: &Block) -> Option<Value> {
     match block {
-        Block::Text { text } => Some(json!({"type": "text", "text": text})),
+        Block::Text { text } => Some(text_part(text)),
         Block::Thinking { replay, .. } => replay.clone(),
         Block::Opaque { replay } => Some(replay.clone()),
         Block::Call(call) => {

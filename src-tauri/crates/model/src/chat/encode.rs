@@ -1,7 +1,7 @@
-use kalfa_protocol::{Block, Provider, ToolCall, reply_calls, reply_text};
+use kalfa_protocol::{Block, Media, Provider, ToolCall, reply_calls, reply_text};
 use serde_json::{Value, json};
 
-use crate::request::{Message, Request, arguments_object};
+use crate::request::{Message, Request, arguments_object, text_part};
 use crate::{Endpoint, ModelInfo};
 
 /// Gemini demands a signature on every call, and takes this (`skip_thought_signature_validator`) for foreign ones.
@@ -13,7 +13,8 @@ pub(crate) fn body(endpoint: &Endpoint, request: &Request<'_>) -> Value {
         json!({"type": "function", "function": {"name": tool.name, "description": tool.description, "parameters": tool.schema}})
     });
     let system = json!({"role": "system", "content": request.system});
-    let messages = [system].into_iter().chain(request.messages.iter().map(|item| message(item, model)));
+    let messages =
+        [system].into_iter().chain(request.messages.chunk_by(are_results).flat_map(|run| messages(run, request)));
     let mut body = json!({
         "model": model.id,
         "stream": true,
@@ -54,14 +55,41 @@ pub(crate) fn body(endpoint: &Endpoint, request: &Request<'_>) -> Value {
     body
 }
 
-fn message(message: &Message, model: &ModelInfo) -> Value {
+fn are_results(first: &Message, second: &Message) -> bool {
+    matches!((first, second), (Message::Result(_), Message::Result(_)))
+}
+
+/// A tool's message holds only text, so its media follow in the person's role, once every call is answered.
+fn messages(run: &[Message], request: &Request<'_>) -> Vec<Value> {
+    let parts = run.iter().flat_map(|message| match message {
+        Message::Result(result) if !result.media.is_empty() => {
+            let label = text_part(&format!("[Kalfa] This belongs to the result of {}:", result.call));
+            [vec![label], request.media_parts(&result.media, media)].concat()
+        }
+        _ => Vec::new(),
+    });
+    let shown = Some(parts.collect::<Vec<_>>()).filter(|parts| !parts.is_empty());
+    let shown = shown.map(|parts| json!({"role": "user", "content": parts}));
+    run.iter().map(|item| message(item, request)).chain(shown).collect()
+}
+
+fn media(media: &Media, data: &str) -> Value {
+    let url = format!("data:{};base64,{data}", media.mime);
+    match media.is_pdf() {
+        true => json!({"type": "file", "file": {"filename": "pages.pdf", "file_data": url}}),
+        false => json!({"type": "image_url", "image_url": {"url": url}}),
+    }
+}
+
+fn message(message: &Message, request: &Request<'_>) -> Value {
     match message {
+        Message::Media(all) => json!({"role": "user", "content": request.media_parts(all, media)}),
         Message::User(parts) => json!({"role": "user", "content": parts.join("\n\n")}),
         Message::Result(result) => json!({"role": "tool", "tool_call_id": result.call, "content": result.text}),
         Message::Assistant(blocks) => {
             let text = Some(reply_text(blocks)).filter(|text| !text.is_empty());
             let mut message = json!({"role": "assistant", "content": text});
-            let calls: Vec<_> = reply_calls(blocks).map(|item| call(item, model)).collect();
+            let calls: Vec<_> = reply_calls(blocks).map(|item| call(item, request.model)).collect();
             if !calls.is_empty() {
                 message["tool_calls"] = calls.into();
             }

@@ -3,6 +3,7 @@
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
+mod unconfined;
 
 use std::io::{self, PipeReader, PipeWriter, Write};
 use std::path::Path;
@@ -13,6 +14,7 @@ pub(crate) use system::{Group, SYSTEM_PATH, isolate};
 use tokio::io::{AsyncRead, AsyncWriteExt};
 use tokio::process::{Child, ChildStdin, Command};
 use tokio::time::timeout;
+pub use unconfined::Unconfined;
 
 use crate::{Limits, Policy};
 

@@ -165,7 +165,7 @@ fn a_comparison_marks_the_changed_words_in_any_encoding() {
     scratch.sh(r"printf '\xff\xfeS\0 \0002\0000\0 \0T\0L\0\n\0' > menu");
     scratch.call("t", "echo S 25 TL > menu");
     let id = scratch.store.changes("t", 1).unwrap().list[0].id;
-    let Comparison::Lines { lines, .. } = scratch.store.compare("t", id).unwrap() else { panic!() };
+    let Comparison::Lines { lines, .. } = scratch.store.compare("t", id, |_, _| None).unwrap() else { panic!() };
     let marked =
         lines.iter().flat_map(|line| line.parts.iter().filter(|part| part.0).map(|part| (line.kind, &*part.1)));
     assert_eq!(marked.collect::<Vec<_>>(), [(LineKind::Removed, "20"), (LineKind::Added, "25")]);

@@ -1,0 +1,88 @@
+//! What the worker can be asked. Each answer is cut to size there, so a large document never enters Kalfa itself.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use kalfa_protocol::{CellChange, FileView, Passage, Unreadable};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::read::{self, Kind, kind_of, passages};
+use crate::{cells, picture, text};
+
+const PASSAGES_SHOWN: usize = 3000;
+const ROWS_SHOWN: usize = 500;
+const CELLS_SHOWN: usize = 4000;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Job {
+    Text,
+    Picture,
+    Pages(Vec<u32>),
+    View,
+    Compare,
+}
+
+/// A document as a model reads it.
+pub struct Text {
+    pub lines: String,
+    /// The line and the number of each page without text.
+    pub scans: Vec<(u64, u32)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Difference {
+    /// Both sides as text, a paragraph to a line.
+    Paragraphs(String, String),
+    Cells {
+        changes: Vec<CellChange>,
+        omitted: u64,
+    },
+}
+
+impl Job {
+    pub fn run(self, file: &[u8], other: &[u8]) -> Result<(Value, Vec<u8>), Unreadable> {
+        Ok(match self {
+            Self::Text => {
+                let Text { lines, scans } = text::of(&passages(file)?);
+                (json!(scans), lines.into_bytes())
+            }
+            Self::Picture => picture::prepare(file).map(|(picture, bytes)| (json!(picture), bytes))?,
+            Self::Pages(numbers) => (Value::Null, read::pdf::only_pages(file, &numbers)?),
+            Self::View => (json!(view(file)?), Vec::new()),
+            Self::Compare => (json!(compare(file, other)?), Vec::new()),
+        })
+    }
+}
+
+fn view(file: &[u8]) -> Result<FileView, Unreadable> {
+    let size = file.len() as u64;
+    if kind_of(file) == Some(Kind::Picture) {
+        let (picture, bytes) = picture::prepare(file)?;
+        let data_url = format!("data:{};base64,{}", picture.mime, BASE64_STANDARD.encode(bytes));
+        return Ok(FileView::Picture { data_url, size });
+    }
+    let mut passages = passages(file)?;
+    let mut partial = shorten(&mut passages, PASSAGES_SHOWN);
+    for passage in &mut passages {
+        partial |= match passage {
+            Passage::Table { rows } => shorten(rows, ROWS_SHOWN),
+            Passage::Sheet { cells, .. } => shorten(cells, CELLS_SHOWN),
+            _ => false,
+        };
+    }
+    Ok(FileView::Document { passages, size, partial })
+}
+
+/// Returns whether it was longer.
+fn shorten<T>(list: &mut Vec<T>, most: usize) -> bool {
+    list.drain(most.min(list.len())..).len() > 0
+}
+
+fn compare(before: &[u8], after: &[u8]) -> Result<Difference, Unreadable> {
+    let [before, after] = [before, after].map(|file| if file.is_empty() { Ok(Vec::new()) } else { passages(file) });
+    let (before, after) = (before?, after?);
+    if before.iter().chain(&after).all(|passage| matches!(passage, Passage::Sheet { .. })) {
+        return Ok(cells::compare(&before, &after));
+    }
+    Ok(Difference::Paragraphs(text::of(&before).lines, text::of(&after).lines))
+}

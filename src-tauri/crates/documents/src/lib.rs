@@ -1,0 +1,22 @@
+//! Reads and writes documents, spreadsheets and pictures, from bytes to bytes.
+//!
+//! Parsers meet files from anywhere, so [`Reader`] runs them in a process of their own. This crate knows nothing of
+//! folders, models or storage.
+
+mod cells;
+mod job;
+mod limits;
+mod picture;
+mod read;
+mod reader;
+mod text;
+mod worker;
+mod write;
+
+pub use job::{Difference, Text};
+pub use limits::{LARGEST_FILE, LONGEST_READING};
+pub use picture::Picture;
+pub use read::{Kind, kind_of, passages};
+pub use reader::{ReadError, Reader};
+pub use worker::work_if_asked;
+pub use write::{spreadsheet, word_document};

@@ -1,0 +1,121 @@
+//! Hands files to the worker, and ends it when it takes too long or the person says stop.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use kalfa_protocol::{FileView, Measure, Provider, Unreadable};
+use serde::de::DeserializeOwned;
+
+use crate::job::{Difference, Job, Text};
+use crate::read::damaged;
+use crate::worker::{ARGUMENT, receive, send};
+use crate::{LARGEST_FILE, Picture, limits};
+
+const CHECK_EVERY: Duration = Duration::from_millis(20);
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error(transparent)]
+    Unreadable(#[from] Unreadable),
+    #[error("reading was stopped")]
+    Stopped,
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+/// One worker serves all of its calls.
+pub struct Reader<'a> {
+    stop: &'a (dyn Fn() -> bool + Sync),
+    patience: Duration,
+    worker: Option<Worker>,
+}
+
+struct Worker(Child);
+
+impl<'a> Reader<'a> {
+    /// `patience` is for each file.
+    pub fn new(patience: Duration, stop: &'a (dyn Fn() -> bool + Sync)) -> Self {
+        Self { stop, patience, worker: None }
+    }
+
+    /// A file over the limit is refused unread.
+    pub fn load(file: File) -> Result<Vec<u8>, ReadError> {
+        limits::SIZE.check_units(file.metadata()?.len())?;
+        let mut bytes = Vec::new();
+        file.take(LARGEST_FILE).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    pub fn text(&mut self, document: &[u8]) -> Result<Text, ReadError> {
+        let (scans, lines) = self.ask(&Job::Text, document, &[])?;
+        Ok(Text { lines: String::from_utf8_lossy(&lines).into_owned(), scans })
+    }
+
+    /// Upright, and small enough for any provider.
+    pub fn picture(&mut self, picture: &[u8]) -> Result<(Picture, Vec<u8>), ReadError> {
+        self.ask(&Job::Picture, picture, &[])
+    }
+
+    /// A PDF of only these pages.
+    pub fn pages(&mut self, pdf: &[u8], numbers: Vec<u32>) -> Result<Vec<u8>, ReadError> {
+        self.ask(&Job::Pages(numbers), pdf, &[]).map(|((), bytes)| bytes)
+    }
+
+    pub fn view(&mut self, file: &[u8]) -> Result<FileView, ReadError> {
+        self.ask(&Job::View, file, &[]).map(|(view, _)| view)
+    }
+
+    /// An empty side stands for no file.
+    pub fn compare(&mut self, before: &[u8], after: &[u8]) -> Result<Difference, ReadError> {
+        self.ask(&Job::Compare, before, after).map(|(difference, _)| difference)
+    }
+
+    fn ask<T: DeserializeOwned>(&mut self, job: &Job, file: &[u8], other: &[u8]) -> Result<(T, Vec<u8>), ReadError> {
+        let mut worker = self.worker.take().map_or_else(Worker::start, Ok)?;
+        let pipes = worker.0.stdin.take().zip(worker.0.stdout.take());
+        let (mut input, mut output) = pipes.ok_or(io::Error::from(io::ErrorKind::BrokenPipe))?;
+        let (job, started) = (serde_json::to_vec(job).map_err(io::Error::from)?, Instant::now());
+        let (sender, answered) = mpsc::channel();
+        let [answer, bytes] = std::thread::scope(|scope| {
+            scope.spawn(|| sender.send(send(&mut input, &[&job, file, other]).and_then(|()| receive(&mut output))));
+            let error = loop {
+                match answered.recv_timeout(CHECK_EVERY) {
+                    _ if (self.stop)() => break ReadError::Stopped,
+                    Ok(Ok(frames)) => return Ok(frames),
+                    Err(RecvTimeoutError::Timeout) if started.elapsed() < self.patience => {}
+                    Err(_) => {
+                        break Unreadable::TooLarge { measure: Measure::Seconds, most: self.patience.as_secs() }.into();
+                    }
+                    Ok(Err(_)) => break damaged("its parser crashed or ran out of memory").into(),
+                }
+            };
+            worker.0.kill().ok();
+            Err(error)
+        })?;
+        (worker.0.stdin, worker.0.stdout) = (Some(input), Some(output));
+        self.worker = Some(worker);
+        let answer: Result<T, Unreadable> = serde_json::from_slice(&answer).map_err(io::Error::from)?;
+        Ok((answer?, bytes))
+    }
+}
+
+impl Worker {
+    fn start() -> io::Result<Self> {
+        // This name still works after an update has replaced the program's file.
+        let program = if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { std::env::current_exe()? };
+        let mut command = Command::new(program);
+        for provider in Provider::ALL {
+            command.env_remove(provider.key_variable());
+        }
+        command.arg(ARGUMENT).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map(Self)
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).ok();
+    }
+}

@@ -1,0 +1,59 @@
+//! The process that parses. It is Kalfa's own program, started again with one argument.
+
+use std::io::{self, Read, Write};
+use std::sync::mpsc;
+use std::{env, panic, process, thread};
+
+use crate::job::Job;
+use crate::read::damaged;
+
+pub(crate) const ARGUMENT: &str = "--read-documents";
+#[cfg(target_os = "linux")]
+const MOST_MEMORY: u64 = 4 << 30;
+
+/// A program that uses [`crate::Reader`] calls this first. In the worker's process it never returns.
+pub fn work_if_asked() {
+    if env::args_os().nth(1).is_none_or(|first| first != ARGUMENT) {
+        return;
+    }
+    #[cfg(target_os = "linux")]
+    for (resource, most) in [(rustix::process::Resource::Data, MOST_MEMORY), (rustix::process::Resource::Core, 0)] {
+        rustix::process::setrlimit(resource, rustix::process::Rlimit { current: Some(most), maximum: Some(most) }).ok();
+    }
+    let (sender, jobs) = mpsc::channel();
+    // Its input closes when Kalfa dies, which must end even an endless parse.
+    thread::spawn(move || {
+        while receive::<3>(&mut io::stdin().lock()).is_ok_and(|job| sender.send(job).is_ok()) {}
+        process::exit(0);
+    });
+    for [job, file, other] in jobs {
+        let done = panic::catch_unwind(|| serde_json::from_slice::<Job>(&job).map_err(damaged)?.run(&file, &other));
+        let (answer, bytes) = match done.unwrap_or_else(|_| Err(damaged("its parser gave up"))) {
+            Ok((answer, bytes)) => (Ok(answer), bytes),
+            Err(cause) => (Err(cause), Vec::new()),
+        };
+        send(&mut io::stdout().lock(), &[&serde_json::to_vec(&answer).unwrap_or_default(), &bytes]).ok();
+    }
+    process::exit(0);
+}
+
+pub(crate) fn send(pipe: &mut impl Write, frames: &[&[u8]]) -> io::Result<()> {
+    for frame in frames {
+        pipe.write_all(&(frame.len() as u64).to_le_bytes())?;
+        pipe.write_all(frame)?;
+    }
+    pipe.flush()
+}
+
+pub(crate) fn receive<const COUNT: usize>(pipe: &mut impl Read) -> io::Result<[Vec<u8>; COUNT]> {
+    let mut frames = [const { Vec::new() }; COUNT];
+    for frame in &mut frames {
+        let mut length = [0; 8];
+        pipe.read_exact(&mut length)?;
+        let length = u64::from_le_bytes(length);
+        if (pipe.take(length).read_to_end(frame)? as u64) < length {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+    }
+    Ok(frames)
+}

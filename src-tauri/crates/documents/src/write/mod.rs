@@ -1,0 +1,8 @@
+//! Makes files that Word and Excel open. An error says what to change in the input.
+
+mod sheet;
+mod word;
+mod word_styles;
+
+pub use sheet::spreadsheet;
+pub use word::word_document;

@@ -1,0 +1,161 @@
+//! The person's own tool servers: what is stored of each, and its connection, which opens on first use.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use kalfa_mcp::{Connection, Launch};
+use kalfa_protocol::{Failure, Problem, ServerState, ToolServer};
+use parking_lot::Mutex;
+use secrecy::ExposeSecret;
+use serde_json::json;
+use tokio::sync::watch;
+use tokio::time::timeout;
+
+use crate::keys::{UNLOCK_WAIT, Vault};
+use crate::{Engine, seconds};
+
+/// For a start or a call. A first start often downloads the server.
+const USUAL_PATIENCE: Duration = Duration::from_secs(120);
+
+pub(crate) fn patience() -> Duration {
+    seconds("KALFA_TOOL_SECONDS").unwrap_or(USUAL_PATIENCE)
+}
+
+pub(crate) struct ToolServers {
+    vault: Vault,
+    slots: Mutex<HashMap<String, Arc<Slot>>>,
+    pub changed: watch::Sender<()>,
+}
+
+#[derive(Default)]
+struct Slot {
+    /// Held while the server starts.
+    opening: tokio::sync::Mutex<()>,
+    connection: Mutex<Option<Arc<Connection>>>,
+    failure: Mutex<Option<Failure>>,
+}
+
+impl Default for ToolServers {
+    fn default() -> Self {
+        Self { vault: Vault::named("tool servers"), slots: Mutex::default(), changed: watch::Sender::new(()) }
+    }
+}
+
+impl Slot {
+    fn open_connection(&self) -> Option<Arc<Connection>> {
+        self.connection.lock().clone().filter(|connection| !connection.is_closed())
+    }
+}
+
+impl ToolServers {
+    pub fn state(&self, name: &str) -> ServerState {
+        let Some(slot) = self.slots.lock().get(name).cloned() else { return ServerState::Resting };
+        match slot.failure.lock().clone() {
+            _ if slot.opening.try_lock().is_err() => ServerState::Starting,
+            Some(failure) => ServerState::Failed { failure },
+            None => slot.open_connection().map_or(ServerState::Resting, |_| ServerState::Connected),
+        }
+    }
+
+    /// Its program ends once no call uses it. The next use starts it anew.
+    pub fn close(&self, name: &str, cause: Option<&str>) {
+        let failure = Mutex::new(cause.map(|cause| down(name).because(cause)));
+        self.slots.lock().insert(name.to_owned(), Arc::new(Slot { failure, ..Slot::default() }));
+        self.changed.send_replace(());
+    }
+}
+
+fn down(name: &str) -> Problem {
+    Problem::ToolServerDown { name: name.to_owned() }
+}
+
+impl Engine {
+    /// Returns their names. A server that replaces another inherits none of its permissions.
+    pub(crate) async fn add_tool_servers(
+        &self,
+        definition: &str,
+        without_keyring: bool,
+    ) -> Result<Vec<String>, Failure> {
+        let servers = kalfa_mcp::parse(definition).map_err(|fault| Problem::BadToolServer.because(fault))?;
+        if without_keyring && servers.iter().any(|(_, launch)| launch.has_secrets()) {
+            return Err(Problem::KeyringUnavailable.into());
+        }
+        for (name, launch) in &servers {
+            let stored = json!(launch).to_string();
+            if !without_keyring {
+                self.tool_servers.vault.save(name, Some(stored.clone().into())).await?;
+            }
+            self.log.change_settings(|settings| {
+                settings.tool_servers.retain(|server| server.name != *name);
+                settings.tool_servers.push(ToolServer {
+                    name: name.clone(),
+                    place: launch.place(),
+                    tools: Vec::new(),
+                    always: Vec::new(),
+                });
+                settings.plain_launches.remove(name);
+                settings.plain_launches.extend(without_keyring.then(|| (name.clone(), stored)));
+            })?;
+            self.tool_servers.close(name, None);
+        }
+        Ok(servers.into_iter().map(|(name, _)| name).collect())
+    }
+
+    pub(crate) async fn remove_tool_server(&self, name: &str) -> Result<(), Failure> {
+        if !self.log.settings()?.plain_launches.contains_key(name) {
+            // Without any keyring there is nothing to forget, and the server must still be removable.
+            let forgotten = self.tool_servers.vault.save(name, None).await;
+            forgotten.err().filter(|failure| failure.problem == Problem::KeyringLocked).map_or(Ok(()), Err)?;
+        }
+        self.log.change_settings(|settings| {
+            settings.tool_servers.retain(|server| server.name != name);
+            settings.plain_launches.remove(name);
+        })?;
+        self.tool_servers.close(name, None);
+        Ok(())
+    }
+
+    pub(crate) fn change_tool_server(&self, name: &str, change: impl FnOnce(&mut ToolServer)) -> Result<(), Failure> {
+        self.log.change_settings(|settings| {
+            settings.tool_servers.iter_mut().find(|server| server.name == name).map(change);
+        })?;
+        self.tool_servers.changed.send_replace(());
+        Ok(())
+    }
+
+    pub(crate) async fn connect_tool_server(&self, name: &str) -> Result<Arc<Connection>, Failure> {
+        let slot = self.tool_servers.slots.lock().entry(name.to_owned()).or_default().clone();
+        let turn = slot.opening.lock().await;
+        if let Some(connection) = slot.open_connection() {
+            return Ok(connection);
+        }
+        self.tool_servers.changed.send_replace(());
+        let opened = self.open_tool_server(name).await;
+        (*slot.connection.lock(), *slot.failure.lock()) = (opened.clone().ok(), opened.clone().err());
+        drop(turn);
+        let is_current = self.tool_servers.slots.lock().get(name).is_some_and(|current| Arc::ptr_eq(current, &slot));
+        let tools = opened.iter().find(|_| is_current).map(|connection| connection.tools.clone());
+        self.change_tool_server(name, |server| server.tools = tools.unwrap_or_else(|| server.tools.clone()))?;
+        opened
+    }
+
+    /// Ends every server's program.
+    pub fn close_tool_servers(&self) {
+        self.tool_servers.slots.lock().clear();
+    }
+
+    async fn open_tool_server(&self, name: &str) -> Result<Arc<Connection>, Failure> {
+        let vault = &self.tool_servers.vault;
+        let stored = match self.log.settings()?.plain_launches.remove(name) {
+            Some(plain) => Some(plain.into()),
+            None => vault.read(UNLOCK_WAIT).await.map(|()| vault.key(name))?,
+        };
+        let launch = stored.and_then(|stored| serde_json::from_str::<Launch>(stored.expose_secret()).ok());
+        let launch = launch.ok_or_else(|| down(name).because("its settings are not in the keyring; add it again"))?;
+        let (home, path) = (self.home.tool_servers()?, self.toolchains().await.path());
+        let opened = timeout(patience(), Connection::open(launch, &home, &path)).await;
+        let opened = opened.unwrap_or_else(|_| Err(format!("it gave no answer in {} seconds", patience().as_secs())));
+        opened.map(Arc::new).map_err(|cause| down(name).because(cause))
+    }
+}

@@ -1,0 +1,47 @@
+// What was typed or attached and not yet sent, by conversation.
+
+import { computed, signal } from "@preact/signals";
+import type { Attachment } from "../protocol";
+import { request } from "../shell";
+import { app, attempt, trouble } from "./app";
+import { currentId } from "./conversations";
+
+export interface Draft {
+  text: string;
+  attachments: Attachment[];
+}
+
+export const NO_DRAFT: Draft = { text: "", attachments: [] };
+const LARGEST_MEGABYTES = 250;
+
+const drafts = signal<Record<string, Draft>>({});
+/** A conversation's id, or for a new one its folder's path. */
+export const draftPlace = computed(() => currentId.value ?? app.value?.folder?.path ?? "");
+export const draft = computed(() => drafts.value[draftPlace.value] ?? NO_DRAFT);
+
+export function changeDraft(change: Partial<Draft>, place: string = draftPlace.value): void {
+  drafts.value = { ...drafts.value, [place]: { ...NO_DRAFT, ...drafts.value[place], ...change } };
+}
+
+export function attach(more: Attachment[]): void {
+  const { attachments } = draft.value;
+  const isNew = ({ path, copy }: Attachment): boolean =>
+    !attachments.some((it) => it.path === path && it.copy === copy);
+  changeDraft({ attachments: [...attachments, ...more.filter(isNew)] });
+}
+
+export function attachPasted(name: string, content: Blob): void {
+  if (content.size > LARGEST_MEGABYTES * 1e6) {
+    trouble.value = {
+      problem: { type: "too_large_to_attach", path: name, megabytes: LARGEST_MEGABYTES },
+      details: null,
+    };
+    return;
+  }
+  const reader = new FileReader();
+  reader.onload = () => {
+    const data = String(reader.result).split(",")[1] ?? "";
+    void attempt(request({ type: "attach_pasted", name, data }).then(({ attachment }) => attach([attachment])));
+  };
+  reader.readAsDataURL(content);
+}
