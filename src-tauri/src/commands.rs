@@ -1,12 +1,15 @@
 //! All that the page can call.
 
-use std::ffi::OsStr;
-use std::io;
+use std::env::consts::{ARCH, OS};
 
 use kalfa_engine::App;
-use kalfa_protocol::{Failure, Opening, Problem, Provider, Request, Response, Update};
+use kalfa_protocol::{Failure, Look, Opening, Problem, Request, Response, ShellFacts, Update};
 use tauri::ipc::Channel;
-use tauri::{State, Url};
+use tauri::{AppHandle, Manager, State, Url, WebviewWindow};
+
+use crate::graphics::Graphics;
+use crate::preferences::Preferences;
+use crate::{launch, menu, window};
 
 #[tauri::command]
 pub async fn subscribe(app: State<'_, App>, channel: Channel<Update>) -> Result<(), Failure> {
@@ -17,6 +20,46 @@ pub async fn subscribe(app: State<'_, App>, channel: Channel<Update>) -> Result<
 #[tauri::command]
 pub async fn request(app: State<'_, App>, request: Request) -> Result<Response, Failure> {
     app.request(request).await
+}
+
+#[tauri::command]
+pub fn painted(graphics: State<'_, Graphics>, preferences: State<'_, Preferences>) {
+    graphics.note_paint(&preferences);
+}
+
+#[tauri::command]
+pub fn shell_facts(graphics: State<'_, Graphics>, preferences: State<'_, Preferences>) -> ShellFacts {
+    ShellFacts {
+        look: preferences.get().look,
+        locale: preferences.locale(),
+        version: env!("CARGO_PKG_VERSION").to_owned(),
+        system: format!("{OS} {ARCH}, web view {}", tauri::webview_version().unwrap_or_default()),
+        safe_graphics: graphics.is_safe,
+    }
+}
+
+#[tauri::command]
+pub fn set_look(shell: AppHandle, window: WebviewWindow, look: Look) -> tauri::Result<()> {
+    let preferences = shell.state::<Preferences>();
+    let before = std::mem::replace(&mut preferences.change().look, look);
+    preferences.save();
+    if before.language != look.language {
+        shell.set_menu(menu::build(&shell)?)?;
+    }
+    window.set_theme(look.theme.map(window::native_theme))
+}
+
+/// Only while the window is in the background.
+#[tauri::command]
+pub fn notify(window: WebviewWindow, title: String, body: String) {
+    if !window.is_focused().unwrap_or_default() {
+        std::thread::spawn(move || launch::notify(&title, &body));
+    }
+}
+
+#[tauri::command]
+pub fn quit(shell: AppHandle) {
+    shell.exit(0);
 }
 
 /// The path goes straight to the engine, so the page can't name a folder that the person didn't pick.
@@ -43,31 +86,22 @@ pub async fn export_spend(app: State<'_, App>, title: String) -> Result<bool, Fa
 }
 
 #[tauri::command]
+pub async fn export_text(title: String, name: String, text: String) -> Result<bool, Failure> {
+    let Some(file) = rfd::AsyncFileDialog::new().set_title(title).set_file_name(name).save_file().await else {
+        return Ok(false);
+    };
+    let written = std::fs::write(file.path(), text);
+    written.map(|()| true).map_err(|error| Problem::NotSaved { path: file.path().display().to_string() }.because(error))
+}
+
+#[tauri::command]
 pub async fn open_link(url: String) -> Result<(), Failure> {
     let url = Url::parse(&url).ok().filter(|url| matches!(url.scheme(), "http" | "https" | "mailto"));
-    launch(url.ok_or(Problem::LinkNotOpened)?.as_str()).map_err(|error| Problem::LinkNotOpened.because(error))
+    launch::open(url.ok_or(Problem::LinkNotOpened)?.as_str()).map_err(|error| Problem::LinkNotOpened.because(error))
 }
 
 #[tauri::command]
 pub async fn open_file(app: State<'_, App>, path: String, opening: Opening) -> Result<(), Failure> {
-    launch(app.path_to_open(path.clone(), opening).await?).map_err(|error| Problem::NotOpened { path }.because(error))
-}
-
-/// Hands it to the system's own program for it, which gets no key.
-fn launch(target: impl AsRef<OsStr>) -> io::Result<()> {
-    let mut last_error = io::ErrorKind::NotFound.into();
-    for mut opener in open::commands(target) {
-        for provider in Provider::ALL {
-            opener.env_remove(provider.key_variable());
-        }
-        match opener.spawn() {
-            Ok(mut child) => {
-                // Some openers last as long as the program that they start.
-                std::thread::spawn(move || child.wait());
-                return Ok(());
-            }
-            Err(error) => last_error = error,
-        }
-    }
-    Err(last_error)
+    launch::open(app.path_to_open(path.clone(), opening).await?)
+        .map_err(|error| Problem::NotOpened { path }.because(error))
 }

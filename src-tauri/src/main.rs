@@ -1,13 +1,24 @@
-//! The shell: a window, the native dialog and IPC. Everything else is the engine's.
+//! The shell: a window with its menus, native dialogs and IPC. Everything else is the engine's.
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
 mod commands;
+mod graphics;
+mod instance;
+mod launch;
+mod menu;
+mod preferences;
+mod window;
+mod words;
 
 use std::path::PathBuf;
 
 use clap::Parser;
 use kalfa_engine::App;
-use tauri::{DragDropEvent, Manager, RunEvent, Url, WebviewWindowBuilder, WindowEvent};
+use tauri::{Manager, RunEvent};
+
+use crate::graphics::Graphics;
+use crate::instance::Instance;
+use crate::preferences::Preferences;
 
 /// A desktop AI agent that works in one folder.
 #[derive(Parser)]
@@ -19,42 +30,46 @@ struct Args {
 
 fn main() -> tauri::Result<()> {
     kalfa_engine::read_documents_if_asked();
+    let Args { folder } = Args::parse();
+    // Without a data folder, the window still opens, to say why.
+    let data = kalfa_engine::data_folder().ok();
+    let preferences = Preferences::load(data.as_deref());
+    let graphics = Graphics::start(&preferences);
+    let Some(instance) = Instance::claim(data.as_deref(), folder.as_deref()) else { return Ok(()) };
+
     let shell = tauri::Builder::default()
-        .manage(App::new(Args::parse().folder))
+        .manage(App::new(folder))
+        .manage(preferences)
+        .manage(graphics)
         .invoke_handler(tauri::generate_handler![
             commands::subscribe,
             commands::request,
+            commands::painted,
+            commands::shell_facts,
+            commands::set_look,
             commands::choose_folder,
             commands::choose_attachments,
             commands::export_spend,
+            commands::export_text,
             commands::open_file,
-            commands::open_link
+            commands::open_link,
+            commands::notify,
+            commands::quit
         ])
-        .on_window_event(|window, event| {
-            if let WindowEvent::DragDrop(DragDropEvent::Drop { paths, .. }) = event {
-                let (shell, paths) = (window.app_handle().clone(), paths.clone());
-                tauri::async_runtime::spawn(async move { shell.state::<App>().take_dropped(paths).await });
-            }
-        })
+        .on_window_event(window::follow)
+        .on_menu_event(menu::act)
         .setup(|shell| {
-            let handle = shell.handle().clone();
-            WebviewWindowBuilder::from_config(shell, &shell.config().app.windows[0])?
-                .on_navigation(move |url| {
-                    is_own_page(url) || (url.scheme() == "http" && handle.state::<App>().is_preview(url.authority()))
-                })
-                .build()?;
+            window::open(shell.handle())?;
+            instance.serve(shell.handle().clone());
+            graphics::watch(shell.handle().clone());
             Ok(())
         })
         .build(tauri::generate_context!())?;
     shell.run(|shell, event| {
         if let RunEvent::Exit = event {
+            shell.state::<Preferences>().save();
             tauri::async_runtime::block_on(shell.state::<App>().quit());
         }
     });
     Ok(())
-}
-
-/// A CSP doesn't stop a page from navigating away. The preview's frame passes the same check.
-fn is_own_page(url: &Url) -> bool {
-    url.scheme() == "tauri" || (cfg!(windows) && url.host_str() == Some("tauri.localhost"))
 }

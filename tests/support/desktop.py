@@ -29,6 +29,21 @@ Gtk.main()
 """
 
 
+NOTIFICATIONS = """
+import json
+from gi.repository import Gio, GLib
+name, arguments = "org.freedesktop.Notifications", "".join(f'<arg type="{kind}"/>' for kind in "s u s s s as a{sv} i".split())
+face = f'<node><interface name="{name}"><method name="Notify">{arguments}<arg type="u" direction="out"/></method></interface></node>'
+def show(*call):
+    print(json.dumps(call[5].unpack()[3:5]))
+    call[6].return_value(GLib.Variant("(u)", [1]))
+bus = Gio.bus_get_sync(Gio.BusType.SESSION)
+bus.register_object("/org/freedesktop/Notifications", Gio.DBusNodeInfo.new_for_xml(face).interfaces[0], show)
+Gio.bus_own_name_on_connection(bus, name, 0, lambda *_: print("ready"))
+GLib.MainLoop().run()
+"""
+
+
 class Processes:
     def __init__(self, environment):
         self.environment = environment
@@ -61,6 +76,12 @@ class Display(Processes):
 
     def press(self, *keys):
         self.output("xdotool", "key", *keys)
+
+    def clipboard(self):
+        return self.output("xclip", "-out", "-selection", "clipboard")
+
+    def resize(self, width, height):
+        self.output("xdotool", "windowsize", "--sync", eventually(lambda: self.find("Kalfa")), str(width), str(height))
 
     def drop(self, path):
         """Drags the path from a small window in the screen's corner to its middle."""
@@ -96,6 +117,12 @@ class Bus(Processes):
             config.write(BUS_CONFIG.format(folder=folder))
         bus = self.start("dbus-daemon", f"--config-file={config.name}", "--print-address", stdout=subprocess.PIPE)
         environment["DBUS_SESSION_BUS_ADDRESS"] = bus.stdout.readline().strip()
+
+    def start_notifications(self):
+        """Returns a process that prints each notification's title and text as a JSON line."""
+        server = self.start("/usr/bin/python3", "-u", "-c", NOTIFICATIONS, stdout=subprocess.PIPE)
+        server.stdout.readline()
+        return server
 
     def ask_keyring(self, method, *arguments):
         target = ["--dest=org.freedesktop.secrets", "/org/freedesktop/secrets"]

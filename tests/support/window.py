@@ -14,6 +14,15 @@ from pathlib import Path
 from . import PATIENCE, PROGRAMS, eventually
 
 ENTER = "\ue007"
+SEEN = "body > :not(.unseen)"
+
+AXE = Path(__file__).parents[1] / "node_modules/axe-core/axe.min.js"
+
+SET_THEME = """__TAURI_INTERNALS__.invoke("shell_facts")
+  .then(({ look }) => __TAURI_INTERNALS__.invoke("set_look", { look: { ...look, theme: arguments[0] } }))"""
+
+FIND_VIOLATIONS = """axe.run({ runOnly: ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"], iframes: false, preload: false })
+  .then(({ violations }) => violations.flatMap(({ id, nodes }) => nodes.map((it) => `${id} ${it.html} ${it.failureSummary}`)), String)"""
 
 FIND_CONTROL = """
 const [name, within] = arguments;
@@ -44,7 +53,7 @@ class Window:
         options = {"binary": str(PROGRAMS / "kalfa"), "args": [str(argument) for argument in arguments]}
         session = self.command("/session", {"capabilities": {"alwaysMatch": {"webkitgtk:browserOptions": options}}})
         self.url += f"/session/{session['sessionId']}"
-        eventually(self.text, "the page")
+        eventually(lambda: self.script("return document.querySelector('main:not(.starting)') !== null"), "the page")
         return self
 
     def close(self):
@@ -70,7 +79,7 @@ class Window:
     def script(self, source, *arguments):
         return self.command("/execute/sync", {"script": source, "args": arguments})
 
-    def text(self, within="body"):
+    def text(self, within=SEEN):
         source = "return [...document.querySelectorAll(arguments[0])].map((it) => it.innerText).join('\\n')"
         return self.script(source, within)
 
@@ -78,16 +87,16 @@ class Window:
         """What the preview's frame shows. It is empty while the frame is being replaced."""
         try:
             self.command("/frame", {"id": 0})
-            return self.text()
+            return self.text("body")
         except DriverError:
             return ""
         finally:
             self.command("/frame", {"id": None})
 
-    def sees(self, text, within="body"):
+    def sees(self, text, within=SEEN):
         eventually(lambda: text in self.text(within), lambda: f"{text!r} in:\n{self.text(within)}")
 
-    def stops_seeing(self, text, within="body"):
+    def stops_seeing(self, text, within=SEEN):
         eventually(lambda: text not in self.text(within), lambda: f"{text!r} to leave:\n{self.text(within)}")
 
     def act(self, find, action, body, what):
@@ -117,13 +126,21 @@ class Window:
         self.click(f"{menu}:")
         self.click(item, ".menu-list")
 
-    def screenshot(self, name):
-        """Saves the window's picture if `KALFA_SCREENSHOTS` names a folder."""
-        if folder := os.environ.get("KALFA_SCREENSHOTS"):
-            drawn = "setTimeout(() => requestAnimationFrame(() => requestAnimationFrame(arguments[0])), 300)"
-            self.command("/execute/async", {"script": drawn, "args": []})
-            time.sleep(0.2)
-            Path(folder, f"{name}.png").write_bytes(self.picture())
+    def wait_for(self, promise, *arguments):
+        return self.command("/execute/async", {"script": f"({promise}).then([...arguments].at(-1))", "args": arguments})
+
+    def review(self, name):
+        """Checks the screen against WCAG 2.2 AA in both themes. Pictures are saved if `KALFA_SCREENSHOTS` names a folder."""
+        if not self.script("return 'axe' in window"):
+            self.script(AXE.read_text())
+        for theme in ["dark", "light"]:
+            self.wait_for(SET_THEME, theme)
+            eventually(lambda: self.script(f"return matchMedia('(prefers-color-scheme: {theme})').matches"), theme)
+            violations = self.wait_for(FIND_VIOLATIONS)
+            if folder := os.environ.get("KALFA_SCREENSHOTS"):
+                time.sleep(0.3)
+                Path(folder, f"{name}{'-dark' if theme == 'dark' else ''}.png").write_bytes(self.picture())
+            assert violations == [], f"{name}, {theme}: {violations}"
 
     def picture(self):
         return base64.b64decode(self.command("/screenshot"))

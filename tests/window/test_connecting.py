@@ -18,7 +18,7 @@ def no_key_in_the_environment(environment):
 def test_signing_in_with_openrouter_stores_a_key_that_nobody_saw(window, opened, bus, model, folder):
     bus.start_keyring()
     window.open(folder).click("OpenRouter")
-    window.screenshot("sign-in")
+    window.review("sign-in")
     window.click("Sign in with OpenRouter")
     eventually(opened.exists)
     page = urlsplit(opened.read_text())
@@ -52,7 +52,7 @@ def test_ollama_is_found_and_its_real_context_is_read_and_warned_of(window, mode
     }
     window.open(folder).click("On this computer")
     window.sees("Ollama\n1 model")
-    window.screenshot("local")
+    window.review("local")
     window.click("Use")
     model.will(say("Hello."))
     window.ask("Hi")

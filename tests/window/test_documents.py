@@ -17,7 +17,7 @@ def test_three_invoices_become_a_spreadsheet_that_changes_shows_and_undo_removes
     window.open(documents).ask("Add up these invoices and put them in a spreadsheet")
     window.click("Review")
     window.sees("B5\t300", ".panel")
-    window.screenshot("cells-new")
+    window.review("cells-new")
     window.click("Undo", ".receipt")
     window.click("Undo", ".buttons")
     eventually(lambda: not (documents / "summary.xlsx").exists())
@@ -31,10 +31,10 @@ def test_changes_compares_paragraphs_and_cells(window, model, documents):
     window.click("Review")
     window.sees("C1\t1250.5\t990", ".panel")
     assert "A1" not in window.text(".panel")
-    window.screenshot("cells-changed")
+    window.review("cells-changed")
     window.click("Changed\nlease.docx", ".panel")
     window.sees("two years", ".diff-line.added")
-    window.screenshot("paragraphs")
+    window.review("paragraphs")
 
 
 def test_files_shows_documents_and_tables(window, documents):
@@ -44,7 +44,7 @@ def test_files_shows_documents_and_tables(window, documents):
     for name, text in {**shown, "locked.pdf": "password", "staff.csv": "Işıl; Jr\t<b>İzmir</b>"}.items():
         window.click(name)
         window.sees(text, ".viewer")
-        window.screenshot(f"view-{name}")
+        window.review(f"view-{name}")
         window.click("Back to the files")
 
 
@@ -56,7 +56,7 @@ def test_files_are_attached_by_button_mention_and_paste(window, display, model, 
 
     window.type("textarea", "Compare with @LEAS")
     window.sees("lease.docx", ".mention")
-    window.screenshot("mention")
+    window.review("mention")
     display.press("Return")
     window.sees("lease.docx", ".attachments")
 
@@ -66,7 +66,7 @@ def test_files_are_attached_by_button_mention_and_paste(window, display, model, 
     clipboard.stderr.readline()
     display.press("ctrl+v")
     window.sees(".png", ".attachments")
-    window.screenshot("attached")
+    window.review("attached")
 
     model.will(say("Seen"))
     window.click("Start")
@@ -89,7 +89,7 @@ def test_instructions_are_edited_in_the_window_and_reach_the_model(window, model
     (folder / "AGENTS.md").write_bytes(b"Old\r\n")
     window.open(folder).choose("Folder", "Instructions for this folder")
     window.type("[name=instructions]", f"Use euros.{ENTER}Round up.")
-    window.screenshot("instructions")
+    window.review("instructions")
     window.click("Save")
     eventually(lambda: (folder / "AGENTS.md").read_bytes() == b"Use euros.\r\nRound up.")
     window.click("Settings")
@@ -113,7 +113,7 @@ def test_a_tool_server_is_added_asked_about_and_shared_with_the_cli(window, bus,
     window.type("[name=name]", "everything")
     window.type("[name=target]", f"{NODE} {EVERYTHING} stdio")
     window.type("[name=secrets]", f"TOKEN={secret}")
-    window.screenshot("tool-form")
+    window.review("tool-form")
     window.click("Add")
     window.sees("Connected")
     window.click("Add a server")
@@ -121,14 +121,14 @@ def test_a_tool_server_is_added_asked_about_and_shared_with_the_cli(window, bus,
     window.type("[name=definition]", json.dumps({"mcpServers": {"broken": {"command": "no-such-program"}}}))
     window.click("Add")
     window.sees("broken could not be started")
-    window.screenshot("tool-servers")
+    window.review("tool-servers")
     window.click("Close")
 
     use = call("use_tool", server="everything", tool="get-env", arguments="{}")
     model.will(use, use, use, say("Listed"))
     window.ask("List the variables")
     window.sees("outside the sandbox")
-    window.screenshot("tool-question")
+    window.review("tool-question")
     window.click("Allow")
     window.sees("Used get-env")
     window.click("Always allow this tool")

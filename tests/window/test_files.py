@@ -21,7 +21,7 @@ def test_a_folder_that_goes_away_is_reported_until_it_is_back(window, folder):
     window.open(folder).sees("menu.txt", ".tree")
     folder.rename(folder.with_name("moved"))
     window.sees("is not there. If it was renamed, moved or unplugged")
-    window.screenshot("folder-gone")
+    window.review("folder-gone")
     folder.with_name("moved").rename(folder)
     window.sees("menu.txt", ".tree")
     window.stops_seeing("is not there")
@@ -35,7 +35,7 @@ def test_recent_folders_keep_their_own_conversations(window, model, folder, scra
     window.restart(scratch / "invoices").sees("What should Kalfa do in invoices?")
     assert "A bakery task" not in window.text()
     window.click("Folder:")
-    window.screenshot("folder-menu")
+    window.review("folder-menu")
     window.click("bakery", ".menu-list")
     window.sees("A bakery task", ".conversations")
 
@@ -55,7 +55,7 @@ def test_text_from_models_files_and_commands_stays_text(window, model, folder):
     assert links == [f"{model.url}/logo.png", f"{model.url}/site"]
     window.click("our site")
     window.sees(f"{model.url}/site", "dialog")
-    window.screenshot("link")
+    window.review("link")
 
 
 def test_the_page_can_reach_nothing_but_its_own_commands(window, model, folder):

@@ -21,7 +21,7 @@ def test_without_a_usable_keyring_a_key_lasts_until_quit(window, bus, model, fol
     # An empty keyring shows that it is locked only when something is to be saved.
     window.restart(folder).type("[name=key]", KEY + (ENTER if keyring == "locked and empty" else ""))
     window.sees("has no keyring" if keyring == "absent" else "keyring is locked")
-    window.screenshot(f"keyring {keyring}")
+    window.review(f"keyring {keyring}")
     window.click("Use until I quit")
     model.will(say("Hello there."))
     window.ask("Hi")

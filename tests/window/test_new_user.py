@@ -28,22 +28,22 @@ def test_a_new_user_gets_a_tested_flask_app_and_finds_it_after_a_restart(
     del environment["ANTHROPIC_API_KEY"]
     bus.start_keyring()
     window.open().sees("Welcome to Kalfa")
-    window.screenshot("welcome")
+    window.review("welcome")
 
     window.type("[name=key]", "sk-mistyped-key" + ENTER)
     window.sees("The key was not accepted by Anthropic")
-    window.screenshot("wrong-key")
+    window.review("wrong-key")
     assert bus.secrets() == []
     window.type("[name=key]", f"  {KEY} ")
     window.click("Connect")
     window.sees("Where should Kalfa work?")
-    window.screenshot("no-folder")
+    window.review("no-folder")
 
     window.click("Choose a folder…")
     display.pick_folder(folder)
     window.sees("What should Kalfa do in bakery?")
     window.sees("This folder is empty.", ".panel")
-    window.screenshot("empty-folder")
+    window.review("empty-folder")
 
     finish = Event()
     model.will(
@@ -63,7 +63,7 @@ def test_a_new_user_gets_a_tested_flask_app_and_finds_it_after_a_restart(
     window.sees("test_app.py", ".tree")
     # Each reply is 1,000 tokens at $2 a million and 100 at $10.
     window.sees("This task $0.01of $2.00\n4.4K tokens", ".meter")
-    window.screenshot("running")
+    window.review("running")
 
     finish.set()
     window.sees("This task $0.02of $2.00\n5.5K tokens", ".meter")
@@ -71,7 +71,7 @@ def test_a_new_user_gets_a_tested_flask_app_and_finds_it_after_a_restart(
     window.sees("1 passed", ".calls")
     window.click("app.py", ".tree")
     window.sees('jsonify(bakery="open")', ".viewer")
-    window.screenshot("done")
+    window.review("done")
     assert (folder / "app.py").read_text() == APP
 
     window.restart()
@@ -85,7 +85,7 @@ def test_a_new_user_gets_a_tested_flask_app_and_finds_it_after_a_restart(
 
     window.click("Settings")
     window.sees("Key saved in the keyring")
-    window.screenshot("settings")
+    window.review("settings")
     assert [KEY in secret for secret in bus.secrets()] == [True]
     assert KEY not in window.script("return document.documentElement.outerHTML")
     files = [path for path in data.parent.rglob("*") if path.is_file()]

@@ -27,14 +27,14 @@ def test_a_package_is_installed_with_a_yes_and_its_server_is_previewed_and_stopp
     )
     window.open(folder).ask("Make a site for my bakery")
     window.sees(f"Allow a connection to {index.host}?")
-    window.screenshot("host")
+    window.review("host")
     assert index.visits == []
     window.click("Always for this folder")
     window.sees("Your site is running.")
     eventually(lambda: "Fresh simit today" in window.preview_text())
     window.click("Running", ".jobs")
     window.sees('"GET / HTTP/1.1" 200', ".jobs")
-    window.screenshot("preview")
+    window.review("preview")
 
     window.click("Stop this command")
     window.sees("The server has stopped.")
@@ -99,7 +99,7 @@ def test_a_page_is_previewed_live_and_reaches_neither_kalfa_nor_another_host(win
 
     (folder / "menü.html").write_text(f"Leaving<script>location = '{index.url}/away'; document.write(' now')</script>")
     eventually(lambda: "Poğaça" not in (text := window.preview_text()) and "refused" not in text)
-    window.screenshot("page")
+    window.review("page")
     assert index.visits == []
 
 

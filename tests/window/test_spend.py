@@ -24,7 +24,7 @@ def test_a_task_pauses_at_its_ceiling_and_finishes_with_a_dollar_more(window, mo
     window.ask("Write four files")
     window.sees("Paused at this task’s ceiling")
     assert [label in window.text(".ending") for label in ["Stop and keep", "Undo"]] == [True, True]
-    window.screenshot("ceiling")
+    window.review("ceiling")
     assert len(list(folder.iterdir())) == 2
 
     window.click("Add $1 and continue")
@@ -38,7 +38,7 @@ def test_the_month_has_its_own_ceiling_and_a_pause_can_be_kept(window, model, fo
     window.type("[name=month_cost]", "lots")
     window.sees("Enter an amount", "dialog")
     window.type("[name=month_cost]", "0,15" + ENTER)
-    window.screenshot("ceilings")
+    window.review("ceilings")
     window.click("Close")
     window.sees("Limit $0.15", ".sidebar")
     model.will(costly("a.txt"))
@@ -66,7 +66,7 @@ def test_spend_is_reported_and_exported_as_text(window, display, model, folder, 
     window.click("Use “=cmd()”")
     window.sees("can’t keep a ceiling in dollars")
     window.sees("Up to 1M tokens", ".task-box")
-    window.screenshot("no-price")
+    window.review("no-price")
     window.click("Enter its price")
     window.type("[name=input]", "100")
     window.type("[name=output]", "1000" + ENTER)
@@ -78,7 +78,7 @@ def test_spend_is_reported_and_exported_as_text(window, display, model, folder, 
     for text in ["$0.21", "Caching saved $0.17", "bakery", "claude-sonnet-5-6"]:
         window.sees(text, ".spend")
     window.click("Model:")
-    window.screenshot("spend")
+    window.review("spend")
     window.click("Export as CSV…")
     display.save_file(scratch / "spend.csv", "Export spend")
     window.sees("Exported.")
@@ -93,16 +93,16 @@ def test_a_message_joins_the_running_task_and_a_result_shows_on_its_receipt(wind
     window.open(folder).click("Model:")
     window.click("High")
     window.sees("High", ".efforts [aria-pressed=true]")
-    window.screenshot("model-menu")
+    window.review("model-menu")
     window.click("Model:")
     window.ask("Write the menu")
     window.sees("in English")
     window.ask("In Turkish, please")
     window.sees("Joins at the next step")
-    window.screenshot("queued")
+    window.review("queued")
     go_on.set()
     window.sees("The model’s own confidence: 85%", ".receipt")
-    window.screenshot("result")
+    window.review("result")
     assert ["In Turkish" in request.text for request in model.requests] == [False, True, True]
     assert model.requests[0].body["output_config"] == {"effort": "high"}
     assert window.text(".transcript").count("In Turkish, please") == 1

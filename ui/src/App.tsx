@@ -1,26 +1,31 @@
 import type { JSX } from "preact";
+import { DeleteDialog, RenameDialog } from "./conversation/ConversationMenu";
 import { ConversationView } from "./conversation/ConversationView";
 import { MayRunDialog } from "./files/Opening";
 import { SidePanel } from "./files/SidePanel";
+import { ConfirmDialog } from "./parts/ConfirmDialog";
 import { Dialog } from "./parts/Dialog";
 import { LinkDialog } from "./parts/LinkDialog";
+import { Pending } from "./parts/Pending";
 import { remedies } from "./parts/remedies";
 import { Trouble } from "./parts/Trouble";
 import type { AppState } from "./protocol";
-import { Sidebar } from "./Sidebar";
 import { Instructions } from "./settings/Instructions";
 import { ModelDialog } from "./settings/ModelDialog";
 import { SettingsDialog } from "./settings/SettingsDialog";
-import { Welcome } from "./settings/Welcome";
+import { quit } from "./shell";
+import { Sidebar } from "./sidebar/Sidebar";
 import { PriceDialog } from "./spend/PriceDialog";
+import { Welcome } from "./start/Welcome";
 import { app, fatal, overlay, show } from "./store/app";
+import { announcements } from "./store/attention";
 import { showsPanel } from "./store/panel";
 import { connect } from "./store/updates";
 import { CoverageDialog } from "./undo/Coverage";
 import { RestoreDialog } from "./undo/RestoreDialog";
 import { t } from "./words";
 
-export function App(): JSX.Element | null {
+export function App(): JSX.Element {
   if (fatal.value) {
     return (
       <main class="page">
@@ -30,7 +35,12 @@ export function App(): JSX.Element | null {
     );
   }
   const state = app.value;
-  if (!state) return null;
+  if (!state)
+    return (
+      <main class="page starting">
+        <Pending loaded={null} />
+      </main>
+    );
   const isNew = state.recent_folders.length === 0 && !state.connections.some(({ ready }) => ready);
   return (
     <>
@@ -42,7 +52,18 @@ export function App(): JSX.Element | null {
         <Workspace state={state} />
       )}
       <Overlay state={state} />
+      <Announcements />
     </>
+  );
+}
+
+function Announcements(): JSX.Element {
+  return (
+    <div class="unseen" role="log">
+      {announcements.value.map(({ key, text }) => (
+        <p key={key}>{text}</p>
+      ))}
+    </div>
   );
 }
 
@@ -74,6 +95,21 @@ function Overlay({ state }: { state: AppState }): JSX.Element | null {
         <Dialog title={t.documents.instructions.this_folder} onClose={close}>
           <Instructions scope="this_folder" onSaved={close} />
         </Dialog>
+      );
+    case "rename":
+      return <RenameDialog conversation={overlay.value.conversation} onClose={close} />;
+    case "delete":
+      return <DeleteDialog conversation={overlay.value.conversation} onClose={close} />;
+    case "quit":
+      return (
+        <ConfirmDialog
+          title={t.quit.title}
+          lead={t.quit.lead}
+          confirm={t.quit.confirm}
+          cancel={t.quit.stay}
+          act={quit}
+          onClose={close}
+        />
       );
     case "coverage":
       return <CoverageDialog readiness={state.readiness} onClose={close} />;

@@ -206,6 +206,11 @@ parts: Array<[boolean, string]>, };
 
 export type Direction = "undo" | "redo";
 
+/**
+ * A message that hasn't been sent.
+ */
+export type Draft = { text: string, attachments: Array<Attachment>, };
+
 export type Effect = "bring_back" | "replace" | "move" | "remove" | "remove_for_good" | "impossible";
 
 /**
@@ -229,7 +234,7 @@ at: number, event: Event, };
 /**
  * What a conversation's log is made of.
  */
-export type Event = { "type": "task_started", task: string, text: string, attachments: Array<Attachment>, terms: Terms, briefing: string | null, } | { "type": "task_continued", terms: Terms, briefing: string | null, } | { "type": "interjected", text: string, attachments: Array<Attachment>, } | { "type": "attachment_read", attachment: Attachment, result: CallResult, } | { "type": "media_dropped", first: number, last: number, refused: boolean, } | { "type": "charged", charge: Charge, } | { "type": "replied", model: ModelRef, blocks: Array<Block>, cut: boolean, fill: Fill, } | { "type": "compacted", summary: string, first_kept: number,
+export type Event = { "type": "task_started", task: string, text: string, attachments: Array<Attachment>, terms: Terms, briefing: string | null, } | { "type": "task_continued", terms: Terms, briefing: string | null, } | { "type": "interjected", text: string, attachments: Array<Attachment>, } | { "type": "attachment_read", attachment: Attachment, result: CallResult, } | { "type": "media_dropped", first: number, last: number, refused: boolean, } | { "type": "renamed", title: string, } | { "type": "charged", charge: Charge, } | { "type": "replied", model: ModelRef, blocks: Array<Block>, cut: boolean, fill: Fill, } | { "type": "compacted", summary: string, first_kept: number,
 /**
  * Otherwise the summary is a bare list of what was done.
  */
@@ -305,6 +310,8 @@ export type KeyState = "unknown" | "stored" | "absent" | "locked" | "unavailable
 
 export type KeyringState = "unread" | "reading" | "open" | "locked" | "unavailable";
 
+export type Language = "en" | "tr";
+
 /**
  * The person's settings for all of these.
  */
@@ -334,6 +341,11 @@ export type LocalServer = { server: string,
  * The program's name, if it can be told.
  */
 program: string | null, models: Array<ModelOption>, };
+
+/**
+ * `None` follows the system.
+ */
+export type Look = { language: Language | null, theme: Theme | null, };
 
 export type Measure = "megabytes" | "unpacked_megabytes" | "pages" | "cells" | "megapixels" | "seconds";
 
@@ -400,7 +412,7 @@ export type PreviewTarget = { "type": "page", path: string, } | { "type": "serve
 /**
  * Everything that can go wrong in front of a person. The window words these itself; the text here is `kalfa-cli`'s.
  */
-export type Problem = { "type": "no_key", provider: Provider, } | { "type": "malformed_key" } | { "type": "wrong_key", provider: Provider, } | { "type": "no_credit", provider: Provider, } | { "type": "not_permitted", provider: Provider, } | { "type": "model_gone", model: string, } | { "type": "no_tools", model: string, } | { "type": "no_model" } | { "type": "offline", host: string, local: boolean, } | { "type": "untrusted_certificate", host: string, } | { "type": "bad_server", address: string, } | { "type": "rate_limited", provider: Provider, } | { "type": "provider_down", provider: Provider, } | { "type": "stalled" } | { "type": "dropped" } | { "type": "too_long" } | { "type": "refused", reason: string | null, } | { "type": "rejected", provider: Provider, } | { "type": "no_result" } | { "type": "bad_schema" } | { "type": "bad_amount" } | { "type": "sign_in_failed" } | { "type": "not_saved", path: string, } | { "type": "keyring_locked" } | { "type": "keyring_unavailable" } | { "type": "no_folder" } | { "type": "folder_missing", path: string, } | { "type": "folder_unreadable", path: string, } | { "type": "folder_holds_data", path: string, } | { "type": "file_missing", path: string, } | { "type": "file_unreadable", path: string, } | { "type": "too_large_to_attach", path: string, megabytes: number, } | { "type": "too_many_attachments", limit: number, } | { "type": "not_attachable", path: string, } | { "type": "instructions_too_long", limit: number, } | { "type": "changed_meanwhile", path: string, } | { "type": "bad_tool_server" } | { "type": "tool_server_down", name: string, } | { "type": "disk_full" } | { "type": "history_damaged", path: string, } | { "type": "history_too_new", path: string, } | { "type": "data_unavailable", path: string, } | { "type": "undo_unavailable" } | { "type": "too_many_files", limit: number, } | { "type": "undo_expired" } | { "type": "not_restored" } | { "type": "folder_busy" } | { "type": "unknown_task", task: string, } | { "type": "unknown_conversation", conversation: string, } | { "type": "wrong_folder", folder: string, } | { "type": "busy" } | { "type": "nothing_to_continue" } | { "type": "empty_task" } | { "type": "task_too_long", limit: number, } | { "type": "bad_sandbox" } | { "type": "tasks_running" } | { "type": "image_not_downloaded" } | { "type": "sandbox_not_allowed" } | { "type": "no_preview" } | { "type": "may_run", path: string, } | { "type": "not_opened", path: string, } | { "type": "link_not_opened" } | { "type": "unexpected" };
+export type Problem = { "type": "no_key", provider: Provider, } | { "type": "malformed_key" } | { "type": "wrong_key", provider: Provider, } | { "type": "no_credit", provider: Provider, } | { "type": "not_permitted", provider: Provider, } | { "type": "model_gone", model: string, } | { "type": "no_tools", model: string, } | { "type": "no_model" } | { "type": "offline", host: string, local: boolean, } | { "type": "untrusted_certificate", host: string, } | { "type": "bad_server", address: string, } | { "type": "rate_limited", provider: Provider, } | { "type": "provider_down", provider: Provider, } | { "type": "stalled" } | { "type": "dropped" } | { "type": "too_long" } | { "type": "refused", reason: string | null, } | { "type": "rejected", provider: Provider, } | { "type": "no_result" } | { "type": "bad_schema" } | { "type": "bad_amount" } | { "type": "sign_in_failed" } | { "type": "not_saved", path: string, } | { "type": "keyring_locked" } | { "type": "keyring_unavailable" } | { "type": "no_folder" } | { "type": "folder_missing", path: string, } | { "type": "folder_unreadable", path: string, } | { "type": "folder_holds_data", path: string, } | { "type": "file_missing", path: string, } | { "type": "file_unreadable", path: string, } | { "type": "too_large_to_attach", path: string, megabytes: number, } | { "type": "too_many_attachments", limit: number, } | { "type": "not_attachable", path: string, } | { "type": "instructions_too_long", limit: number, } | { "type": "changed_meanwhile", path: string, } | { "type": "bad_tool_server" } | { "type": "tool_server_down", name: string, } | { "type": "disk_full" } | { "type": "history_damaged", path: string, } | { "type": "history_too_new", path: string, } | { "type": "data_unavailable", path: string, } | { "type": "undo_unavailable" } | { "type": "too_many_files", limit: number, } | { "type": "undo_expired" } | { "type": "undo_too_new" } | { "type": "not_restored" } | { "type": "folder_busy" } | { "type": "unknown_task", task: string, } | { "type": "unknown_conversation", conversation: string, } | { "type": "wrong_folder", folder: string, } | { "type": "busy" } | { "type": "nothing_to_continue" } | { "type": "empty_task" } | { "type": "task_too_long", limit: number, } | { "type": "bad_sandbox" } | { "type": "tasks_running" } | { "type": "image_not_downloaded" } | { "type": "sandbox_not_allowed" } | { "type": "no_preview" } | { "type": "may_run", path: string, } | { "type": "not_opened", path: string, } | { "type": "link_not_opened" } | { "type": "unexpected" };
 
 export type Provider = "anthropic" | "openrouter" | "openai" | "local";
 
@@ -432,11 +444,11 @@ export type Remark = { "type": "running" } | { "type": "exceeded", limit: Exceed
 /**
  * What the window can ask for. Each is answered by the `Response` of the same name, else by `done`.
  */
-export type Request = { "type": "open_recent", path: string, } | { "type": "forget_recent", path: string, } | { "type": "list_folder", path: string, } | { "type": "view_file", path: string, } | { "type": "find_files", words: string, } | { "type": "attach_pasted", name: string, data: string, } | { "type": "read_instructions", scope: Scope, } | { "type": "save_instructions", scope: Scope, text: string, seen: string, } | { "type": "add_tool_servers", definition: string,
+export type Request = { "type": "open_recent", path: string, } | { "type": "forget_recent", path: string, } | { "type": "list_folder", path: string, } | { "type": "view_file", path: string, } | { "type": "open_sample", language: Language, } | { "type": "survey_folder" } | { "type": "find_files", words: string, } | { "type": "attach_pasted", name: string, data: string, } | { "type": "read_instructions", scope: Scope, } | { "type": "save_instructions", scope: Scope, text: string, seen: string, } | { "type": "add_tool_servers", definition: string,
 /**
  * Only for servers without variables and headers.
  */
-without_keyring: boolean, } | { "type": "remove_tool_server", name: string, } | { "type": "check_tool_server", name: string, } | { "type": "set_tool_always", server: string, tool: string, always: boolean, } | { "type": "watch", conversation: string, after: number, } | { "type": "start_task", conversation: string | null, text: string, attachments: Array<Attachment>, } | { "type": "continue_task", conversation: string,
+without_keyring: boolean, } | { "type": "remove_tool_server", name: string, } | { "type": "check_tool_server", name: string, } | { "type": "set_tool_always", server: string, tool: string, always: boolean, } | { "type": "watch", conversation: string, most: number, } | { "type": "read_entries", conversation: string, } | { "type": "search_conversations", words: string, } | { "type": "rename_conversation", conversation: string, title: string, } | { "type": "delete_conversation", conversation: string, } | { "type": "read_drafts" } | { "type": "save_draft", place: string, draft: Draft, } | { "type": "start_task", conversation: string | null, text: string, attachments: Array<Attachment>, } | { "type": "continue_task", conversation: string,
 /**
  * Raises the ceiling that paused it by a dollar.
  */
@@ -448,7 +460,7 @@ resolutions: Array<[number, Resolution]>, } | { "type": "prepare_undo", on: bool
 
 export type Resolution = "keep_mine" | "restore" | "keep_both";
 
-export type Response = { "type": "done" } | { "type": "list_folder", listing: Listing, } | { "type": "view_file", view: FileView, } | { "type": "find_files", files: Array<Attachment>, } | { "type": "attach_pasted", attachment: Attachment, } | { "type": "read_instructions", text: string, } | { "type": "start_task", conversation: string, queued: boolean, } | { "type": "spend_report", report: SpendReport, } | { "type": "find_local", ports: Array<number>, servers: Array<LocalServer>, } | { "type": "begin_sign_in", url: string, } | { "type": "preview", url: string, } | { "type": "list_changes", changes: Changes, } | { "type": "compare", comparison: Comparison, } | { "type": "preview_restore", steps: Array<RestoreStep>, } | { "type": "restore", outcome: Restored, } | { "type": "undo_space", space: UndoSpace, } | { "type": "list_models", models: Array<ModelOption>, };
+export type Response = { "type": "done" } | { "type": "list_folder", listing: Listing, } | { "type": "view_file", view: FileView, } | { "type": "find_files", files: Array<Attachment>, } | { "type": "attach_pasted", attachment: Attachment, } | { "type": "read_instructions", text: string, } | { "type": "read_entries", entries: Array<Entry>, } | { "type": "search_conversations", found: Array<string>, } | { "type": "read_drafts", drafts: Array<[string, Draft]>, } | { "type": "survey_folder", extensions: Array<[string, number]>, } | { "type": "start_task", conversation: string, queued: boolean, } | { "type": "spend_report", report: SpendReport, } | { "type": "find_local", ports: Array<number>, servers: Array<LocalServer>, } | { "type": "begin_sign_in", url: string, } | { "type": "preview", url: string, } | { "type": "list_changes", changes: Changes, } | { "type": "compare", comparison: Comparison, } | { "type": "preview_restore", steps: Array<RestoreStep>, } | { "type": "restore", outcome: Restored, } | { "type": "undo_space", space: UndoSpace, } | { "type": "list_models", models: Array<ModelOption>, };
 
 export type RestoreOrder = { conversation: string, task: string, direction: Direction,
 /**
@@ -500,6 +512,20 @@ export type SandboxState = { "type": "checking" } | { "type": "working", kind: S
 export type Scope = "this_folder" | "all_folders";
 
 export type ServerState = { "type": "resting" } | { "type": "starting" } | { "type": "connected" } | { "type": "failed", failure: Failure, };
+
+/**
+ * What only the shell knows.
+ */
+export type ShellFacts = { look: Look,
+/**
+ * Such as `en-GB`, for words, numbers and dates.
+ */
+locale: string, version: string, system: string, safe_graphics: boolean, };
+
+/**
+ * What the shell asks of the page, mostly for a menu's item.
+ */
+export type Shortcut = "new_task" | "choose_folder" | "settings" | "search" | "side_panel" | "stop" | "about" | "ask_to_quit";
 
 /**
  * A sum of charges.
@@ -567,6 +593,8 @@ max_steps: number, ceiling: Ceiling,
  */
 effort: Effort | null, };
 
+export type Theme = "light" | "dark";
+
 /**
  * The four classes don't overlap.
  */
@@ -629,4 +657,4 @@ export type Unreadable = { "type": "damaged", cause: string, } | { "type": "pass
 /**
  * What the engine tells a screen, in order.
  */
-export type Update = { "type": "state", state: AppState, } | { "type": "conversations", conversations: Array<Conversation>, } | { "type": "conversation", conversation: Conversation, } | { "type": "entries", conversation: string, entries: Array<Entry>, } | { "type": "live", conversation: string, live: Live, } | { "type": "commands", conversation: string, view: CommandsView, } | { "type": "jobs_recorded" } | { "type": "month", month: MonthSpend, } | { "type": "files_changed", folders: Array<string>, } | { "type": "attached", attachments: Array<Attachment>, } | { "type": "trouble", failure: Failure, };
+export type Update = { "type": "state", state: AppState, } | { "type": "conversations", conversations: Array<Conversation>, } | { "type": "conversation", conversation: Conversation, } | { "type": "entries", conversation: string, entries: Array<Entry>, } | { "type": "live", conversation: string, live: Live, } | { "type": "commands", conversation: string, view: CommandsView, } | { "type": "jobs_recorded" } | { "type": "month", month: MonthSpend, } | { "type": "files_changed", folders: Array<string>, } | { "type": "opened", conversation: string, before: Array<Entry>, entries: Array<Entry>, } | { "type": "attached", attachments: Array<Attachment>, } | { "type": "trouble", failure: Failure, };

@@ -1,7 +1,7 @@
 // The page's only way out: the commands of the Rust shell. Each rejects with a `Failure`.
 
 import { Channel, invoke } from "@tauri-apps/api/core";
-import type { Failure, Request, Response, Update } from "./protocol";
+import type { Failure, Look, Request, Response, ShellFacts, Update } from "./protocol";
 
 type ResponseTo<Name> = Name extends Response["type"] ? Extract<Response, { type: Name }> : { type: "done" };
 
@@ -43,4 +43,29 @@ export function openFile(path: string, opening: "if_harmless" | "anyway" | "in_f
 
 export function openLink(url: string): Promise<void> {
   return call("open_link", { url });
+}
+
+export function exportText(title: string, name: string, text: string): Promise<boolean> {
+  return call("export_text", { title, name, text });
+}
+
+export function reportPaint(): Promise<void> {
+  return call("painted", {});
+}
+
+export function shellFacts(): Promise<ShellFacts> {
+  return call("shell_facts", {});
+}
+
+export function setLook(look: Look): Promise<void> {
+  return call("set_look", { look });
+}
+
+/** The shell shows it only while the window is in the background. */
+export function notify(title: string, body: string): Promise<void> {
+  return call("notify", { title, body });
+}
+
+export function quit(): Promise<void> {
+  return call("quit", {});
 }

@@ -1,6 +1,6 @@
 // @vitest-environment jsdom
 import { expect, test } from "vitest";
-import { blocks, safeHtml } from "../src/parts/markdown";
+import { blockReader, blocks, safeHtml } from "../src/parts/markdown";
 
 function drawn(text) {
   const element = document.createElement("div");
@@ -29,4 +29,14 @@ test("lists, tables and code are drawn", () => {
   expect(element.querySelector("ul").textContent).toContain("☑ done");
   expect(element.querySelector("td").align).toBe("right");
   expect(element.querySelector("pre").textContent).toBe("<b>\n");
+});
+
+test("a text that is read as it grows gives the same blocks", () => {
+  const text =
+    "# A\n\n1. one\n\n2. two\n\n```js\na\n\nb\n```\nTitle\n===\n\n| a |\n|---|\n| b |\n\n> c\n\nend\n\n".repeat(3);
+  const read = blockReader();
+  const shape = (tokens) => tokens.map(({ type, raw }) => [type, raw.trim()]);
+  for (let end = 0; end <= text.length; end++) {
+    expect(shape(read(text.slice(0, end)))).toEqual(shape(blocks(text.slice(0, end))));
+  }
 });

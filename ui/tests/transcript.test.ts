@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { EMPTY, extend, flow, SILENT } from "../src/store/transcript";
+import { EMPTY, extend, flow, opened, SILENT } from "../src/store/transcript";
 
 const log = [
   { type: "task_started", task: "t", text: "Tidy up", terms: {} },
@@ -23,6 +23,11 @@ test("calls are grouped, and a question closes with its call", () => {
 
 test("continuing takes the task's end away", () => {
   expect([upTo(8), upTo(9)].map(({ items }) => items.at(-1).type)).toEqual(["end", "calls"]);
+});
+
+test("a conversation's end knows its task without showing its start", () => {
+  const { task, first, items } = opened(log.slice(0, 1), log.slice(5, 8));
+  expect([task, first, items.map(({ type }) => type)]).toEqual(["t", 6, ["end"]]);
 });
 
 test("entries that come twice count once", () => {

@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { CopyButton } from "../parts/CopyButton";
 import { useFollow } from "../parts/useFollow";
 import type { Action } from "../protocol";
 import { t } from "../words";
@@ -32,8 +33,13 @@ export function ActionFacts({ action }: { action: Action }): JSX.Element | null 
 export function Excerpt({ name, text, tone = "" }: { name: string; text: string; tone?: string }): JSX.Element {
   return (
     <figure class="excerpt">
-      <figcaption>{name}</figcaption>
-      <pre class={`code wrapped ${tone}`}>{text}</pre>
+      <figcaption>
+        {name}
+        <CopyButton text={text} />
+      </figcaption>
+      <pre class={`code wrapped ${tone}`} tabIndex={0}>
+        {text}
+      </pre>
     </figure>
   );
 }
@@ -41,7 +47,7 @@ export function Excerpt({ name, text, tone = "" }: { name: string; text: string;
 export function LiveOutput({ text }: { text: string }): JSX.Element {
   const { scroller } = useFollow<HTMLPreElement>();
   return (
-    <pre class="code wrapped live-output" ref={scroller}>
+    <pre class="code wrapped live-output" ref={scroller} tabIndex={0}>
       <samp>{text}</samp>
     </pre>
   );

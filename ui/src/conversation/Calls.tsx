@@ -7,8 +7,7 @@ import { answer, stream } from "../store/conversations";
 import type { Call } from "../store/transcript";
 import { savingText, UncoveredFiles } from "../undo/Coverage";
 import { t } from "../words";
-import type { Sentence } from "../words/activity";
-import { revealed } from "../words/format";
+import { revealed, type Sentence } from "../words/format";
 import { ActionFacts, Excerpt, LiveOutput } from "./CallFacts";
 
 export function Calls({ calls }: { calls: Call[] }): JSX.Element {

@@ -4,12 +4,14 @@ import { remedies } from "../parts/remedies";
 import { Trouble } from "../parts/Trouble";
 import type { AppState } from "../protocol";
 import { SandboxNotice } from "../settings/Sandbox";
-import { Welcome } from "../settings/Welcome";
-import { pickFolder, show, trouble } from "../store/app";
+import { Invitation } from "../start/Invitation";
+import { Welcome } from "../start/Welcome";
+import { isOnline, show, trouble } from "../store/app";
 import { current, currentId, transcript } from "../store/conversations";
-import { showsPanel } from "../store/panel";
+import { showsPanel, showsSidebar } from "../store/panel";
 import { CoverageNotice } from "../undo/Coverage";
 import { t } from "../words";
+import { ConversationMenu } from "./ConversationMenu";
 import { Jobs } from "./Jobs";
 import { Meter } from "./Meter";
 import { TaskBox } from "./TaskBox";
@@ -19,15 +21,28 @@ export function ConversationView({ state }: { state: AppState }): JSX.Element {
   const togglePanel = (): void => {
     showsPanel.value = !showsPanel.value;
   };
+  const toggleSidebar = (): void => {
+    showsSidebar.value = !showsSidebar.value;
+  };
   const isReady = state.connections.some(({ ready }) => ready);
   return (
     <main class="conversation">
       {state.folder && (
         <header class="bar">
+          <button
+            type="button"
+            class="bare narrow-only"
+            aria-label={t.conversations.toggle}
+            aria-expanded={showsSidebar.value}
+            onClick={toggleSidebar}
+          >
+            <Icon name="list" />
+          </button>
           <h1 class="clipped" dir="auto">
             {current.value?.title ?? t.conversations.fresh}
           </h1>
           <Meter />
+          {current.value && <ConversationMenu conversation={current.value} />}
           <button
             type="button"
             class="bare"
@@ -65,32 +80,21 @@ function ContextFill(): JSX.Element | null {
   );
 }
 
-function Invitation({ state }: { state: AppState }): JSX.Element {
-  return state.folder ? (
-    <div class="centred">
-      <h2>{t.task.emptyTitle(state.folder.name)}</h2>
-      <p class="hint">{t.task.emptyLead}</p>
-    </div>
-  ) : (
-    <div class="centred">
-      <h1>{t.folder.emptyTitle}</h1>
-      <p class="hint">{t.folder.emptyLead}</p>
-      <button type="button" class="primary" onClick={pickFolder}>
-        <Icon name="folder" />
-        {t.folder.choose}
-      </button>
-    </div>
-  );
-}
-
 function Notices({ state }: { state: AppState }): JSX.Element {
   const { folder_failure: lost, model } = state;
   const failure = trouble.value?.problem.type === lost?.problem.type ? null : trouble.value;
+  const server = state.connections.find(({ provider }) => provider === model?.model.provider)?.server;
+  const isCutOff = !isOnline.value && server?.startsWith("https:");
   const dismiss = (): void => {
     trouble.value = null;
   };
   return (
     <>
+      {isCutOff && (
+        <p class="card caution slim" role="status">
+          {t.offline}
+        </p>
+      )}
       {state.folder && <SandboxNotice state={state} />}
       {state.folder && !lost && <CoverageNotice readiness={state.readiness} showsPanel={showsPanel.value} />}
       {state.folder && model && !model.rates && !model.is_local && (

@@ -77,7 +77,9 @@ function HostCard({ conversation, question }: { conversation: string; question: 
       <p>{question.is_private ? words.leadPrivate : words.lead}</p>
       <details class="folded">
         <summary>{words.show}</summary>
-        <pre class="code wrapped">{revealed(question.commands.join("\n\n"))}</pre>
+        <pre class="code wrapped" tabIndex={0}>
+          {revealed(question.commands.join("\n\n"))}
+        </pre>
       </details>
       <div class="buttons">
         {button("once", "primary", words.onceAbout)}

@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { CopyButton } from "../parts/CopyButton";
 import { Spinner } from "../parts/Icon";
 import { MarkdownText } from "../parts/MarkdownText";
 import type { Block, Live } from "../protocol";
@@ -8,13 +9,16 @@ import type { Stream } from "../store/transcript";
 import { t } from "../words";
 import { size } from "../words/format";
 
-export function Reply({ blocks, cut }: { blocks: Block[]; cut: boolean }): JSX.Element {
+/** `isAnswer` is false for a remark between calls. */
+export function Reply({ blocks, cut, isAnswer }: { blocks: Block[]; cut: boolean; isAnswer: boolean }): JSX.Element {
+  const text = blocks.map((block) => (block.type === "text" ? block.text : "")).join("");
   return (
     <div class="reply">
       {blocks.map((block, index) => {
         if (block.type === "thinking") return <Thinking key={index} text={block.text} isLive={false} />;
         return block.type === "text" ? <MarkdownText key={index} text={block.text} /> : null;
       })}
+      {isAnswer && text && <CopyButton text={text} />}
       {cut && <p class="hint">{t.task.cut}</p>}
     </div>
   );
@@ -29,7 +33,7 @@ export function LiveReply(): JSX.Element | null {
   return (
     <div class="reply live">
       {thinking && <Thinking text={thinking} isLive={!text && !state} />}
-      {text && <MarkdownText text={text} />}
+      {text && <MarkdownText text={text} isLive />}
       {state?.type === "retrying" ? (
         <Retrying retry={state} />
       ) : (

@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { Icon } from "../parts/Icon";
 import { useFollow } from "../parts/useFollow";
-import { isRunning, queued, transcript } from "../store/conversations";
+import { isRunning, queued, showEarlier, transcript } from "../store/conversations";
 import type { Item } from "../store/transcript";
 import { t } from "../words";
 import { revealed } from "../words/format";
@@ -11,28 +11,31 @@ import { Calls } from "./Calls";
 import { LiveReply, Reply } from "./Reply";
 import { TaskEnd } from "./TaskEnd";
 
-/** How many items are drawn at first, however long the conversation is. */
-const PAGE = 60;
-
 export function TranscriptView(): JSX.Element {
-  const { items, task } = transcript.value;
+  const { items, task, first, seq } = transcript.value;
   const { scroller, isFollowing, follow } = useFollow<HTMLDivElement>();
-  const [pages, setPages] = useState(1);
-  // Fixed when the log arrives, so that nothing vanishes from above while someone reads.
-  const atOpening = useMemo(() => items.length, [items.length > 0]);
-  const first = Math.max(0, atOpening - pages * PAGE);
+  // What was being read stays in place when earlier messages come in above it.
+  const fromEnd = useRef<number | null>(null);
+  const loadEarlier = (): void => {
+    fromEnd.current = scroller.current && scroller.current.scrollHeight - scroller.current.scrollTop;
+    showEarlier();
+  };
+  useLayoutEffect(() => {
+    if (fromEnd.current !== null) scroller.current?.scrollTo({ top: scroller.current.scrollHeight - fromEnd.current });
+    fromEnd.current = null;
+  }, [first]);
   useEffect(follow, [task]);
 
   return (
     <div class="transcript-frame">
-      <div class="transcript" ref={scroller}>
+      <section class="transcript" ref={scroller} tabIndex={0} aria-label={t.transcript} aria-busy={seq === 0}>
         <div class="column">
-          {first > 0 && (
-            <button type="button" class="chip earlier" onClick={() => setPages(pages + 1)}>
+          {first > 1 && (
+            <button type="button" class="chip earlier" onClick={loadEarlier}>
               {t.task.earlier}
             </button>
           )}
-          {items.slice(first).map((item) => (
+          {items.map((item) => (
             <ItemView key={item.key} item={item} isLast={item === items.at(-1)} />
           ))}
           {isRunning.value && <LiveReply />}
@@ -44,7 +47,7 @@ export function TranscriptView(): JSX.Element {
               </p>
             ))}
         </div>
-      </div>
+      </section>
       {!isFollowing && (
         <button type="button" class="chip latest" onClick={follow}>
           <Icon name="down" />
@@ -61,7 +64,7 @@ function ItemView({ item, isLast }: { item: Item; isLast: boolean }): JSX.Elemen
       case "words":
         return (
           <>
-            <p class="words" dir="auto">
+            <p class="words" dir="auto" tabIndex={item.text.length > 300 ? 0 : undefined}>
               {item.text}
             </p>
             <Attachments attachments={item.attachments} />
@@ -83,7 +86,7 @@ function ItemView({ item, isLast }: { item: Item; isLast: boolean }): JSX.Elemen
           <p class="hint">{t.documents.crowdedOut}</p>
         );
       case "reply":
-        return <Reply blocks={item.blocks} cut={item.cut} />;
+        return <Reply blocks={item.blocks} cut={item.cut} isAnswer={item.isAnswer} />;
       case "calls":
         return <Calls calls={item.calls} />;
       case "compacted":

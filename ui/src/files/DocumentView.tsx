@@ -68,7 +68,6 @@ function PassageView({ passage }: { passage: Passage }): JSX.Element {
 
 export function Grid({ children }: { children: ComponentChildren }): JSX.Element {
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: WebKit scrolls by keyboard only what has the focus.
     <div class="grid" tabIndex={0}>
       <table>
         <tbody>{children}</tbody>

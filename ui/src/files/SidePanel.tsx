@@ -20,19 +20,26 @@ const TABS: Record<Tab, string> = {
 export function SidePanel({ state }: { state: AppState }): JSX.Element {
   return (
     <aside class="panel" aria-label={t.files.panel}>
-      <div class="bar tabs" role="tablist">
+      <div class="bar tabs" role="tablist" onKeyDown={stepThroughTabs}>
         {(Object.keys(TABS) as Tab[]).map((name) => (
           <button type="button" role="tab" key={name} aria-selected={tab.value === name} onClick={() => openTab(name)}>
             {TABS[name]}
           </button>
         ))}
       </div>
-      <div class="panel-body" role="tabpanel" key={tab.value}>
+      <div class="panel-body" role="tabpanel" aria-label={TABS[tab.value]} tabIndex={0} key={tab.value}>
         <Content state={state} />
       </div>
       <Protection state={state} />
     </aside>
   );
+}
+
+function stepThroughTabs({ key, target }: KeyboardEvent): void {
+  const { nextElementSibling: ArrowRight, previousElementSibling: ArrowLeft } = target as HTMLElement;
+  const next = { ArrowRight, ArrowLeft }[key] as HTMLElement | null | undefined;
+  next?.focus();
+  next?.click();
 }
 
 function Content({ state }: { state: AppState }): JSX.Element {

@@ -57,7 +57,13 @@ function Content({ path, loaded }: { path: string; loaded: Loaded<FileView> }): 
       return (
         <>
           {view.partial && <p class="hint">{t.files.partial}</p>}
-          {view.text ? <pre class="code wrapped">{view.text}</pre> : <p class="hint">{t.files.emptyFile}</p>}
+          {view.text ? (
+            <pre class="code wrapped" tabIndex={0}>
+              {view.text}
+            </pre>
+          ) : (
+            <p class="hint">{t.files.emptyFile}</p>
+          )}
         </>
       );
   }

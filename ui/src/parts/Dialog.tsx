@@ -14,8 +14,10 @@ export function Dialog({ title, look, onClose, children }: Props): JSX.Element {
   const element = useRef<HTMLDialogElement>(null);
   const titleId = useId();
   useLayoutEffect(() => {
+    const opener = document.activeElement as HTMLElement | null;
     element.current?.showModal();
-    element.current?.querySelector<HTMLElement>("[type=search]")?.focus();
+    element.current?.querySelector<HTMLElement>("[type=search], [name=title]")?.focus();
+    return () => queueMicrotask(() => opener?.focus());
   }, []);
   return (
     <dialog ref={element} class={look} aria-labelledby={titleId} onClose={onClose}>

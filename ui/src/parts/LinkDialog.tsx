@@ -12,7 +12,9 @@ export function LinkDialog({ url, onClose }: { url: string; onClose: () => void 
   return (
     <Dialog title={t.link.title} onClose={onClose}>
       <p>{t.link.lead}</p>
-      <pre class="code wrapped">{url}</pre>
+      <pre class="code wrapped" tabIndex={0}>
+        {url}
+      </pre>
       <div class="buttons end">
         <button type="button" onClick={onClose}>
           {t.cancel}

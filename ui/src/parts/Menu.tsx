@@ -6,7 +6,8 @@ interface MenuProps {
   /** What is chosen here. */
   name: string;
   value: string;
-  look: "chip" | "field";
+  /** A bare one shows only three dots. */
+  look: "chip" | "field" | "bare";
   isNarrow?: boolean;
   onOpen?: () => void;
   children: ComponentChildren;
@@ -36,9 +37,12 @@ export function Menu({ name, value, look, isNarrow, onOpen, children }: MenuProp
         all.at((all.indexOf(document.activeElement as HTMLElement) + step) % all.length)?.focus();
       }
     };
+    const onFocus = ({ target }: FocusEvent): void => setOpen(element.contains(target as Node));
+    document.addEventListener("focusin", onFocus);
     document.addEventListener("click", onClick);
     document.addEventListener("keydown", onKey);
     return () => {
+      document.removeEventListener("focusin", onFocus);
       document.removeEventListener("click", onClick);
       document.removeEventListener("keydown", onKey);
     };
@@ -50,9 +54,15 @@ export function Menu({ name, value, look, isNarrow, onOpen, children }: MenuProp
   };
   return (
     <div class={`menu menu-${look}`} ref={root}>
-      <button type="button" class={look} aria-label={`${name}: ${value}`} aria-expanded={isOpen} onClick={toggle}>
-        <bdi class="clipped">{value}</bdi>
-        <Icon name="down" />
+      <button
+        type="button"
+        class={look}
+        aria-label={value ? `${name}: ${value}` : name}
+        aria-expanded={isOpen}
+        onClick={toggle}
+      >
+        {value && <bdi class="clipped">{value}</bdi>}
+        <Icon name={look === "bare" ? "more" : "down"} />
       </button>
       {isOpen && <div class={`menu-list ${isNarrow ? "narrow" : ""}`}>{children}</div>}
     </div>

@@ -32,7 +32,9 @@ export function Details({ text }: { text: string | null }): JSX.Element | null {
   return (
     <details class="folded">
       <summary>{t.details}</summary>
-      <pre class="code wrapped">{text}</pre>
+      <pre class="code wrapped" tabIndex={0}>
+        {text}
+      </pre>
     </details>
   );
 }

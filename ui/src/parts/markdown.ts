@@ -5,6 +5,10 @@ import { Marked, type Token } from "marked";
 
 const TAGS = "a blockquote br code del em h1 h2 h3 h4 h5 h6 hr li ol p pre strong table tbody td th thead tr ul";
 
+const OPEN_TOKENS = 4;
+
+const isShown = ({ type }: Token): boolean => type !== "space" && type !== "def";
+
 function asText(text: string): string {
   return new Option(text).innerHTML;
 }
@@ -23,7 +27,7 @@ const marked = new Marked({
 
 /** The top-level blocks, so that only the last one changes while a reply streams. */
 export function blocks(text: string): Token[] {
-  return marked.lexer(text).filter(({ type }) => type !== "space" && type !== "def");
+  return marked.lexer(text).filter(isShown);
 }
 
 export function safeHtml(block: Token): string {
@@ -33,4 +37,20 @@ export function safeHtml(block: Token): string {
     ADD_URI_SAFE_ATTR: ["start", "align"],
     ALLOWED_URI_REGEXP: /^(?:https?:\/\/|mailto:)/i,
   });
+}
+
+/** As `blocks`, for a text that grows. What can no longer change is read only once. */
+export function blockReader(): (text: string) => Token[] {
+  let settled = { text: "", tokens: [] as Token[] };
+  return (text) => {
+    if (!text.startsWith(settled.text)) settled = { text: "", tokens: [] };
+    const rest = text.slice(settled.text.length);
+    const tokens = marked.lexer(rest);
+    const all = [...settled.tokens, ...tokens];
+    // An unfinished block can still join the one before it, across a blank line.
+    const closed = tokens.slice(0, -OPEN_TOKENS);
+    const read = closed.map(({ raw }) => raw).join("");
+    if (rest.startsWith(read)) settled = { text: settled.text + read, tokens: [...settled.tokens, ...closed] };
+    return all.filter(isShown);
+  };
 }

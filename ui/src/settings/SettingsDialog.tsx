@@ -4,6 +4,8 @@ import { Segments } from "../parts/Segments";
 import type { AppState } from "../protocol";
 import { type SettingsPart, show } from "../store/app";
 import { t } from "../words";
+import { About } from "./About";
+import { Appearance } from "./Appearance";
 import { Ceilings } from "./Ceilings";
 import { Hosts } from "./Hosts";
 import { Instructions } from "./Instructions";
@@ -23,7 +25,12 @@ export function SettingsDialog({ state, part, onClose }: Props): JSX.Element {
     models: [<Providers key="providers" state={state} />, <Ceilings key="ceilings" limits={state.limits} />],
     commands: [<SandboxSettings key="sandbox" state={state} />, <Hosts key="hosts" hosts={state.allowed_hosts} />],
     tools: [<ToolServers key="tools" state={state} />],
-    general: [<Instructions key="instructions" scope="all_folders" />, <UndoSpace key="undo" />],
+    about: [<About key="about" state={state} />],
+    general: [
+      <Appearance key="look" />,
+      <Instructions key="instructions" scope="all_folders" />,
+      <UndoSpace key="undo" />,
+    ],
   };
   return (
     <Dialog title={t.settings.title} look="settings" onClose={onClose}>

@@ -1,15 +1,16 @@
 // What the window shows outside a conversation.
 
 import { signal } from "@preact/signals";
-import type { AppState, Failure, MonthSpend, Request, RestoreOrder } from "../protocol";
+import type { AppState, Conversation, Failure, MonthSpend, Request, RestoreOrder } from "../protocol";
 import { chooseFolder, request } from "../shell";
 import { t } from "../words";
 
-export type SettingsPart = "models" | "commands" | "tools" | "general";
+export type SettingsPart = "models" | "commands" | "tools" | "general" | "about";
 
 export type Overlay =
   | { type: "settings"; part?: SettingsPart }
-  | { type: "models" | "coverage" | "price" | "instructions" }
+  | { type: "models" | "coverage" | "price" | "instructions" | "quit" }
+  | { type: "rename" | "delete"; conversation: Conversation }
   | { type: "link"; url: string }
   | { type: "may_run"; path: string }
   | { type: "restore"; order: RestoreOrder };
@@ -20,6 +21,7 @@ export const month = signal<MonthSpend | null>(null);
 export const fatal = signal<Failure | null>(null);
 /** The last request that failed and has no place of its own to say so. */
 export const trouble = signal<Failure | null>(null);
+export const isOnline = signal(navigator.onLine);
 export const overlay = signal<Overlay | null>(null);
 
 /** Resolves to whether the work succeeded. A failure goes to the banner. */
@@ -45,4 +47,10 @@ export function pickFolder(): void {
 
 export function show(next: Overlay | null): void {
   overlay.value = next;
+}
+
+for (const change of ["online", "offline"]) {
+  addEventListener(change, () => {
+    isOnline.value = navigator.onLine;
+  });
 }

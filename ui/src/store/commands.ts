@@ -2,6 +2,7 @@
 
 import { computed, signal } from "@preact/signals";
 import type { CommandsView } from "../protocol";
+import { noteQuestion } from "./attention";
 import { currentId } from "./conversations";
 import { preview } from "./panel";
 
@@ -13,6 +14,7 @@ export const commands = computed(() => allCommands.value[currentId.value ?? ""] 
 /** A conversation's first server is shown as soon as it listens. */
 export function receiveCommands(conversation: string, view: CommandsView): void {
   const hadServer = (allCommands.value[conversation]?.ports.length ?? 0) > 0;
+  if (view.questions.length > (allCommands.value[conversation]?.questions.length ?? 0)) noteQuestion(conversation);
   allCommands.value = { ...allCommands.value, [conversation]: view };
   const [port] = view.ports;
   if (port !== undefined && !hadServer && conversation === currentId.value)

@@ -4,8 +4,9 @@ import { batch, computed, signal } from "@preact/signals";
 import type { Attachment, Conversation, Entry, Live } from "../protocol";
 import { request } from "../shell";
 import { app, attempt, send, trouble } from "./app";
-import { previewed, reviewed } from "./panel";
-import { EMPTY, extend, flow, SILENT } from "./transcript";
+import { announce, noteActivity } from "./attention";
+import { previewed, reviewed, showsSidebar } from "./panel";
+import { EMPTY, extend, flow, opened, SILENT } from "./transcript";
 
 /** Newest first. */
 export const conversations = signal<Conversation[]>([]);
@@ -24,19 +25,30 @@ export const queued = computed(() =>
   ),
 );
 
+/** How many entries are shown at first, however long the conversation is. */
+const PAGE = 100;
+
 let undrawn = SILENT;
 let isFrameDue = false;
+let justStarted: string | null = null;
 
 export function select(id: string | null): void {
   undrawn = SILENT;
   batch(() => {
     currentId.value = id;
     previewed.value = null;
+    showsSidebar.value = false;
     reviewed.value = null;
     transcript.value = EMPTY;
     stream.value = SILENT;
   });
-  if (id !== null) void attempt(request({ type: "watch", conversation: id, after: 0 }));
+  if (id !== null) void attempt(request({ type: "watch", conversation: id, most: PAGE }));
+}
+
+export function showEarlier(): void {
+  const { seq, first } = transcript.value;
+  if (currentId.value !== null)
+    void send({ type: "watch", conversation: currentId.value, most: seq - first + 4 * PAGE });
 }
 
 export async function startTask(text: string, attachments: Attachment[]): Promise<boolean> {
@@ -46,6 +58,7 @@ export async function startTask(text: string, attachments: Attachment[]): Promis
   reviewed.value = null;
   return attempt(
     request({ type: "start_task", conversation, text, attachments }).then((started) => {
+      if (conversation === null) justStarted = started.conversation;
       if (conversation === null) select(started.conversation);
       else if (started.queued) sent.value = [...sent.value, { conversation, text, place }];
     }),
@@ -65,14 +78,27 @@ export function answer(call: string, allowed: boolean): void {
 }
 
 export function receiveConversation(changed: Conversation): void {
+  noteActivity(changed);
   if (changed.folder !== app.value?.folder?.path) return;
   const others = conversations.value.filter(({ id }) => id !== changed.id);
   conversations.value = [changed, ...others].sort((a, b) => b.updated_at - a.updated_at);
 }
 
+export function receiveOpened(conversation: string, before: Entry[], entries: Entry[]): void {
+  if (conversation !== currentId.value) return;
+  undrawn = SILENT;
+  // The count goes on, since the queued messages are known by it.
+  const { seq, interjections } = transcript.value;
+  transcript.value = { ...opened(before, entries), ...(seq > 0 && { interjections }) };
+  // A new task's first reply can be here already.
+  if (conversation === justStarted) announce(conversation, entries);
+  justStarted = null;
+}
+
 export function receiveEntries(conversation: string, entries: Entry[]): void {
-  // Entries that were on their way when the conversation was selected again come once more, from the start.
-  if (conversation !== currentId.value || (entries[0]?.seq ?? 0) > transcript.value.seq + 1) return;
+  // Entries that were on their way when the conversation was selected again come once more.
+  if (conversation !== currentId.value || transcript.value.seq === 0) return;
+  announce(conversation, entries);
   undrawn = SILENT;
   batch(() => {
     transcript.value = extend(transcript.value, entries);

@@ -1,18 +1,15 @@
 // What was typed or attached and not yet sent, by conversation.
 
 import { computed, signal } from "@preact/signals";
-import type { Attachment } from "../protocol";
+import type { Attachment, Draft } from "../protocol";
 import { request } from "../shell";
 import { app, attempt, trouble } from "./app";
 import { currentId } from "./conversations";
 
-export interface Draft {
-  text: string;
-  attachments: Attachment[];
-}
-
 export const NO_DRAFT: Draft = { text: "", attachments: [] };
 const LARGEST_MEGABYTES = 250;
+const SAVE_DELAY_MS = 300;
+const unsaved = new Set<string>();
 
 const drafts = signal<Record<string, Draft>>({});
 /** A conversation's id, or for a new one its folder's path. */
@@ -21,6 +18,19 @@ export const draft = computed(() => drafts.value[draftPlace.value] ?? NO_DRAFT);
 
 export function changeDraft(change: Partial<Draft>, place: string = draftPlace.value): void {
   drafts.value = { ...drafts.value, [place]: { ...NO_DRAFT, ...drafts.value[place], ...change } };
+  if (unsaved.size === 0) setTimeout(saveDrafts, SAVE_DELAY_MS);
+  unsaved.add(place);
+}
+
+function saveDrafts(): void {
+  for (const place of unsaved)
+    void attempt(request({ type: "save_draft", place, draft: drafts.value[place] ?? NO_DRAFT }));
+  unsaved.clear();
+}
+
+export async function loadDrafts(): Promise<void> {
+  const stored = await request({ type: "read_drafts" });
+  drafts.value = { ...Object.fromEntries(stored.drafts), ...drafts.value };
 }
 
 export function attach(more: Attachment[]): void {

@@ -5,9 +5,14 @@ import type { PreviewTarget } from "../protocol";
 
 export type Tab = "files" | "changes" | "preview" | "spend";
 
-const WIDE_ENOUGH = "(min-width: 1040px)";
+const WIDE_ENOUGH = matchMedia("(min-width: 1040px)");
 
-export const showsPanel = signal(matchMedia(WIDE_ENOUGH).matches);
+export const showsPanel = signal(WIDE_ENOUGH.matches);
+WIDE_ENOUGH.onchange = ({ matches }) => {
+  showsPanel.value = matches;
+};
+/** It counts only where the window is too narrow to show it always. */
+export const showsSidebar = signal(false);
 export const tab = signal<Tab>("files");
 /** The task and the change that Review was pressed for. Without it, Changes shows the latest task that made any. */
 export const reviewed = signal<{ task: string; change: number | null } | null>(null);

@@ -28,7 +28,7 @@ export type Item = { key: number } & (
   | { type: "words"; text: string; attachments: Attachment[] }
   | { type: "unread"; path: string; remark: Remark | null }
   | { type: "dropped"; refused: boolean }
-  | { type: "reply"; blocks: Block[]; cut: boolean }
+  | { type: "reply"; blocks: Block[]; cut: boolean; isAnswer: boolean }
   | { type: "calls"; calls: Call[] }
   | { type: "compacted"; summary: string; byModel: boolean }
   | { type: "end"; task: string; status: Status; failure: Failure | null; reached: Reached | null; result: unknown }
@@ -36,6 +36,8 @@ export type Item = { key: number } & (
 
 export interface Transcript {
   items: Item[];
+  /** The numbers of its first and last entries. */
+  first: number;
   seq: number;
   /** The latest one. */
   task: string;
@@ -52,6 +54,7 @@ export interface Transcript {
 
 export const EMPTY: Transcript = {
   items: [],
+  first: 1,
   seq: 0,
   task: "",
   calls: 0,
@@ -61,6 +64,11 @@ export const EMPTY: Transcript = {
   fill: null,
   interjections: 0,
 };
+
+/** For the end of a conversation. `before` only sets the task and its terms. */
+export function opened(before: Entry[], entries: Entry[]): Transcript {
+  return extend({ ...extend(EMPTY, before), items: [], first: entries[0]?.seq ?? 1 }, entries);
+}
 
 /** Items that an entry doesn't touch keep their identity, so they aren't drawn again. */
 export function extend(before: Transcript, entries: Entry[]): Transcript {
@@ -107,7 +115,8 @@ function apply(transcript: Transcript, { seq: key, event }: Entry): void {
     case "replied": {
       transcript.fill = event.fill;
       const blocks = event.blocks.filter((block) => "text" in block && block.text.trim() !== "");
-      if (blocks.length > 0 || event.cut) items.push({ key, type: "reply", blocks, cut: event.cut });
+      const isAnswer = event.blocks.every(({ type }) => type !== "call");
+      if (blocks.length > 0 || event.cut) items.push({ key, type: "reply", blocks, cut: event.cut, isAnswer });
       break;
     }
     case "call_started": {

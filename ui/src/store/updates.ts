@@ -6,8 +6,17 @@ import { subscribe } from "../shell";
 import { app, fatal, month, trouble } from "./app";
 import { storeVersion } from "./changes";
 import { receiveCommands } from "./commands";
-import { conversations, receiveConversation, receiveEntries, receiveLive, select } from "./conversations";
-import { attach } from "./drafts";
+import {
+  conversations,
+  current,
+  receiveConversation,
+  receiveEntries,
+  receiveLive,
+  receiveOpened,
+  select,
+  transcript,
+} from "./conversations";
+import { attach, loadDrafts } from "./drafts";
 import { receiveChanges, resetFiles } from "./files";
 
 export async function connect(): Promise<void> {
@@ -17,9 +26,11 @@ export async function connect(): Promise<void> {
     trouble.value = null;
     select(null);
   });
-  await subscribe((update) => batch(() => receive(update))).catch((failure: Failure) => {
-    fatal.value = failure;
-  });
+  await subscribe((update) => batch(() => receive(update)))
+    .then(loadDrafts)
+    .catch((failure: Failure) => {
+      fatal.value = failure;
+    });
 }
 
 function receive(update: Update): void {
@@ -29,9 +40,13 @@ function receive(update: Update): void {
       break;
     case "conversations":
       conversations.value = update.conversations;
+      if (!current.value && transcript.value.seq > 0) select(null);
       break;
     case "conversation":
       receiveConversation(update.conversation);
+      break;
+    case "opened":
+      receiveOpened(update.conversation, update.before, update.entries);
       break;
     case "entries":
       receiveEntries(update.conversation, update.entries);

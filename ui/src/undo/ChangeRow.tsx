@@ -4,7 +4,7 @@ import type { Change, Direction } from "../protocol";
 import { askToRestore } from "../store/changes";
 import { isRunning } from "../store/conversations";
 import { t } from "../words";
-import { revealed, size } from "../words/format";
+import { LOCALE, revealed, size } from "../words/format";
 
 interface RowProps {
   change: Change;
@@ -43,7 +43,7 @@ export function Path({ path }: { path: string }): JSX.Element {
 
 function fact(change: Change, reassures: boolean): string {
   if (!change.restorable) return t.undo.unrestorable;
-  if (change.undone) return t.undo.undone.toLowerCase();
+  if (change.undone) return t.undo.undone.toLocaleLowerCase(LOCALE);
   if (change.lines) return `+${change.lines[0]} −${change.lines[1]}`;
   if (change.kind === "deleted" && reassures) return t.undo.restorable;
   return change.size === null ? t.undo.subject[change.subject] : size(change.size);

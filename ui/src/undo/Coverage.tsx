@@ -94,7 +94,7 @@ export function CoverageDialog({ readiness, onClose }: { readiness: Readiness; o
       {coverage && coverage.rebuildable.length > 0 && (
         <div class="stack">
           <p>{words.rebuildable}</p>
-          <div class="step-list steps">
+          <div class="step-list steps" tabIndex={0}>
             {coverage.rebuildable.map((path) => (
               <Path key={path} path={path} />
             ))}
@@ -107,7 +107,7 @@ export function CoverageDialog({ readiness, onClose }: { readiness: Readiness; o
 
 export function UncoveredFiles({ files: { count, first } }: { files: Uncovered }): JSX.Element {
   return (
-    <div class="step-list steps">
+    <div class="step-list steps" tabIndex={0}>
       {first.map(({ path, why }) => (
         <div class="step" key={path}>
           <Path path={path} />

@@ -35,7 +35,7 @@ function Compared({ task, change }: { task: string; change: Change }): JSX.Eleme
   }
   return (
     <>
-      <div class="code diff">
+      <div class={`code diff ${/\.(docx|pptx|pdf)$/i.test(change.path) ? "prose" : ""}`} tabIndex={0}>
         {comparison.lines.map((line, index) => (
           <Line key={index} line={line} />
         ))}

@@ -64,7 +64,11 @@ export function Receipt({ task, figures, result, otherwise }: Props): JSX.Elemen
 function Result({ result }: { result: unknown }): JSX.Element {
   const { summary, confidence, changed_files: files } = result as Record<string, unknown>;
   if (typeof summary !== "string" || typeof confidence !== "number" || !Array.isArray(files)) {
-    return <pre class="code wrapped">{JSON.stringify(result, null, 2)}</pre>;
+    return (
+      <pre class="code wrapped" tabIndex={0}>
+        {JSON.stringify(result, null, 2)}
+      </pre>
+    );
   }
   return (
     <div class="result">

@@ -91,7 +91,7 @@ function Plan({ order, onClose, onSurprise }: Props & { onSurprise: (outcome: Re
         </div>
       )}
       {others.length > 0 && (
-        <div class="step-list steps">
+        <div class="step-list steps" tabIndex={0}>
           {others.slice(0, MOST_ROWS).map(({ id, effect, path }) => (
             <div class="step" key={id}>
               <span class={`kind ${effect}`}>{words.effect[effect]}</span>

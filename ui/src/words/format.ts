@@ -1,26 +1,42 @@
 // Numbers, money and dates as people write them.
 
-import type { Money, Spend, Tokens } from "../protocol";
+import type { Language, Money, Spend, Tokens } from "../protocol";
 
-const LOCALE = "en-US";
+/** The shell puts it in the page's address. */
+export const LOCALE = new URLSearchParams(globalThis.location?.search).get("locale") ?? "en-US";
+export const LANGUAGE: Language = LOCALE.startsWith("tr") ? "tr" : "en";
+
+const LOCAL = {
+  en: { byte: "byte", bytes: "bytes", second: "s", minute: "min", point: ".", thousands: /^[1-9]\d{0,2},\d{3}$/ },
+  tr: { byte: "bayt", bytes: "bayt", second: "sn", minute: "dk", point: ",", thousands: /^[1-9]\d{0,2}\.\d{3}$/ },
+}[LANGUAGE];
 const PER_DOLLAR = 1e9;
 const DAY = 86_400_000;
 
-const formatter = (options: Intl.NumberFormatOptions): Intl.NumberFormat => new Intl.NumberFormat(LOCALE, options);
-const whole = formatter({});
-const short = formatter({ notation: "compact", maximumFractionDigits: 1 });
+/** A `name` is drawn stronger, and apart from the direction of the text around it. */
+export type Sentence = (string | { name: string })[];
+
+/** Making one is slow, so that waits until it is needed. */
+function formatter(options: Intl.NumberFormatOptions): (value: number) => string {
+  let made: Intl.NumberFormat | undefined;
+  return (value) => {
+    made ??= new Intl.NumberFormat(LOCALE, options);
+    return made.format(value);
+  };
+}
+
+export const number = formatter({});
+export const compact = formatter({ notation: "compact", maximumFractionDigits: 1 });
 const tenths = formatter({ maximumFractionDigits: 1 });
 const cents = formatter({ style: "currency", currency: "USD" });
 const underACent = formatter({ style: "currency", currency: "USD", maximumSignificantDigits: 2 });
 
-export const number = (value: number): string => whole.format(value);
-export const compact = (value: number): string => short.format(value);
 export const counted = (count: number, one: string, many = `${one}s`): string =>
   `${number(count)} ${count === 1 ? one : many}`;
 
 /** An amount under a cent keeps its digits, so that something never reads as nothing. */
 export function money(amount: Money): string {
-  return (amount > 0 && amount < PER_DOLLAR / 100 ? underACent : cents).format(amount / PER_DOLLAR);
+  return (amount > 0 && amount < PER_DOLLAR / 100 ? underACent : cents)(amount / PER_DOLLAR);
 }
 
 /** `null` when nothing is known of the price. */
@@ -34,24 +50,30 @@ export const allTokens = (tokens: Tokens): number =>
 
 export function size(bytes: number): string {
   const step = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), 4);
-  return step === 0 ? counted(bytes, "byte") : `${tenths.format(bytes / 1000 ** step)} ${" KMGT"[step]}B`;
+  return step === 0 ? counted(bytes, LOCAL.byte, LOCAL.bytes) : `${tenths(bytes / 1000 ** step)} ${" KMGT"[step]}B`;
 }
 
 export function duration(millis: number): string {
-  if (millis < 10_000) return `${tenths.format(Math.max(millis, 100) / 1000)} s`;
+  if (millis < 10_000) return `${tenths(Math.max(millis, 100) / 1000)} ${LOCAL.second}`;
   const seconds = Math.round(millis / 1000);
-  return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+  return `${seconds < 60 ? "" : `${Math.floor(seconds / 60)} ${LOCAL.minute} `}${seconds % 60} ${LOCAL.second}`;
 }
+
+let dates: Intl.DateTimeFormat[] | undefined;
+let nearDays: Intl.RelativeTimeFormat | undefined;
 
 export function day(at: number, now: number = Date.now()): string {
   const midnight = (time: number): number => new Date(time).setHours(0, 0, 0, 0);
   const daysAgo = Math.round((midnight(now) - midnight(at)) / DAY);
   if (daysAgo <= 1) {
-    const name = new Intl.RelativeTimeFormat(LOCALE, { numeric: "auto" }).format(-Math.max(daysAgo, 0), "day");
+    nearDays ??= new Intl.RelativeTimeFormat(LOCALE, { numeric: "auto" });
+    const name = nearDays.format(-Math.max(daysAgo, 0), "day");
     return name.charAt(0).toLocaleUpperCase(LOCALE) + name.slice(1);
   }
-  const year = new Date(at).getFullYear() === new Date(now).getFullYear() ? undefined : "numeric";
-  return new Date(at).toLocaleDateString(LOCALE, { day: "numeric", month: "long", year });
+  dates ??= ([undefined, "numeric"] as const).map(
+    (year) => new Intl.DateTimeFormat(LOCALE, { day: "numeric", month: "long", year }),
+  );
+  return dates[Number(new Date(at).getFullYear() !== new Date(now).getFullYear())]?.format(at) ?? "";
 }
 
 /** Shows characters that would hide or reorder a part of a name or command that someone is asked to trust. */
@@ -63,12 +85,12 @@ export function revealed(text: string): string {
 /** Dollars as people type them: "2", "$0.50" or "0,50". `null` for anything else, and for what could be read in two ways. */
 export function parseMoney(text: string): Money | null {
   const digits = text.replace(/^\s*\$\s*|\s*\$?\s*$/g, "");
-  if (!/^(\d+[.,]?\d*|[.,]\d+)$/.test(digits) || /^[1-9]\d{0,2},\d{3}$/.test(digits)) return null;
+  if (!/^(\d+[.,]?\d*|[.,]\d+)$/.test(digits) || LOCAL.thousands.test(digits)) return null;
   const dollars = Number(digits.replace(",", "."));
   return dollars <= 1_000_000 ? Math.round(dollars * PER_DOLLAR) : null;
 }
 
-export const plainMoney = (amount: Money): string => String(amount / PER_DOLLAR);
+export const plainMoney = (amount: Money): string => String(amount / PER_DOLLAR).replace(".", LOCAL.point);
 export const dollars = (count: number): Money => count * PER_DOLLAR;
 
 /** For a day named as `2027-01-31`, or a month as `2027-01`. */

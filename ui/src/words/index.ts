@@ -1,13 +1,9 @@
-// Every word that the window shows comes from here.
+// Every word that the page shows comes from here. A change of language loads the page anew.
 
-import { activity } from "./activity";
-import { commands } from "./commands";
-import { documents } from "./documents";
-import { spend } from "./money";
-import { problem } from "./problems";
-import { sandbox } from "./sandbox";
-import { screens } from "./screens";
-import { tools } from "./tools";
-import { undo } from "./undo";
+import { en } from "./en";
+import { LANGUAGE } from "./format";
+import { tr } from "./tr";
 
-export const t = { ...screens, activity, commands, documents, tools, problem, sandbox, spend, undo };
+export type Words = typeof en;
+
+export const t: Words = { en, tr }[LANGUAGE];

@@ -45,11 +45,18 @@ impl Feed {
         let mut state = self.0.lock();
         state.watched = Some((conversation.to_owned(), after));
         state.catch_up(log)?;
-        let sent = state.watched.as_ref().map(|(_, sent)| *sent);
-        let current = state.live.get(conversation).filter(|(follows, _)| Some(*follows) == sent);
-        for live in current.into_iter().flat_map(|(_, shown)| shown) {
-            (state.screen)(Update::Live { conversation: conversation.to_owned(), live: live.clone() });
-        }
+        state.send_live();
+        Ok(())
+    }
+
+    /// Watches from the last `most` entries on, so that a long conversation opens as fast as a short one.
+    pub fn open(&self, log: &Log, conversation: String, most: u64) -> Result<(), Failure> {
+        let mut state = self.0.lock();
+        let (after, before) = log.page_start(&conversation, most)?;
+        let entries = log.entries(&conversation, after)?;
+        state.watched = Some((conversation.clone(), entries.last().map_or(after, |entry| entry.seq)));
+        (state.screen)(Update::Opened { conversation, before, entries });
+        state.send_live();
         Ok(())
     }
 
@@ -76,6 +83,14 @@ impl Feed {
 }
 
 impl State {
+    fn send_live(&self) {
+        let Some((conversation, sent)) = &self.watched else { return };
+        let current = self.live.get(conversation).filter(|(follows, _)| follows == sent);
+        for live in current.into_iter().flat_map(|(_, shown)| shown) {
+            (self.screen)(Update::Live { conversation: conversation.clone(), live: live.clone() });
+        }
+    }
+
     fn catch_up(&mut self, log: &Log) -> Result<(), Failure> {
         let Some((conversation, sent)) = &mut self.watched else { return Ok(()) };
         let entries = log.entries(conversation, *sent)?;

@@ -15,6 +15,11 @@ const TMP_LIFETIME: Duration = Duration::from_hours(7 * 24);
 #[derive(Clone, Debug)]
 pub(crate) struct Home(PathBuf);
 
+/// Made if it isn't there.
+pub fn data_folder() -> Result<PathBuf, Failure> {
+    Home::find().map(|home| home.0)
+}
+
 impl Home {
     pub fn find() -> Result<Self, Failure> {
         let named = env::var_os("KALFA_HOME").filter(|path| !path.is_empty()).map(PathBuf::from);
@@ -56,6 +61,13 @@ impl Home {
 
     pub fn kept(&self, conversation: &str, kind: &str) -> Result<PathBuf, Failure> {
         self.subfolder(&format!("kept/{conversation}/{kind}"))
+    }
+
+    /// Removes what a conversation has beside the log.
+    pub fn forget(&self, conversation: &str) {
+        for folder in ["kept", "sandbox/tmp"] {
+            fs::remove_dir_all(self.0.join(folder).join(conversation)).ok();
+        }
     }
 
     /// Where the person's tool servers start. In the folder, a file there could decide what they run.

@@ -24,6 +24,7 @@ mod words;
 
 pub use engine::{Engine, Order, Running};
 pub use feed::Screen;
+pub use home::data_folder;
 pub use kalfa_documents::work_if_asked as read_documents_if_asked;
 pub use kalfa_sandbox::HostRule;
 pub use tools::read_schema;

@@ -27,6 +27,7 @@ pub(crate) fn store(home: &Home) -> Store {
 pub(crate) fn failure(error: Error) -> Failure {
     match error {
         Error::Expired => Problem::UndoExpired.into(),
+        Error::TooNew => Problem::UndoTooNew.into(),
         Error::JobsRunning => Problem::FolderBusy.into(),
         Error::TooManyFiles => Problem::TooManyFiles { limit: Limits::default().most_files }.into(),
         error if error.is_disk_full() => Problem::DiskFull.because(error),

@@ -92,6 +92,9 @@ pub enum Event {
         last: u64,
         refused: bool,
     },
+    Renamed {
+        title: String,
+    },
     /// One request's cost, whether or not it gave a reply.
     Charged {
         charge: Charge,

@@ -115,6 +115,8 @@ pub enum Problem {
     TooManyFiles { limit: u64 },
     #[error("That task can no longer be undone: its copies were dropped to make room.")]
     UndoExpired,
+    #[error("The copies for undo come from a newer Kalfa, and were left untouched. Update Kalfa.")]
+    UndoTooNew,
     #[error("Some files could not be restored, and nothing was lost. Check that you may write there, then try again.")]
     NotRestored,
     #[error("A task is working in that folder. Wait for it, or stop it first.")]

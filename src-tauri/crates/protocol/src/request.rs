@@ -3,9 +3,9 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    AllowedHost, Attachment, Changes, Comparison, Direction, Effort, FileView, HostAnswer, Limits, Listing,
-    LocalServer, Mode, ModelOption, ModelRef, Money, PreviewTarget, Provider, Resolution, RestoreStep, Restored,
-    SandboxChoice, SpendReport, UndoSpace,
+    AllowedHost, Attachment, Changes, Comparison, Direction, Effort, Entry, FileView, HostAnswer, Language, Limits,
+    Listing, LocalServer, Mode, ModelOption, ModelRef, Money, PreviewTarget, Provider, Resolution, RestoreStep,
+    Restored, SandboxChoice, SpendReport, UndoSpace,
 };
 
 /// What the window can ask for. Each is answered by the `Response` of the same name, else by `done`.
@@ -25,6 +25,12 @@ pub enum Request {
     ViewFile {
         path: String,
     },
+    /// Makes the sample folder among the person's documents, unless it is there, and opens it.
+    OpenSample {
+        language: Language,
+    },
+    /// Counts the open folder's files by extension, as far as a quick look goes.
+    SurveyFolder,
     /// Files of the open folder whose paths hold these words.
     FindFiles {
         words: String,
@@ -64,11 +70,32 @@ pub enum Request {
         always: bool,
     },
 
-    /// Sends the conversation's entries after `after`, then what is live, then all that follows.
+    /// Sends the conversation's last `most` entries, then what is live, then all that follows.
     /// It ends the watch before it.
     Watch {
         conversation: String,
-        after: u64,
+        most: u64,
+    },
+    ReadEntries {
+        conversation: String,
+    },
+    /// Finds the open folder's conversations whose titles and messages hold these words.
+    SearchConversations {
+        words: String,
+    },
+    RenameConversation {
+        conversation: String,
+        title: String,
+    },
+    /// Its spend stays in the ledger.
+    DeleteConversation {
+        conversation: String,
+    },
+    ReadDrafts,
+    /// `place` is a conversation's id, or for a new one its folder's path.
+    SaveDraft {
+        place: String,
+        draft: Draft,
     },
     /// Without `conversation`, starts a new one in the open folder. In one that is running, it joins the next step.
     StartTask {
@@ -205,6 +232,13 @@ pub enum Scope {
     AllFolders,
 }
 
+/// A message that hasn't been sent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Draft {
+    pub text: String,
+    pub attachments: Vec<Attachment>,
+}
+
 #[derive(Clone, Debug, Deserialize, TS)]
 pub struct RestoreOrder {
     pub conversation: String,
@@ -230,6 +264,10 @@ pub enum Response {
     FindFiles { files: Vec<Attachment> },
     AttachPasted { attachment: Attachment },
     ReadInstructions { text: String },
+    ReadEntries { entries: Vec<Entry> },
+    SearchConversations { found: Vec<String> },
+    ReadDrafts { drafts: Vec<(String, Draft)> },
+    SurveyFolder { extensions: Vec<(String, u32)> },
     StartTask { conversation: String, queued: bool },
     SpendReport { report: SpendReport },
     FindLocal { ports: Vec<u16>, servers: Vec<LocalServer> },

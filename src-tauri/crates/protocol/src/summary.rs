@@ -72,6 +72,7 @@ impl Conversation {
                 self.spend.add(charge);
             }
             Event::Replied { .. } => task.steps += 1,
+            Event::Renamed { title } => self.title = self::title(title),
             Event::Asked { .. } => self.activity = Activity::Waiting,
             Event::Answered { .. } | Event::CallFinished { .. } => self.activity = Activity::Working,
             Event::Restored { task: id, is_undone, .. } => {

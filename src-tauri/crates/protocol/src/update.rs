@@ -68,6 +68,12 @@ pub enum Update {
     FilesChanged {
         folders: Vec<String>,
     },
+    /// The end of a conversation, in place of all that was sent of it. `before` tells how its first task began.
+    Opened {
+        conversation: String,
+        before: Vec<Entry>,
+        entries: Vec<Entry>,
+    },
     /// The person picked or dropped these files for their next message.
     Attached {
         attachments: Vec<Attachment>,

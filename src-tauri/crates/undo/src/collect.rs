@@ -56,6 +56,18 @@ impl Store {
         Ok(())
     }
 
+    /// Deletes the tasks' records, and the copies that only they needed.
+    pub fn forget(&self, tasks: &[String]) -> Result<()> {
+        db::write(&self.connect()?, |db| {
+            for task in tasks {
+                db.execute("DELETE FROM changes WHERE task = ?", [task])?;
+                db.execute("DELETE FROM tasks WHERE id = ?", [task])?;
+            }
+            Ok(())
+        })?;
+        self.collect(Keep::Everything, Observer::NONE)
+    }
+
     /// Deletes every copy and record, for a store that is too damaged to collect.
     pub fn start_anew(&self) -> Result<()> {
         Ok(fs::remove_dir_all(&self.path)?)

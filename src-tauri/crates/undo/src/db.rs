@@ -3,6 +3,7 @@
 use std::fs;
 use std::time::Duration;
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 use serde::Serialize;
 
@@ -42,8 +43,11 @@ impl Store {
         let _turn = self.lock_briefly("open")?;
         let db = Connection::open(self.path.join("undo.db"))?;
         db.busy_timeout(Duration::from_secs(30))?;
+        // Closing would otherwise write to a file that is about to be refused.
+        db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         let version: u32 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
         let missing = MIGRATIONS.get(version as usize..).ok_or(Error::TooNew)?;
+        db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
         if version == 0 {
             db.execute_batch("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;")?;
         }

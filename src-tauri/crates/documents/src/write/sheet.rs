@@ -1,4 +1,4 @@
-use rust_xlsxwriter::{ExcelDateTime, Format, Workbook, Worksheet, XlsxError};
+use rust_xlsxwriter::{ExcelDateTime, Format, FormatAlign, Workbook, Worksheet, XlsxError};
 use serde_json::Value;
 
 use crate::cells::address;
@@ -27,9 +27,9 @@ fn fill(sheet: &mut Worksheet, rows: &[Value]) -> Result<(), String> {
     let has_titles = rows.len() > 1 && rows[0].as_array().is_some_and(|cells| cells.iter().all(Value::is_string));
     let mut widths = Vec::new();
     for (row, cells) in (0..).zip(rows) {
-        let look = if row == 0 && has_titles { Format::new().set_bold() } else { Format::new() };
         for (column, value) in (0..).zip(cells.as_array().ok_or(SHAPE)?) {
-            let written = write(sheet, (row, column), value, look.clone());
+            let look = if row == 0 && has_titles { title_look(&rows[1][usize::from(column)]) } else { Format::new() };
+            let written = write(sheet, (row, column), value, look);
             written.map_err(|error| format!("cell {}: {error}", address(row, column.into())))?;
             widths.resize(widths.len().max(usize::from(column) + 1), 0);
             let width = if value.is_object() { 0 } else { value.to_string().chars().count() };
@@ -40,6 +40,12 @@ fn fill(sheet: &mut Worksheet, rows: &[Value]) -> Result<(), String> {
         sheet.set_column_width(column, width.clamp(10, 60) as f64 + 2.0).map_err(|error| error.to_string())?;
     }
     sheet.set_freeze_panes(has_titles.into(), 0).map(drop).map_err(|error| error.to_string())
+}
+
+/// A title stands on the side that the values under it do.
+fn title_look(below: &Value) -> Format {
+    let is_right = below.is_number() || below.is_object() || below.as_str().and_then(date).is_some();
+    Format::new().set_bold().set_align(if is_right { FormatAlign::Right } else { FormatAlign::Left })
 }
 
 fn write(sheet: &mut Worksheet, (row, column): (u32, u16), value: &Value, look: Format) -> Result<(), XlsxError> {

@@ -114,6 +114,35 @@ impl Cut {
     }
 }
 
+/// Frees the bulk of what no request will hold again, so that a long task's memory stays level. The log keeps it.
+pub(crate) fn shed(entries: &mut [Entry]) {
+    let first_kept = entries.iter().rev().find_map(|entry| match entry.event {
+        Event::Compacted { first_kept, .. } => Some(first_kept),
+        _ => None,
+    });
+    for entry in entries.iter_mut().take_while(|entry| Some(entry.seq) < first_kept) {
+        match &mut entry.event {
+            Event::CallFinished { result, .. } | Event::AttachmentRead { result, .. } => result.text = String::new(),
+            Event::CallStarted { action: Action::Write { content, .. }, .. } => *content = String::new(),
+            Event::CallStarted { action: Action::Edit { old_text, new_text, .. }, .. } => {
+                (*old_text, *new_text) = Default::default()
+            }
+            Event::Compacted { opening, summary, first_kept: own, .. } if Some(*own) < first_kept => {
+                (*opening, *summary) = Default::default()
+            }
+            // The calls' ids stay, as later ones must differ from them.
+            Event::Replied { blocks, .. } => blocks.retain_mut(|block| match block {
+                Block::Call(call) => {
+                    (call.arguments, call.replay) = Default::default();
+                    true
+                }
+                _ => false,
+            }),
+            _ => {}
+        }
+    }
+}
+
 fn words(entry: &Entry) -> Option<&String> {
     match &entry.event {
         Event::TaskStarted { text, .. } | Event::Interjected { text, .. } => Some(text),

@@ -9,7 +9,7 @@ mod size;
 
 use std::collections::HashMap;
 
-pub(crate) use compact::{Cut, Window};
+pub(crate) use compact::{Cut, Window, shed};
 use kalfa_model::{Message, Sight, ToolResult};
 use kalfa_protocol::{Block, CallResult, Entry, Event, Media, ModelRef, Outcome, Provider, ToolCall, reply_calls};
 use media::Filter;

@@ -1,5 +1,7 @@
 //! The one source of truth: every conversation's events, in SQLite. Several processes may use it at once.
 
+mod browse;
+mod drafts;
 mod lease;
 mod ledger;
 mod schema;
@@ -65,9 +67,7 @@ impl Log {
     pub fn entries(&self, conversation: &str, after: u64) -> Result<Vec<Entry>, Failure> {
         self.read(|db| {
             db.prepare_cached("SELECT seq, at, event FROM events WHERE conversation = ? AND seq > ? ORDER BY seq")?
-                .query_map(params![conversation, after.cast_signed()], |row| {
-                    Ok(Entry { seq: row.get::<_, i64>(0)?.cast_unsigned(), at: row.get(1)?, event: from_json(row, 2)? })
-                })?
+                .query_map(params![conversation, after.cast_signed()], entry)?
                 .collect()
         })
     }
@@ -115,6 +115,10 @@ fn commit<T>(db: &mut Connection, work: impl FnOnce(&Connection) -> rusqlite::Re
     let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
     let value = work(&transaction)?;
     transaction.commit().map(|()| value)
+}
+
+fn entry(row: &Row<'_>) -> rusqlite::Result<Entry> {
+    Ok(Entry { seq: row.get::<_, i64>(0)?.cast_unsigned(), at: row.get(1)?, event: from_json(row, 2)? })
 }
 
 fn to_json(value: &impl Serialize) -> rusqlite::Result<String> {

@@ -25,6 +25,7 @@ const MIGRATIONS: &[&str] = &["
         event TEXT NOT NULL,
         PRIMARY KEY (conversation, seq)
     ) STRICT;
+    CREATE TABLE drafts (place TEXT PRIMARY KEY, draft TEXT NOT NULL) STRICT;
     CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
     CREATE TABLE ledger (
         id INTEGER PRIMARY KEY,
@@ -56,8 +57,10 @@ pub(super) fn open(home: &Home) -> Result<Connection, Failure> {
         return Err(Problem::HistoryTooNew { path: home.history().display().to_string() }.into());
     };
     // NORMAL survives any crash of Kalfa. A power cut can lose the last events, but can't damage the file.
-    db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;")
-        .map_err(fail)?;
+    db.execute_batch(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;",
+    )
+    .map_err(fail)?;
     for (step, number) in missing.iter().zip(version + 1..) {
         let transaction = db.transaction().map_err(fail)?;
         transaction.execute_batch(step).map_err(fail)?;

@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use kalfa_protocol::{CallResult, Charge, Conversation, Entry, Event, Failure, Live, Outcome, Status, Update};
 
+use crate::context::shed;
 use crate::log::{Lease, Reservation};
 use crate::prompt::{CALL_INTERRUPTED, CALL_NOT_RUN};
 use crate::{Engine, now};
@@ -21,7 +22,8 @@ impl Journal {
 
     /// Holding the lease proves that nobody is running the conversation, so a task that never ended has crashed.
     pub fn open(engine: Arc<Engine>, lease: Lease, id: &str) -> Result<Self, Failure> {
-        let (conversation, entries) = (engine.log.conversation(id)?, engine.log.entries(id, 0)?);
+        let (conversation, mut entries) = (engine.log.conversation(id)?, engine.log.entries(id, 0)?);
+        shed(&mut entries);
         let mut journal = Self { engine, conversation, entries, _lease: lease };
         // Nobody knows how much of the reply was written, so it costs its worst case.
         for (reservation, charge) in journal.engine.log.open_reservations(id)? {
@@ -61,6 +63,11 @@ impl Journal {
         self.record_at(now(), events, None)
     }
 
+    /// It keeps its place in the list.
+    pub fn rename(&mut self, title: String) -> Result<(), Failure> {
+        self.record_at(self.conversation.updated_at, [Event::Renamed { title }], None)
+    }
+
     /// Records a request's charge together with what came of it. Without a charge, the provider never took it.
     pub fn settle(
         &mut self,
@@ -88,7 +95,11 @@ impl Journal {
         entries.iter().for_each(|entry| conversation.apply(entry));
         self.engine.log.append(&conversation, &entries, reservation)?;
         self.conversation = conversation;
+        let has_compacted = entries.iter().any(|entry| matches!(entry.event, Event::Compacted { .. }));
         self.entries.extend(entries);
+        if has_compacted {
+            shed(&mut self.entries);
+        }
         self.engine.feed.committed(&self.engine.log, &self.conversation)
     }
 

@@ -1,7 +1,10 @@
 //! What the window needs beyond running tasks: the open folder, the settings, and an answer to each request.
 
 mod accounts;
+mod answer;
+mod conversations;
 mod documents;
+mod first_steps;
 mod folders;
 mod guidance;
 mod local;
@@ -18,7 +21,6 @@ use std::time::Duration;
 use kalfa_model::SignIn;
 use kalfa_protocol::{Failure, Opening, Problem, Request, Response, Update};
 use parking_lot::Mutex;
-use secrecy::ExposeSecret;
 use tokio_util::sync::CancellationToken;
 
 use self::folders::OpenFolder;
@@ -26,7 +28,7 @@ use self::preview::Preview;
 use self::readiness::Preparation;
 use crate::feed::Screen;
 use crate::home::Home;
-use crate::{Engine, Words, blocking, log, spend, undo};
+use crate::{Engine, blocking, log, spend};
 
 /// The desktop app without its window. It exists even when the history can't be opened, so the window can say why.
 pub struct App {
@@ -90,7 +92,7 @@ impl App {
         self.window().await?.attach(files).await
     }
 
-    /// A folder that is dropped on the window opens, and files are attached.
+    /// A folder that is dropped on the window, or named at a second start, opens, and files are attached.
     pub async fn take_dropped(&self, paths: Vec<PathBuf>) {
         let Ok(window) = self.window().await else { return };
         let taken = match &paths[..] {
@@ -128,6 +130,14 @@ impl App {
         self.window().await?.answer(request).await
     }
 
+    /// Whether quitting would stop a task or a job.
+    pub async fn is_busy(&self) -> bool {
+        self.window().await.is_ok_and(|window| {
+            window.engine.is_running_any()
+                || window.engine.all_commands().iter().any(|commands| !commands.running_ids().is_empty())
+        })
+    }
+
     /// Stops every task, and gives them a moment to log that.
     pub async fn quit(&self) {
         let Ok(window) = self.window().await else { return };
@@ -145,111 +155,5 @@ impl App {
 
     async fn window(&self) -> Result<Arc<Window>, Failure> {
         Ok(self.window.lock().await.clone().ok_or(Problem::NoFolder)?)
-    }
-}
-
-impl Window {
-    async fn answer(self: &Arc<Self>, request: Request) -> Result<Response, Failure> {
-        let engine = &self.engine;
-        match request {
-            Request::OpenRecent { path } => self.open_recent(path).await?,
-            Request::ForgetRecent { path } => {
-                self.change_settings(|settings| settings.recent_folders.retain(|other| *other != path))?
-            }
-            Request::ListFolder { path } => return Ok(Response::ListFolder { listing: self.list_folder(path).await? }),
-            Request::ViewFile { path } => return Ok(Response::ViewFile { view: self.view_file(path).await? }),
-
-            Request::FindFiles { words } => return Ok(Response::FindFiles { files: self.find_files(words).await? }),
-            Request::AttachPasted { name, data } => {
-                return Ok(Response::AttachPasted { attachment: self.attach_pasted(name, data).await? });
-            }
-            Request::ReadInstructions { scope } => {
-                return Ok(Response::ReadInstructions { text: self.read_instructions(scope).await? });
-            }
-            Request::SaveInstructions { scope, text, seen } => self.save_instructions(scope, text, seen).await?,
-
-            Request::AddToolServers { definition, without_keyring } => {
-                let names = engine.add_tool_servers(definition.expose_secret(), without_keyring).await?;
-                names.into_iter().for_each(|name| self.check_tool_server(name));
-            }
-            Request::RemoveToolServer { name } => engine.remove_tool_server(&name).await?,
-            Request::CheckToolServer { name } => self.check_tool_server(name),
-            Request::SetToolAlways { server, tool, always } => self.set_tool_always(&server, tool, always)?,
-
-            Request::Watch { conversation, after } => engine.watch(&conversation, after)?,
-            Request::StartTask { conversation, text, attachments } => {
-                return self.start_task(conversation, Words { text, attachments }).await;
-            }
-            Request::ContinueTask { conversation, add } => self.continue_task(conversation, add).await?,
-            Request::Stop { conversation } => self.stop_task(&conversation).await?,
-            Request::Answer { conversation, call, allowed } => self.answer_question(&conversation, &call, allowed)?,
-
-            Request::AnswerHost { conversation, host, answer } => {
-                engine.answer_host(&conversation, &host, answer)?;
-                self.publish_state()?;
-            }
-            Request::RevokeHost { allowed } => {
-                self.change_settings(|settings| settings.allowed_hosts.retain(|other| *other != allowed))?
-            }
-            Request::StopJob { conversation, job } => {
-                engine
-                    .commands_of(&conversation)
-                    .and_then(|commands| commands.job(&job))
-                    .iter()
-                    .for_each(|job| job.stop());
-            }
-            Request::SetSandbox { choice } => self.set_sandbox(choice).await?,
-            Request::DownloadImage => self.download_image().await?,
-            Request::AllowSandbox => self.allow_sandbox().await?,
-            Request::Preview { target } => return Ok(Response::Preview { url: self.preview(target).await? }),
-
-            Request::ListChanges { conversation, task, most } => {
-                return Ok(Response::ListChanges { changes: engine.changes(&conversation, &task, most).await? });
-            }
-            Request::Compare { task, change } => {
-                let store = engine.undo.clone();
-                let comparison =
-                    blocking(move || store.compare(&task, change, documents::compare)).await.map_err(undo::failure)?;
-                return Ok(Response::Compare { comparison });
-            }
-            Request::PreviewRestore { order } => {
-                return Ok(Response::PreviewRestore { steps: engine.preview_restore(order).await? });
-            }
-            Request::Restore { order, resolutions } => {
-                let outcome = engine.restore(order, resolutions).await?;
-                self.recount();
-                return Ok(Response::Restore { outcome });
-            }
-            Request::PrepareUndo { on: true } => self.prepare(),
-            Request::PrepareUndo { on: false } => self.pause_preparing(),
-            Request::UndoSpace => {
-                let store = engine.undo.clone();
-                return Ok(Response::UndoSpace {
-                    space: blocking(move || store.space()).await.map_err(undo::failure)?,
-                });
-            }
-            Request::FreeUndoSpace { tasks_too } => self.free_undo_space(tasks_too).await?,
-
-            Request::SetMode { mode } => self.change_settings(|settings| settings.mode = mode)?,
-            Request::SetModel { model } => self.set_model(model)?,
-            Request::SetEffort { effort } => self.change_settings(|settings| settings.effort = effort)?,
-            Request::SetLimits { limits } => self.set_limits(limits.checked()?)?,
-            Request::SetPrice { model, price } => self.set_price(model, price)?,
-            Request::SpendReport { months_ago } => {
-                return Ok(Response::SpendReport { report: spend::report(&engine.log, months_ago)? });
-            }
-            Request::FindLocal { ports } => return self.find_local(ports).await,
-            Request::ListModels { provider } => {
-                return Ok(Response::ListModels { models: self.list_models(provider).await? });
-            }
-            Request::Connect { provider, key, server, keep } => self.connect(provider, key, server, keep).await?,
-            Request::BeginSignIn => return Ok(Response::BeginSignIn { url: self.begin_sign_in().await? }),
-            Request::FinishSignIn { keep } => self.finish_sign_in(keep).await?,
-            Request::CancelSignIn => self.replace_sign_in(None),
-            Request::Disconnect { provider } => self.disconnect(provider).await?,
-            Request::ReadKeyring => engine.keys.vault.start_reading(),
-            Request::SetHistoryAside => {}
-        }
-        Ok(Response::Done)
     }
 }

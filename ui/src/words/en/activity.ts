@@ -1,10 +1,7 @@
 // Sentences about calls. They are built from a call's facts, never from what the model says of it.
 
-import type { Action, CallResult, Question } from "../protocol";
-import { counted, duration } from "./format";
-
-/** A `name` is drawn stronger, and apart from the direction of the text around it. */
-export type Sentence = (string | { name: string })[];
+import type { Action, CallResult, Question } from "../../protocol";
+import { counted, duration, type Sentence } from "../format";
 
 interface Phrase {
   verb: [plain: string, running: string, past: string];

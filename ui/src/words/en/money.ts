@@ -1,5 +1,5 @@
-import type { Effort, Reached, Tokens } from "../protocol";
-import { compact, number } from "./format";
+import type { Effort, Reached, Tokens } from "../../protocol";
+import { compact, number } from "../format";
 
 export const spend = {
   tab: "Spend",

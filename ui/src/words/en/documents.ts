@@ -1,5 +1,5 @@
-import type { Measure, Unreadable } from "../protocol";
-import { counted, number } from "./format";
+import type { Measure, Unreadable } from "../../protocol";
+import { counted, number } from "../format";
 
 const measure = {
   megabytes: "MB",

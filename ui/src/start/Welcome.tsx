@@ -3,8 +3,9 @@ import { useState } from "preact/hooks";
 import { Spinner } from "../parts/Icon";
 import { Segments } from "../parts/Segments";
 import type { AppState, Provider } from "../protocol";
+import { ConnectForm } from "../settings/ConnectForm";
 import { t } from "../words";
-import { ConnectForm } from "./ConnectForm";
+import { Steps } from "./Steps";
 
 /** Shown while no provider is ready. */
 export function Welcome({ state }: { state: AppState }): JSX.Element {
@@ -23,6 +24,7 @@ export function Welcome({ state }: { state: AppState }): JSX.Element {
   const connection = state.connections.find(({ provider }) => provider === chosen);
   return (
     <div class="welcome stack">
+      <Steps current={0} />
       <h1>{t.welcome.title}</h1>
       <p class="lead">{t.welcome.lead}</p>
       <Segments name={t.connect.providers} labels={t.provider} chosen={chosen} onChoose={choose} />

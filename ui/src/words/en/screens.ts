@@ -1,5 +1,5 @@
-import type { KeyState, Mode, Preset, Provider, Status } from "../protocol";
-import { compact, counted, number } from "./format";
+import type { KeyState, Mode, Preset, Provider, Status } from "../../protocol";
+import { compact, counted, number } from "../format";
 
 export const screens = {
   close: "Close",
@@ -82,7 +82,7 @@ export const screens = {
   settings: {
     title: "Settings",
     providers: "Model providers",
-    part: { models: "Models", commands: "Commands", tools: "Tools", general: "General" },
+    part: { models: "Models", commands: "Commands", tools: "Tools", general: "General", about: "About" },
   },
 
   folder: {
@@ -90,10 +90,9 @@ export const screens = {
     choose: "Choose a folder…",
     none: "No folder",
     menu: "Folder",
-    recent: "Recent folders",
     forget: (name: string): string => `Remove ${name} from this list`,
     emptyTitle: "Where should Kalfa work?",
-    emptyLead: "Pick the folder that holds your work, or an empty one for something new.",
+    emptyLead: "Pick the folder that holds your work, or an empty one for something new. You can also drop one here.",
   },
 
   conversations: {
@@ -101,6 +100,9 @@ export const screens = {
     fresh: "New task",
     none: "Your tasks in this folder will be listed here.",
     more: "Show older",
+    search: "Search",
+    noMatch: "No conversation in this folder has these words.",
+    toggle: "Show or hide the conversations",
     working: "Working",
     waiting: "Waiting for you",
   },

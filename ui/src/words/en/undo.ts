@@ -1,5 +1,5 @@
-import type { ChangeKind, Direction, Effect, NoCopy, Resolution, Subject, Uncovered } from "../protocol";
-import { counted, number, size } from "./format";
+import type { ChangeKind, Direction, Effect, NoCopy, Resolution, Subject, Uncovered } from "../../protocol";
+import { counted, number, size } from "../format";
 
 const KINDS: [RegExp, string][] = [
   [/\.(mp4|mov|mkv|avi|m4v|webm)$/i, "video"],
@@ -56,7 +56,7 @@ export const undo = {
   laterTask: "Later task",
   before: "Before",
   after: "After",
-  sameText: "The text is the same. Its permissions or its encoding changed.",
+  sameText: "The text is the same. Its permissions, encoding or formatting changed.",
   noText: "There is nothing in it to show.",
   notCopied: "Kalfa keeps no copy of this folder, since programs can make it again.",
   omitted: (count: number): string => `${counted(count, "more changed line")} not shown`,

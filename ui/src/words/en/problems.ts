@@ -1,5 +1,5 @@
-import type { Problem } from "../protocol";
-import { number } from "./format";
+import type { Problem } from "../../protocol";
+import { number } from "../format";
 import { screens } from "./screens";
 import { undo } from "./undo";
 
@@ -97,6 +97,8 @@ export function problem(problem: Problem): string {
       return "Kalfa couldn’t save the folder’s state for undo, so it went no further. Try again, or delete all copies in Settings.";
     case "too_many_files":
       return `This folder holds more than ${number(problem.limit)} files, too many to keep for undo. Choose a smaller one.`;
+    case "undo_too_new":
+      return "The copies for undo come from a newer Kalfa, and were left untouched. Update Kalfa.";
     case "undo_expired":
       return undo.expired;
     case "not_restored":

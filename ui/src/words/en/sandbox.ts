@@ -1,4 +1,4 @@
-import type { NoSandbox, SandboxKind } from "../protocol";
+import type { NoSandbox, SandboxKind } from "../../protocol";
 
 export const sandbox = {
   title: "Where commands run",

@@ -1,4 +1,4 @@
-import type { Exceeded, Remark } from "../protocol";
+import type { Exceeded, Remark } from "../../protocol";
 
 import { documents } from "./documents";
 

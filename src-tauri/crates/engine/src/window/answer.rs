@@ -1,0 +1,130 @@
+//! Hands each of the page's requests to the part that it is for.
+
+use std::sync::Arc;
+
+use kalfa_protocol::{Failure, Request, Response};
+use secrecy::ExposeSecret;
+
+use super::{Window, documents};
+use crate::{Words, blocking, spend, undo};
+
+impl Window {
+    pub(super) async fn answer(self: &Arc<Self>, request: Request) -> Result<Response, Failure> {
+        let engine = &self.engine;
+        match request {
+            Request::OpenRecent { path } => self.open_recent(path).await?,
+            Request::ForgetRecent { path } => {
+                self.change_settings(|settings| settings.recent_folders.retain(|other| *other != path))?
+            }
+            Request::ListFolder { path } => return Ok(Response::ListFolder { listing: self.list_folder(path).await? }),
+            Request::ViewFile { path } => return Ok(Response::ViewFile { view: self.view_file(path).await? }),
+
+            Request::OpenSample { language } => self.open_sample(language).await?,
+            Request::SurveyFolder => return Ok(Response::SurveyFolder { extensions: self.survey_folder().await? }),
+            Request::FindFiles { words } => return Ok(Response::FindFiles { files: self.find_files(words).await? }),
+            Request::AttachPasted { name, data } => {
+                return Ok(Response::AttachPasted { attachment: self.attach_pasted(name, data).await? });
+            }
+            Request::ReadInstructions { scope } => {
+                return Ok(Response::ReadInstructions { text: self.read_instructions(scope).await? });
+            }
+            Request::SaveInstructions { scope, text, seen } => self.save_instructions(scope, text, seen).await?,
+
+            Request::AddToolServers { definition, without_keyring } => {
+                let names = engine.add_tool_servers(definition.expose_secret(), without_keyring).await?;
+                names.into_iter().for_each(|name| self.check_tool_server(name));
+            }
+            Request::RemoveToolServer { name } => engine.remove_tool_server(&name).await?,
+            Request::CheckToolServer { name } => self.check_tool_server(name),
+            Request::SetToolAlways { server, tool, always } => self.set_tool_always(&server, tool, always)?,
+
+            Request::Watch { conversation, most } => engine.feed.open(&engine.log, conversation, most)?,
+            Request::ReadEntries { conversation } => {
+                return Ok(Response::ReadEntries { entries: engine.log.entries(&conversation, 0)? });
+            }
+            Request::SearchConversations { words } => {
+                return Ok(Response::SearchConversations { found: self.search_conversations(words).await? });
+            }
+            Request::RenameConversation { conversation, title } => {
+                self.rename_conversation(&conversation, title).await?
+            }
+            Request::DeleteConversation { conversation } => self.delete_conversation(conversation).await?,
+            Request::ReadDrafts => return Ok(Response::ReadDrafts { drafts: engine.log.drafts()? }),
+            Request::SaveDraft { place, draft } => engine.log.save_draft(&place, &draft)?,
+
+            Request::StartTask { conversation, text, attachments } => {
+                return self.start_task(conversation, Words { text, attachments }).await;
+            }
+            Request::ContinueTask { conversation, add } => self.continue_task(conversation, add).await?,
+            Request::Stop { conversation } => self.stop_task(&conversation).await?,
+            Request::Answer { conversation, call, allowed } => self.answer_question(&conversation, &call, allowed)?,
+
+            Request::AnswerHost { conversation, host, answer } => {
+                engine.answer_host(&conversation, &host, answer)?;
+                self.publish_state()?;
+            }
+            Request::RevokeHost { allowed } => {
+                self.change_settings(|settings| settings.allowed_hosts.retain(|other| *other != allowed))?
+            }
+            Request::StopJob { conversation, job } => {
+                engine
+                    .commands_of(&conversation)
+                    .and_then(|commands| commands.job(&job))
+                    .iter()
+                    .for_each(|job| job.stop());
+            }
+            Request::SetSandbox { choice } => self.set_sandbox(choice).await?,
+            Request::DownloadImage => self.download_image().await?,
+            Request::AllowSandbox => self.allow_sandbox().await?,
+            Request::Preview { target } => return Ok(Response::Preview { url: self.preview(target).await? }),
+
+            Request::ListChanges { conversation, task, most } => {
+                return Ok(Response::ListChanges { changes: engine.changes(&conversation, &task, most).await? });
+            }
+            Request::Compare { task, change } => {
+                let store = engine.undo.clone();
+                let comparison =
+                    blocking(move || store.compare(&task, change, documents::compare)).await.map_err(undo::failure)?;
+                return Ok(Response::Compare { comparison });
+            }
+            Request::PreviewRestore { order } => {
+                return Ok(Response::PreviewRestore { steps: engine.preview_restore(order).await? });
+            }
+            Request::Restore { order, resolutions } => {
+                let outcome = engine.restore(order, resolutions).await?;
+                self.recount();
+                return Ok(Response::Restore { outcome });
+            }
+            Request::PrepareUndo { on: true } => self.prepare(),
+            Request::PrepareUndo { on: false } => self.pause_preparing(),
+            Request::UndoSpace => {
+                let store = engine.undo.clone();
+                return Ok(Response::UndoSpace {
+                    space: blocking(move || store.space()).await.map_err(undo::failure)?,
+                });
+            }
+            Request::FreeUndoSpace { tasks_too } => self.free_undo_space(tasks_too).await?,
+
+            Request::SetMode { mode } => self.change_settings(|settings| settings.mode = mode)?,
+            Request::SetModel { model } => self.set_model(model)?,
+            Request::SetEffort { effort } => self.change_settings(|settings| settings.effort = effort)?,
+            Request::SetLimits { limits } => self.set_limits(limits.checked()?)?,
+            Request::SetPrice { model, price } => self.set_price(model, price)?,
+            Request::SpendReport { months_ago } => {
+                return Ok(Response::SpendReport { report: spend::report(&engine.log, months_ago)? });
+            }
+            Request::FindLocal { ports } => return self.find_local(ports).await,
+            Request::ListModels { provider } => {
+                return Ok(Response::ListModels { models: self.list_models(provider).await? });
+            }
+            Request::Connect { provider, key, server, keep } => self.connect(provider, key, server, keep).await?,
+            Request::BeginSignIn => return Ok(Response::BeginSignIn { url: self.begin_sign_in().await? }),
+            Request::FinishSignIn { keep } => self.finish_sign_in(keep).await?,
+            Request::CancelSignIn => self.replace_sign_in(None),
+            Request::Disconnect { provider } => self.disconnect(provider).await?,
+            Request::ReadKeyring => engine.keys.vault.start_reading(),
+            Request::SetHistoryAside => {}
+        }
+        Ok(Response::Done)
+    }
+}

@@ -1,0 +1,72 @@
+//! With some Linux drivers the page never paints. Kalfa then starts again with safe graphics, once.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+use std::{env, thread};
+
+use tauri::{AppHandle, Manager};
+
+use crate::preferences::Preferences;
+
+const USUAL_PATIENCE: Duration = Duration::from_secs(20);
+const MARK: &str = "KALFA_SAFE_GRAPHICS";
+
+pub struct Graphics {
+    pub is_safe: bool,
+    has_painted: AtomicBool,
+}
+
+impl Graphics {
+    /// Safe graphics that were needed once are used from the start.
+    pub fn start(preferences: &Preferences) -> Self {
+        let is_safe = env::var_os(MARK).is_some();
+        if preferences.get().safe_graphics && !is_safe {
+            start_again_safely();
+        }
+        Self { is_safe, has_painted: AtomicBool::new(false) }
+    }
+
+    pub fn note_paint(&self, preferences: &Preferences) {
+        self.has_painted.store(true, Ordering::Relaxed);
+        if self.is_safe {
+            preferences.change().safe_graphics = true;
+            preferences.save();
+        }
+    }
+}
+
+pub fn watch(shell: AppHandle) {
+    let named =
+        env::var("KALFA_PAINT_SECONDS").ok().and_then(|text| Duration::try_from_secs_f32(text.parse().ok()?).ok());
+    thread::spawn(move || {
+        thread::sleep(named.unwrap_or(USUAL_PATIENCE));
+        let graphics = shell.state::<Graphics>();
+        if !cfg!(target_os = "linux") || graphics.has_painted.load(Ordering::Relaxed) {
+            return;
+        }
+        if !graphics.is_safe {
+            start_again_safely();
+        }
+        let words = shell.state::<Preferences>().words();
+        let error = rfd::AsyncMessageDialog::new().set_level(rfd::MessageLevel::Error).set_title(words.not_drawn_title);
+        tauri::async_runtime::block_on(error.set_description(words.not_drawn).show());
+        if !graphics.has_painted.load(Ordering::Relaxed) {
+            shell.exit(1);
+        }
+    });
+}
+
+/// Returns only if that can't be done.
+fn start_again_safely() {
+    #[cfg(target_os = "linux")]
+    if let Ok(program) = env::current_exe() {
+        use std::os::unix::process::CommandExt;
+        let switches =
+            [MARK, "WEBKIT_DISABLE_DMABUF_RENDERER", "WEBKIT_DISABLE_COMPOSITING_MODE", "LIBGL_ALWAYS_SOFTWARE"];
+        let error = std::process::Command::new(program)
+            .args(env::args_os().skip(1))
+            .envs(switches.map(|name| (name, "1")))
+            .exec();
+        eprintln!("Kalfa could not start again with safe graphics: {error}");
+    }
+}

@@ -1,0 +1,96 @@
+use kalfa_engine::App;
+use kalfa_protocol::{Shortcut, Theme};
+use tauri::async_runtime::spawn;
+use tauri::{
+    AppHandle, DragDropEvent, Manager, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder, Window, WindowEvent,
+};
+
+use crate::menu;
+use crate::preferences::Preferences;
+
+pub fn main(shell: &AppHandle) -> Option<WebviewWindow> {
+    shell.get_webview_window("main")
+}
+
+pub fn open(shell: &AppHandle) -> tauri::Result<()> {
+    let (preferences, mut config) = (shell.state::<Preferences>(), shell.config().app.windows[0].clone());
+    let (chosen, handle) = (preferences.get(), shell.clone());
+    config.url = WebviewUrl::App(format!("index.html?locale={}", preferences.locale()).into());
+    let (width, height) = chosen.size.unwrap_or((config.width, config.height));
+    shell.set_menu(menu::build(shell)?)?;
+    let window = WebviewWindowBuilder::from_config(shell, &config)?
+        .inner_size(width, height)
+        .prevent_overflow()
+        .maximized(chosen.is_maximised)
+        .theme(chosen.look.theme.map(native_theme))
+        .on_navigation(move |url| {
+            is_own_page(url) || (url.scheme() == "http" && handle.state::<App>().is_preview(url.authority()))
+        })
+        .build()?;
+    chosen.zoom.map_or(Ok(()), |zoom| window.set_zoom(zoom))
+}
+
+pub fn native_theme(theme: Theme) -> tauri::Theme {
+    match theme {
+        Theme::Light => tauri::Theme::Light,
+        Theme::Dark => tauri::Theme::Dark,
+    }
+}
+
+/// A CSP doesn't stop a page from navigating away. The preview's frame passes the same check.
+fn is_own_page(url: &Url) -> bool {
+    url.scheme() == "tauri" || (cfg!(windows) && url.host_str() == Some("tauri.localhost"))
+}
+
+pub fn follow(window: &Window, event: &WindowEvent) {
+    let shell = window.app_handle().clone();
+    match event {
+        WindowEvent::DragDrop(DragDropEvent::Drop { paths, .. }) => {
+            let paths = paths.clone();
+            spawn(async move { shell.state::<App>().take_dropped(paths).await });
+        }
+        WindowEvent::CloseRequested { api, .. } => {
+            api.prevent_close();
+            quit_or_ask(&shell);
+        }
+        // A minimised window has no size on Windows.
+        WindowEvent::Resized(size) if size.width > 0 => {
+            let (is_maximised, scale) =
+                (window.is_maximized().unwrap_or_default(), window.scale_factor().unwrap_or(1.0));
+            let preferences = window.state::<Preferences>();
+            let mut chosen = preferences.change();
+            chosen.is_maximised = is_maximised;
+            if !is_maximised {
+                chosen.size = Some(size.to_logical::<f64>(scale).into());
+            }
+        }
+        _ => {}
+    }
+}
+
+pub fn quit_or_ask(shell: &AppHandle) {
+    let shell = shell.clone();
+    spawn(async move {
+        if shell.state::<App>().is_busy().await {
+            raise(&shell);
+            tell_page(&shell, Shortcut::AskToQuit);
+        } else {
+            shell.exit(0);
+        }
+    });
+}
+
+pub fn raise(shell: &AppHandle) {
+    if let Some(window) = main(shell) {
+        window.unminimize().and_then(|()| window.set_focus()).ok();
+    }
+}
+
+/// Tauri's own events would need a permission that the page doesn't have.
+pub fn tell_page(shell: &AppHandle, shortcut: Shortcut) {
+    if let Some(window) = main(shell) {
+        window
+            .eval(format!("dispatchEvent(new CustomEvent('shortcut', {{ detail: {} }}))", serde_json::json!(shortcut)))
+            .ok();
+    }
+}

@@ -1,0 +1,30 @@
+// What the native menus ask of the page.
+
+import type { Shortcut } from "../protocol";
+import { overlay, pickFolder, show } from "./app";
+import { isRunning, select, stopTask } from "./conversations";
+import { showsPanel, showsSidebar } from "./panel";
+
+const ACTS: Record<Shortcut, () => void> = {
+  new_task: () => select(null),
+  choose_folder: pickFolder,
+  settings: () => show({ type: "settings" }),
+  about: () => show({ type: "settings", part: "about" }),
+  ask_to_quit: () => show({ type: "quit" }),
+  stop: () => isRunning.value && stopTask(),
+  side_panel: () => {
+    showsPanel.value = !showsPanel.value;
+  },
+  search: () => {
+    showsSidebar.value = true;
+    requestAnimationFrame(() => document.querySelector<HTMLElement>("nav [type=search]")?.focus());
+  },
+};
+
+export function followShortcuts(): void {
+  addEventListener("shortcut", (event) => {
+    const shortcut = (event as CustomEvent<Shortcut>).detail;
+    // An open dialog belongs to the conversation and the folder behind it.
+    if (overlay.value === null || shortcut === "ask_to_quit" || shortcut === "stop") ACTS[shortcut]();
+  });
+}

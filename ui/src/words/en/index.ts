@@ -1,0 +1,25 @@
+import { activity } from "./activity";
+import { commands } from "./commands";
+import { documents } from "./documents";
+import { everyday } from "./everyday";
+import { spend } from "./money";
+import { problem } from "./problems";
+import { sandbox } from "./sandbox";
+import { screens } from "./screens";
+import { start } from "./start";
+import { tools } from "./tools";
+import { undo } from "./undo";
+
+export const en = {
+  ...screens,
+  ...everyday,
+  activity,
+  commands,
+  documents,
+  problem,
+  sandbox,
+  spend,
+  start,
+  tools,
+  undo,
+};

@@ -1,0 +1,20 @@
+import type { Words } from "..";
+
+export const start: Words["start"] = {
+  progress: "Başlarken",
+  steps: ["Bağlanın", "Klasör seçin", "Görev seçin"],
+  sample: "Örnek klasörü dene",
+  suggestions: "Önerilen görevler",
+  suggestion: {
+    documents: "Buradaki belgeleri tarihleri ve varsa tutarlarıyla bir tabloda topla",
+    tables: "Buradaki tabloları incele ve dikkat çekenleri anlat",
+    pictures: "Buradaki resimlere içeriklerini anlatan adlar ver",
+    site: "Bu sitede bozuk bağlantı ve yazım hatası var mı, bak",
+    code: "Bu projenin ne yaptığını anlat ve çalıştırmayı dene",
+    clutter: "Buradaki dağınık dosyaları klasörlere ayır",
+    overview: "Bu klasörde neler olduğunu anlat, hiçbir şeyi değiştirme",
+    page: "Bir mahalle fırını için sade bir web sayfası yap",
+    budget: "Aylık ev bütçesi için bir tablo hazırla",
+    plan: "Bir haftalık akşam yemeği planını alışveriş listesiyle Word dosyası olarak yaz",
+  },
+};
