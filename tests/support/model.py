@@ -4,6 +4,7 @@ import base64
 import json
 import re
 import threading
+import time
 from collections import deque
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -130,7 +131,10 @@ class Handler(BaseHTTPRequestHandler):
     def stream(self, reply, model):
         self.send_head(200, {"content-type": "text/event-stream"})
         is_messages = self.path.endswith("/messages")
-        for event in (messages_events if is_messages else chat_events)(reply, model):
+        started = time.monotonic()
+        for number, event in enumerate((messages_events if is_messages else chat_events)(reply, model)):
+            if reply.pace:
+                time.sleep(max(0, started + number / reply.pace - time.monotonic()))
             if event is None:
                 while reply.hold and not reply.hold.wait(0.05):
                     self.wfile.write(b": still here\n\n")

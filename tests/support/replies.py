@@ -21,6 +21,8 @@ class Reply:
     cost: float | None = None
     # The stream sends only keep-alives after its text, until this is set.
     hold: Event | None = None
+    # Events a second.
+    pace: int | None = None
 
 
 @dataclass

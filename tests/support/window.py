@@ -44,17 +44,20 @@ class Window:
         self.driver = None
 
     def open(self, *arguments):
+        self.start(PROGRAMS / "kalfa", *arguments)
+        eventually(lambda: self.script("return document.querySelector('main:not(.starting)') !== null"), "the page")
+        return self
+
+    def start(self, program, *arguments):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         environment = {**self.environment, "TAURI_WEBVIEW_AUTOMATION": "true"}
         self.driver = subprocess.Popen(["WebKitWebDriver", f"--port={port}"], env=environment, start_new_session=True)
         self.url = f"http://127.0.0.1:{port}"
         eventually(lambda: is_listening(port), "WebDriver")
-        options = {"binary": str(PROGRAMS / "kalfa"), "args": [str(argument) for argument in arguments]}
+        options = {"binary": str(program), "args": [str(argument) for argument in arguments]}
         session = self.command("/session", {"capabilities": {"alwaysMatch": {"webkitgtk:browserOptions": options}}})
         self.url += f"/session/{session['sessionId']}"
-        eventually(lambda: self.script("return document.querySelector('main:not(.starting)') !== null"), "the page")
-        return self
 
     def close(self):
         """Kills the app without warning, as a crash would."""

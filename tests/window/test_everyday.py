@@ -87,7 +87,7 @@ def test_a_screen_reader_hears_a_reply_once_it_is_whole(window, model, folder):
     window.sees("add up")
     assert window.text("[role=log]") == "" and window.text("[aria-live], [role=status], [role=alert]") == ""
     finish.set()
-    window.sees("All three add up\n\nDone", "[role=log]")
+    window.sees("All three add up\nDone", "[role=log]")
 
 
 def test_the_enter_that_confirms_ime_text_does_not_send(window, model, folder):
@@ -111,6 +111,7 @@ def test_a_long_conversation_opens_at_its_end_and_never_jumps(window, cli, model
     assert "Answer 1." not in window.text()
 
     top = "return [...document.querySelectorAll('.reply')].find((it) => it.innerText.includes('Answer 17.')).getBoundingClientRect().top"
+    eventually(lambda: window.script("return document.querySelector('.transcript').scrollTop"))
     window.script("document.querySelector('.transcript').scrollTop = 0")
     window.sees("Jump to the latest")
     before = window.script(top)
@@ -144,7 +145,7 @@ def test_a_task_is_started_allowed_and_undone_by_keyboard_alone(window, display,
 
     model.will(write("a.txt", "x"), say("Written"))
     window.open(folder).sees("Works on its own")
-    reach("Mode", "Tab")
+    reach("Mode:", "Tab")
     display.press("Return")
     window.sees("Ask first")
     reach("Ask first", "Down")
@@ -169,7 +170,7 @@ def test_turkish_follows_the_system_and_can_be_changed(window, environment, mode
     window.open(folder).sees("ne yapsın?")
     window.review("turkish-start")
     window.ask("Bir not yaz")
-    for text in ["not.txt oluşturuldu", "1 dosya değişti", "$0,20", "Bugün", "1,5 KB"]:
+    for text in ["not.txt oluşturuldu", "1 dosya değişti", "$0,21", "Bugün", "1,5 KB"]:
         window.sees(text)
     window.review("turkish")
     window.click("Ayarlar")

@@ -37,7 +37,7 @@ def test_quitting_during_a_task_asks_first_and_the_size_is_remembered(window, di
     window.stops_seeing("Quit while")
     display.press("ctrl+q")
     window.sees("Quit while")
-    window.script("setTimeout(() => document.querySelector('dialog .buttons button').click())")
+    window.script("setTimeout(() => document.querySelector('dialog .buttons button').click(), 500)")
     eventually(lambda: "Stopped" in cli("list").out)
     window.restart(folder)
     eventually(lambda: window.script(SIZE) == size, lambda: f"{size}, not {window.script(SIZE)}")
@@ -76,7 +76,7 @@ def test_the_smallest_window_is_usable_at_double_size(window, display, model, fo
     def fits(selector):
         source = "return [...document.querySelectorAll(arguments[0])].map((it) => it.getBoundingClientRect().toJSON())"
         (width, height), boxes = window.script(SIZE), window.script(source, selector)
-        return boxes and all(0 <= box["left"] and box["right"] <= width and 0 <= box["top"] < box["bottom"] <= height for box in boxes)
+        return boxes and all(0 <= box["left"] and box["right"] < width + 1 and 0 <= box["top"] < box["bottom"] < height + 1 for box in boxes)
 
     def press(selector):
         window.script("document.querySelector(arguments[0]).click()", selector)

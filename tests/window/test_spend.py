@@ -62,7 +62,7 @@ def test_spend_is_reported_and_exported_as_text(window, display, model, folder, 
     window.open(folder).ask("Hi")
     window.sees("Hi.")
     window.choose("Model", "All models")
-    window.type("[type=search]", "=cmd()")
+    window.type("dialog [type=search]", "=cmd()")
     window.click("Use “=cmd()”")
     window.sees("can’t keep a ceiling in dollars")
     window.sees("Up to 1M tokens", ".task-box")

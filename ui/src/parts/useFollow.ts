@@ -14,17 +14,20 @@ export function useFollow<T extends HTMLElement>(): Follow<T> {
   const scroller = useRef<T>(null);
   const following = useRef(true);
   const [isFollowing, setFollowing] = useState(true);
-  const follow = (): void => scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
+  const lastTop = useRef(0);
+  const follow = (): void => {
+    scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
+    lastTop.current = scroller.current?.scrollTop ?? 0;
+  };
 
   useLayoutEffect(() => {
     const element = scroller.current;
     if (!element?.firstElementChild) return;
-    let lastTop = element.scrollTop;
     const onScroll = (): void => {
       const isAtBottom = element.scrollHeight - element.scrollTop - element.clientHeight < NEAR_BOTTOM;
       // Content that grew since the last scroll also leaves the bottom, without any move up.
-      following.current = isAtBottom || (following.current && element.scrollTop >= lastTop);
-      lastTop = element.scrollTop;
+      following.current = isAtBottom || (following.current && element.scrollTop >= lastTop.current);
+      lastTop.current = element.scrollTop;
       setFollowing(following.current);
     };
     const growth = new ResizeObserver(() => following.current && follow());

@@ -26,7 +26,11 @@ function formatter(options: Intl.NumberFormatOptions): (value: number) => string
 }
 
 export const number = formatter({});
-export const compact = formatter({ notation: "compact", maximumFractionDigits: 1 });
+export const compact = formatter({
+  notation: "compact",
+  compactDisplay: LANGUAGE === "tr" ? "long" : "short",
+  maximumFractionDigits: 1,
+});
 const tenths = formatter({ maximumFractionDigits: 1 });
 const cents = formatter({ style: "currency", currency: "USD" });
 const underACent = formatter({ style: "currency", currency: "USD", maximumSignificantDigits: 2 });

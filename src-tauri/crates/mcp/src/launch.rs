@@ -125,6 +125,19 @@ mod tests {
     }
 
     #[test]
+    fn fuzzed_definitions_are_refused_or_name_a_way_to_a_server() {
+        let text = r#"{"mcpServers": {"a": {"command": "x 'y z'", "env": {"K": "long-secret"}}, "b": {"url": "https://b.example/mcp"}}}"#;
+        kalfa_fuzz::fuzz(&[text], |input| {
+            for (name, launch) in parse(&String::from_utf8_lossy(input)).unwrap_or_default() {
+                assert!(!name.is_empty() && (launch.address().is_some() || launch.args.is_some()));
+                assert!(
+                    launch.env.values().all(|value| value.len() < SHORTEST_SECRET || launch.redact(value) != *value)
+                );
+            }
+        });
+    }
+
+    #[test]
     fn secrets_are_hidden_in_any_result() {
         let text = r#"{"a": {"command": "x", "args": ["db://me:pw@host"], "env": {"KEY": "se\"cret-123", "ON": "true"},
                              "headers": {"Authorization": "Bearer token-456"}}}"#;

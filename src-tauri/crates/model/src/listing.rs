@@ -90,6 +90,23 @@ mod tests {
     }
 
     #[test]
+    fn fuzzed_entries_never_cost_more_than_their_worst_case() {
+        let pricing =
+            json!({"prompt": "0.000002", "completion": "8", "overrides": [{"min_prompt_tokens": 1000, "prompt": "4"}]});
+        let entry = json!({"id": "a-20270101", "context_length": 9, "max_tokens": 9, "pricing": pricing});
+        kalfa_fuzz::fuzz(&[entry.to_string()], |input| {
+            let Some(info) = listed_model(Provider::OpenRouter, &serde_json::from_slice(input).unwrap_or_default())
+            else {
+                return;
+            };
+            assert!(info.output_limit(3) > 0);
+            if let (Some(worst), Some(real)) = (info.worst_rates(5000), info.rates(5000)) {
+                assert!(worst.input >= real.input && worst.output >= real.output);
+            }
+        });
+    }
+
+    #[test]
     fn a_router_has_no_price() {
         let entry = json!({"id": "a/auto", "pricing": {"prompt": "-1", "completion": "-1"}});
         assert_eq!(listed_model(Provider::OpenRouter, &entry).unwrap().rates(0), None);

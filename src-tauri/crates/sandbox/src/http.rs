@@ -73,3 +73,23 @@ impl Head {
         to.write_all(text.as_bytes()).await
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzzed_heads_are_passed_on_as_they_were_understood() {
+        let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+        kalfa_fuzz::fuzz(
+            &["GET http://a.example/b HTTP/1.1\r\nHost: a.example\r\nContent-Length: 12\r\n\r\nbody"],
+            |mut input| {
+                let Ok(head) = runtime.block_on(Head::read(&mut input)) else { return };
+                let mut sent = Vec::new();
+                runtime.block_on(head.write(&mut sent)).unwrap();
+                let again = runtime.block_on(Head::read(&mut &sent[..])).unwrap();
+                assert_eq!((again.line, again.headers), (head.line, head.headers));
+            },
+        );
+    }
+}

@@ -89,6 +89,19 @@ mod tests {
     }
 
     #[test]
+    fn fuzzed_output_is_short_and_free_of_escapes() {
+        kalfa_fuzz::fuzz(&["\x1b]0;title\x07\x1b[1;31mçiçek\x1b[0m\tok\r\n10%\r55%\r\nend of the output"], |input| {
+            let mut output = Output::default();
+            output.push(input);
+            assert!(
+                [output.text(20), output.latest(20)]
+                    .iter()
+                    .all(|text| text.len() < 60 && !text.contains(['\x1b', '\r']))
+            );
+        });
+    }
+
+    #[test]
     fn long_output_keeps_both_ends_and_counts_the_rest() {
         for repeats in [1_000, 1_000_000] {
             let long = output(&["first ", &"ö".repeat(repeats), " last"]);

@@ -3,6 +3,7 @@
 
 mod confinement;
 mod editing;
+mod fuzzing;
 mod reading;
 mod watching;
 

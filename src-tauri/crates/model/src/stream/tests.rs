@@ -124,3 +124,28 @@ async fn any_split_gives_the_same_reply_and_any_early_end_gives_none() {
         assert_eq!(play(Provider::Anthropic, vec![(0, whole[..end].to_vec())]).await, Err(Problem::Dropped));
     }
 }
+
+#[test]
+fn fuzzed_streams_give_a_reply_or_a_problem() {
+    let messages = [
+        json!({"type": "message_start", "message": {"usage": {"input_tokens": 9, "cache_read_input_tokens": 9}}}),
+        json!({"type": "content_block_start", "index": 0, "content_block": {"type": "thinking", "thinking": ""}}),
+        json!({"type": "content_block_delta", "index": 0, "delta": {"type": "signature_delta", "signature": "s"}}),
+        json!({"type": "content_block_start", "index": 1, "content_block": {"type": "tool_use", "id": "a", "name": "b"}}),
+        json!({"type": "content_block_delta", "index": 1, "delta": {"type": "input_json_delta", "partial_json": "{}"}}),
+        json!({"type": "message_delta", "delta": {"stop_reason": "tool_use"}, "usage": {"output_tokens": 9}}),
+    ];
+    let usage =
+        json!({"prompt_tokens": 9, "completion_tokens": 9, "prompt_tokens_details": {"cached_tokens": 5}, "cost": 0.1});
+    let reasoning = json!({"content": "a", "reasoning_details": [{"type": "reasoning.text", "index": 0, "text": "b"}]});
+    let chunks = [delta(reasoning), call(), finish("tool_calls"), event(json!({"usage": usage}))];
+    let error = event(json!({"error": {"code": 400, "message": "prompt is too long: 9 tokens > 8 maximum"}}));
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
+    kalfa_fuzz::fuzz(&[messages.map(event).concat(), chunks.concat(), error], |input| {
+        for provider in [Provider::Anthropic, Provider::OpenRouter] {
+            if let Ok(reply) = runtime.block_on(play(provider, vec![(0, input.to_vec())])) {
+                assert!(reply.stop != Stop::Cut || reply_calls(&reply.blocks).count() == 0);
+            }
+        }
+    });
+}

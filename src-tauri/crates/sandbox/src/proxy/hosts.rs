@@ -95,8 +95,9 @@ impl fmt::Display for HostRule {
 fn plain_host(url: &Url) -> Option<Host> {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-._".contains(&byte);
     match url.host()? {
-        Host::Domain(name) => (name.len() < 256 && name.bytes().all(is_plain))
-            .then(|| Host::Domain(name.trim_end_matches('.').to_owned())),
+        Host::Domain(name) => {
+            (name.len() < 256 && name.bytes().all(is_plain)).then(|| Host::parse(name.trim_end_matches('.')).ok())?
+        }
         Host::Ipv4(address) => Some(Host::Ipv4(address)),
         Host::Ipv6(address) => Some(Destination::at(address.into(), 0).host),
     }
@@ -135,7 +136,18 @@ mod tests {
         assert!(covers("Shop.Example", "http://shop.example.:81") && covers("127.0.0.1:80", "http://0x7f.1"));
         assert!(covers("127.0.0.1", "http://[::ffff:127.0.0.1]") && covers("çay.example", "http://xn--ay-3ia.example"));
         assert!(!covers("shop.example", "http://a.shop.example") && !covers("shop.example:443", "http://shop.example"));
-        assert!(["", "*", "a;b", "http://a", "a@b", "a:99999"].iter().all(|rule| rule.parse::<HostRule>().is_err()));
+        assert!(
+            ["", "..", "*", "a;b", "http://a", "a@b", "a:99999"].iter().all(|rule| rule.parse::<HostRule>().is_err())
+        );
+    }
+
+    #[test]
+    fn fuzzed_rules_mean_the_same_once_stored() {
+        kalfa_fuzz::fuzz(&["shop.example:8080", "127.0.0.1:80", "[::ffff:7f00:1]:443", "çay.example"], |input| {
+            if let Ok(rule) = String::from_utf8_lossy(input).parse::<HostRule>() {
+                assert_eq!(rule.to_string().parse(), Ok(rule));
+            }
+        });
     }
 
     #[test]

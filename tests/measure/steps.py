@@ -1,19 +1,13 @@
-"""Measures what Kalfa itself adds to a task, against a scripted model that answers at once.
+"""What Kalfa itself adds to a task, against a scripted model that answers at once."""
 
-Usage: scripts/bench [FILES ...]
-"""
-
-import os
 import statistics
 import subprocess
-import sys
-import tempfile
 import time
 from pathlib import Path
 
-from support.cli import Cli
-from support.model import KEY, Model
 from support.replies import call, run, say, write
+
+from . import fill, in_scratch
 
 STEPS = 15
 
@@ -44,11 +38,7 @@ def find_seconds(folder):
 
 
 def steps(cli, model, files):
-    for number in range(files):
-        path = cli.folder / f"{number // 100}" / f"{number}.txt"
-        path.parent.mkdir(exist_ok=True)
-        path.write_text(f"file {number}\n" + "a line of ordinary words\n" * 20)
-    os.sync()
+    fill(cli.folder, files)
     find = statistics.median(find_seconds(cli.folder) for _ in range(7))
     print(f"{files} files: one find pass {find * 1000:.0f} ms")
     kinds = {
@@ -71,16 +61,14 @@ def long_line(cli, model):
     print(f"Reading a 1 GiB line: {long - short:.0f} MiB of extra memory")
 
 
-def in_scratch(work, *arguments):
-    with tempfile.TemporaryDirectory(prefix="kalfa", dir="/var/tmp") as scratch, Model() as model:
-        folder = Path(scratch, "folder")
-        folder.mkdir()
-        environment = {"HOME": f"{scratch}/home", "KALFA_HOME": f"{scratch}/data", "ANTHROPIC_API_KEY": KEY}
-        work(Cli({**environment, **model.environment}, folder), model, *arguments)
-        model.shutdown()
+def first_request(cli, model):
+    model.will(say("Hi"))
+    cli.run(task="say hi")
+    print(f"The first request: {model.requests[0].size} bytes")
 
 
-if __name__ == "__main__":
-    for count in map(int, sys.argv[1:] or [20_000, 200_000]):
+def main():
+    in_scratch(first_request)
+    for count in [20_000, 200_000]:
         in_scratch(steps, count)
     in_scratch(long_line)

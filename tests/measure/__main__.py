@@ -1,0 +1,11 @@
+import argparse
+
+from . import soak, steps, window
+
+PARTS = {"steps": steps, "window": window, "soak": soak}
+
+parser = argparse.ArgumentParser(prog="scripts/bench", description="Measures a release build.")
+parser.add_argument("part", nargs="?", choices=PARTS, help="default: all")
+chosen = parser.parse_args().part
+for name in [chosen] if chosen else PARTS:
+    PARTS[name].main()
