@@ -159,7 +159,8 @@ impl ModelInfo {
 
     /// The dearest rates for any prompt of up to so many tokens, in any state of the cache.
     pub fn worst_rates(&self, most_tokens: u64) -> Option<Rates> {
-        let sizes = self.prices.iter().map(|tier| tier.above.map_or(0, |above| above + 1).min(most_tokens));
+        let sizes =
+            self.prices.iter().map(|tier| tier.above.map_or(0, |above| above.saturating_add(1)).min(most_tokens));
         let all: Vec<Rates> = sizes.map(|size| self.rates(size)).collect::<Option<_>>()?;
         let input = all.iter().map(|rates| rates.input.max(rates.cache_write).max(rates.cache_read)).max()?;
         Some(Rates {
