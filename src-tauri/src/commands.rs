@@ -9,12 +9,11 @@ use tauri::{AppHandle, Manager, State, Url, WebviewWindow};
 
 use crate::graphics::Graphics;
 use crate::preferences::Preferences;
-use crate::{launch, menu, window};
+use crate::{launch, menu, relay, window};
 
 #[tauri::command]
-pub async fn subscribe(app: State<'_, App>, channel: Channel<Update>) -> Result<(), Failure> {
-    // Sending fails only when the page is gone, and the next one subscribes anew.
-    app.subscribe(Box::new(move |update| drop(channel.send(update)))).await
+pub async fn subscribe(app: State<'_, App>, channel: Channel<Vec<Update>>) -> Result<(), Failure> {
+    app.subscribe(relay::to_page(channel)).await
 }
 
 #[tauri::command]

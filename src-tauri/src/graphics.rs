@@ -1,5 +1,6 @@
 //! With some Linux drivers the page never paints. Kalfa then starts again with safe graphics, once.
 
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 use std::{env, thread};
@@ -10,6 +11,8 @@ use crate::preferences::Preferences;
 
 const USUAL_PATIENCE: Duration = Duration::from_secs(20);
 const MARK: &str = "KALFA_SAFE_GRAPHICS";
+const SWITCHES: [&str; 2] = ["WEBKIT_DISABLE_DMABUF_RENDERER", "WEBKIT_DISABLE_COMPOSITING_MODE"];
+const CARDS: [&str; 2] = ["/dev/dri", "/dev/nvidia0"];
 
 pub struct Graphics {
     pub is_safe: bool,
@@ -17,11 +20,17 @@ pub struct Graphics {
 }
 
 impl Graphics {
-    /// Safe graphics that were needed once are used from the start.
+    /// Safe graphics that were needed once are used from the start. Call it before any thread starts.
     pub fn start(preferences: &Preferences) -> Self {
-        let is_safe = env::var_os(MARK).is_some();
-        if preferences.get().safe_graphics && !is_safe {
-            start_again_safely();
+        let is_safe = cfg!(target_os = "linux") && (preferences.get().safe_graphics || env::var_os(MARK).is_some());
+        // Without a graphics card, WebKit would emulate one, at several times the cost of plain drawing.
+        let lacks_card = cfg!(target_os = "linux") && !CARDS.iter().any(|device| Path::new(device).exists());
+        for switch in SWITCHES.iter().filter(|_| is_safe || lacks_card) {
+            // SAFETY: No other thread exists yet.
+            #[expect(unsafe_code)]
+            unsafe {
+                env::set_var(switch, "1")
+            };
         }
         Self { is_safe, has_painted: AtomicBool::new(false) }
     }
@@ -61,12 +70,7 @@ fn start_again_safely() {
     #[cfg(target_os = "linux")]
     if let Ok(program) = env::current_exe() {
         use std::os::unix::process::CommandExt;
-        let switches =
-            [MARK, "WEBKIT_DISABLE_DMABUF_RENDERER", "WEBKIT_DISABLE_COMPOSITING_MODE", "LIBGL_ALWAYS_SOFTWARE"];
-        let error = std::process::Command::new(program)
-            .args(env::args_os().skip(1))
-            .envs(switches.map(|name| (name, "1")))
-            .exec();
+        let error = std::process::Command::new(program).args(env::args_os().skip(1)).env(MARK, "1").exec();
         eprintln!("Kalfa could not start again with safe graphics: {error}");
     }
 }

@@ -10,9 +10,9 @@ use tauri::{AppHandle, Manager};
 
 use crate::window;
 
-const LOOK_EVERY: Duration = Duration::from_millis(400);
+const LOOK_EVERY: Duration = Duration::from_millis(800);
 /// The first one may be starting, or quitting.
-const LOOKS: u32 = 25;
+const LOOKS: u32 = 12;
 
 /// The lock, and the note's path. Where no lock can be had, every start opens a window.
 pub struct Instance(Option<(File, PathBuf)>);

@@ -7,6 +7,7 @@ mod instance;
 mod launch;
 mod menu;
 mod preferences;
+mod relay;
 mod window;
 mod words;
 
@@ -37,8 +38,12 @@ fn main() -> tauri::Result<()> {
     let graphics = Graphics::start(&preferences);
     let Some(instance) = Instance::claim(data.as_deref(), folder.as_deref()) else { return Ok(()) };
 
+    let app = App::new(folder);
+    let early = app.clone();
+    tauri::async_runtime::spawn(async move { early.warm_up().await });
+
     let shell = tauri::Builder::default()
-        .manage(App::new(folder))
+        .manage(app)
         .manage(preferences)
         .manage(graphics)
         .invoke_handler(tauri::generate_handler![

@@ -18,6 +18,10 @@ pub fn open(shell: &AppHandle) -> tauri::Result<()> {
     config.url = WebviewUrl::App(format!("index.html?locale={}", preferences.locale()).into());
     let (width, height) = chosen.size.unwrap_or((config.width, config.height));
     shell.set_menu(menu::build(shell)?)?;
+    // WebKit's caret never stops blinking, which is most of an idle window's work. Turning that off makes it spin.
+    #[cfg(target_os = "linux")]
+    gtk::Settings::default()
+        .inspect(|settings| gtk::prelude::GtkSettingsExt::set_gtk_cursor_blink_time(settings, i32::MAX));
     let window = WebviewWindowBuilder::from_config(shell, &config)?
         .inner_size(width, height)
         .prevent_overflow()

@@ -45,6 +45,6 @@ def test_a_stored_conversation_is_listed_undone_and_continued(cli, model, folder
 def test_a_newer_store_is_refused_untouched(cli, model, data, folder, stored, name):
     execute(data / name, "PRAGMA user_version = 1000")
     before = (data / name).read_bytes()
-    model.will(write("new.txt", "x"))
+    model.will(write("more.txt", "x"))
     assert "newer Kalfa" in cli.run().receipt["error"]
-    assert (data / name).read_bytes() == before and not (folder / "new.txt").exists()
+    assert (data / name).read_bytes() == before and not (folder / "more.txt").exists()

@@ -3,8 +3,10 @@
 import gzip
 import json
 import os
+import random
 import re
 import sqlite3
+import subprocess
 import tempfile
 import time
 from contextlib import closing
@@ -90,13 +92,13 @@ def idle(window):
 
 def typing(window, display, model):
     """From just before each key is sent to the X server until its frame is drawn, in milliseconds."""
-    model.will(say(ANSWER * 1100, pace=200))
+    model.always = lambda request: say("Prices were compared.") if request.is_summary else say(ANSWER * 1100, pace=200)
     window.ask("Go on")
     window.sees("Flour", ".reply.live")
     window.script(TIME_KEYS)
-    keyboard, sent = display.start("xdotool", "-", stdin=-1), []
+    keyboard, sent, chance = display.start("xdotool", "-", stdin=subprocess.PIPE), [], random.Random(1)
     for _ in range(150):
-        time.sleep(0.113)
+        time.sleep(chance.uniform(0.06, 0.18))
         sent.append(time.time() * 1000)
         print("key --delay 0 a", file=keyboard.stdin, flush=True)
     painted = eventually(lambda: window.script("return painted.length >= 150 && painted"))
@@ -104,7 +106,7 @@ def typing(window, display, model):
     return [end - start for start, end in zip(sent, painted)]
 
 
-def measure(cli, model, display):
+def prepare(cli, model, display):
     model.will(say(ANSWER * 2))
     first = cli.run().receipt["conversation"]
     with closing(sqlite3.connect(Path(cli.environment["KALFA_HOME"], "history.db"))) as database, database:
@@ -114,6 +116,10 @@ def measure(cli, model, display):
         multiply(database, first, "long", "Long", 2500)
     fill(cli.folder, 20_000)
     cli.environment.update(DISPLAY=display.name, NO_AT_BRIDGE="1", GSETTINGS_BACKEND="memory")
+
+
+def measure(cli, model, display):
+    prepare(cli, model, display)
     with closing(Bus(cli.environment)), closing(Window(cli.environment)) as window:
         window.open(cli.folder).sees("20,000 files can be restored")
         window.close()
@@ -140,7 +146,8 @@ def measure(cli, model, display):
 
 def main():
     page = Path(__file__).parents[2] / "ui/dist"
-    files = [page / name for name in re.findall(r'"/(assets/[^"]+)"', (page / "index.html").read_text())]
+    # All but the highlighter, which only a reply with code loads.
+    files = [file for file in page.glob("assets/*") if not file.name.startswith("common-")]
     print(f"Script and styles at start: {sum(len(gzip.compress(file.read_bytes())) for file in files) / 1000:.0f} KB gzipped")
     with tempfile.TemporaryDirectory() as home, closing(Display(home)) as display:
         in_scratch(measure, display)

@@ -106,7 +106,7 @@ def test_a_page_that_never_paints_gets_safe_graphics_and_then_an_error(window, d
     app = subprocess.Popen([PROGRAMS / "kalfa"], env={**environment, "KALFA_PAINT_SECONDS": "0"})
     try:
         eventually(lambda: display.find("Kalfa can.*t draw its window"), "the error")
-        assert b"WEBKIT_DISABLE_DMABUF_RENDERER=1" in Path(f"/proc/{app.pid}/environ").read_bytes()
+        assert b"KALFA_SAFE_GRAPHICS=1" in Path(f"/proc/{app.pid}/environ").read_bytes()
     finally:
         app.kill()
         app.wait()

@@ -16,7 +16,7 @@ async function call<T>(command: string, values: Record<string, unknown>): Promis
 }
 
 export function subscribe(receive: (update: Update) => void): Promise<void> {
-  return call("subscribe", { channel: new Channel(receive) });
+  return call("subscribe", { channel: new Channel<Update[]>((updates) => updates.forEach(receive)) });
 }
 
 export function request<R extends Request>(request: R): Promise<ResponseTo<R["type"]>> {

@@ -6,7 +6,6 @@ import { Trouble } from "../parts/Trouble";
 import type { Conversation } from "../protocol";
 import { request } from "../shell";
 import { attempt, show } from "../store/app";
-import { exportConversation } from "../store/export";
 import { useWork } from "../store/useWork";
 import { t } from "../words";
 
@@ -18,11 +17,13 @@ interface DialogProps {
 }
 
 export function ConversationMenu({ conversation }: { conversation: Conversation }): JSX.Element {
+  const save = (format: "md" | "json"): void =>
+    void attempt(import("../store/export").then((it) => it.exportConversation(conversation, format)));
   return (
     <Menu name={words.menu} value="" look="bare">
       <MenuItem title={words.rename} onClick={() => show({ type: "rename", conversation })} />
-      <MenuItem title={words.markdown} onClick={() => attempt(exportConversation(conversation, "md"))} />
-      <MenuItem title={words.json} onClick={() => attempt(exportConversation(conversation, "json"))} />
+      <MenuItem title={words.markdown} onClick={() => save("md")} />
+      <MenuItem title={words.json} onClick={() => save("json")} />
       <hr />
       <MenuItem title={words.delete} onClick={() => show({ type: "delete", conversation })} />
     </Menu>

@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { Icon } from "../parts/Icon";
+import { later } from "../parts/later";
 import { remedies } from "../parts/remedies";
 import { Trouble } from "../parts/Trouble";
 import type { AppState } from "../protocol";
@@ -15,7 +16,8 @@ import { ConversationMenu } from "./ConversationMenu";
 import { Jobs } from "./Jobs";
 import { Meter } from "./Meter";
 import { TaskBox } from "./TaskBox";
-import { TranscriptView } from "./TranscriptView";
+
+const TranscriptView = later(async () => (await import("./TranscriptView")).TranscriptView);
 
 export function ConversationView({ state }: { state: AppState }): JSX.Element {
   const togglePanel = (): void => {
@@ -56,7 +58,9 @@ export function ConversationView({ state }: { state: AppState }): JSX.Element {
         </header>
       )}
       {currentId.value !== null ? (
-        <TranscriptView key={currentId.value} />
+        <div class="transcript-frame">
+          <TranscriptView key={currentId.value} />
+        </div>
       ) : (
         <div class="page">{isReady ? <Invitation state={state} /> : <Welcome state={state} />}</div>
       )}

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { Icon } from "../parts/Icon";
 import type { AppState } from "../protocol";
 import { chooseAttachments } from "../shell";
@@ -22,11 +22,6 @@ export function TaskBox({ state }: { state: AppState }): JSX.Element {
   const mention = useMention(field, text);
 
   useEffect(() => field.current?.focus(), [place]);
-  useLayoutEffect(() => {
-    if (!field.current) return;
-    field.current.style.height = "0";
-    field.current.style.height = `${field.current.scrollHeight}px`;
-  }, [text]);
 
   const submit = async (): Promise<void> => {
     const typed = draft.value;
@@ -53,19 +48,22 @@ export function TaskBox({ state }: { state: AppState }): JSX.Element {
       {mention.list}
       <Attachments attachments={attachments} onChange={(attachments) => changeDraft({ attachments })} />
       {isBlind && <p class="card caution slim">{t.documents.notSeen}</p>}
-      <textarea
-        ref={field}
-        dir="auto"
-        aria-label={t.task.label}
-        placeholder={isRunning.value ? t.task.placeholderRunning : next}
-        value={text}
-        readOnly={isStarting}
-        onInput={(event) => changeDraft({ text: event.currentTarget.value })}
-        onPaste={attachFromPaste}
-        aria-controls={mention.active && "mention"}
-        aria-activedescendant={mention.active}
-        onKeyDown={onKeyDown}
-      />
+      <div class="growing" data-text={text}>
+        <textarea
+          rows={1}
+          ref={field}
+          dir="auto"
+          aria-label={t.task.label}
+          placeholder={isRunning.value ? t.task.placeholderRunning : next}
+          value={text}
+          readOnly={isStarting}
+          onInput={(event) => changeDraft({ text: event.currentTarget.value })}
+          onPaste={attachFromPaste}
+          aria-controls={mention.active && "mention"}
+          aria-activedescendant={mention.active}
+          onKeyDown={onKeyDown}
+        />
+      </div>
       <div class="task-controls">
         <button
           type="button"

@@ -27,7 +27,7 @@ export function TranscriptView(): JSX.Element {
   useEffect(follow, [task]);
 
   return (
-    <div class="transcript-frame">
+    <>
       <section class="transcript" ref={scroller} tabIndex={0} aria-label={t.transcript} aria-busy={seq === 0}>
         <div class="column">
           {first > 1 && (
@@ -54,7 +54,7 @@ export function TranscriptView(): JSX.Element {
           {t.task.latest}
         </button>
       )}
-    </div>
+    </>
   );
 }
 

@@ -5,6 +5,7 @@ import type { Attachment, Conversation, Entry, Live } from "../protocol";
 import { request } from "../shell";
 import { app, attempt, send, trouble } from "./app";
 import { announce, noteActivity } from "./attention";
+import { paced } from "./pacing";
 import { previewed, reviewed, showsSidebar } from "./panel";
 import { EMPTY, extend, flow, opened, SILENT } from "./transcript";
 
@@ -29,7 +30,9 @@ export const queued = computed(() =>
 const PAGE = 100;
 
 let undrawn = SILENT;
-let isFrameDue = false;
+const drawStream = paced(() => {
+  stream.value = undrawn;
+});
 let justStarted: string | null = null;
 
 export function select(id: string | null): void {
@@ -106,14 +109,8 @@ export function receiveEntries(conversation: string, entries: Entry[]): void {
   });
 }
 
-/** Fragments come faster than frames, so they are drawn once a frame. */
 export function receiveLive(conversation: string, live: Live): void {
   if (conversation !== currentId.value) return;
   undrawn = flow(undrawn, live);
-  if (isFrameDue) return;
-  isFrameDue = true;
-  requestAnimationFrame(() => {
-    isFrameDue = false;
-    stream.value = undrawn;
-  });
+  drawStream();
 }

@@ -25,14 +25,17 @@ impl FileWork {
     /// Also gives the call's facts, so that a question names the file that would really change.
     pub fn prepare(task: &Task, tool: Box<dyn FileTool>) -> (Action, Result<Self, CallResult>) {
         let (typed, as_typed) = (tool.path().to_owned(), tool.action(tool.path().to_owned(), false));
-        let refusal = |advice: String| Err(CallResult::error(Outcome::Failed, advice));
+        let refusal = |advice: String| CallResult::error(Outcome::Failed, advice);
         let (folder, prefix, path) = match typed.strip_prefix(PREFIX).map(|name| (task.kept.files(), name)) {
             None => (task.folder.clone(), "", &*typed),
             Some(_) if can_change(&as_typed) => {
-                return (as_typed, refusal("an attached copy can't be changed. Write to the folder instead.".into()));
+                return (
+                    as_typed,
+                    Err(refusal("an attached copy can't be changed. Write to the folder instead.".into())),
+                );
             }
             Some((Ok(copies), name)) => (Arc::new(copies), PREFIX, name),
-            Some((Err(failure), _)) => return (as_typed, refusal(failure.to_string())),
+            Some((Err(failure), _)) => return (as_typed, Err(refusal(failure.to_string()))),
         };
         match folder.locate(path) {
             Ok(place) => (

@@ -146,7 +146,10 @@ impl Gate<'_> {
             Ok(Tool::Own(tool)) => {
                 let checked = tool.check(&self.engine.log.settings()?.tool_servers);
                 is_always_allowed = checked == Ok(true);
-                (tool.action(), checked.map(|_| Work::Own(tool)))
+                (
+                    tool.action(),
+                    checked.map(|_| Work::Own(tool)).map_err(|advice| CallResult::error(Outcome::Failed, advice)),
+                )
             }
         };
         let verdict = match judge(&action, self.task.terms.mode, self.task.sandbox.confines()) {

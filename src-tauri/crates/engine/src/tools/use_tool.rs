@@ -53,15 +53,15 @@ impl UseTool {
     }
 
     /// Returns whether the person always allows it. Nobody is asked about a call that can't be made.
-    pub fn check(&self, servers: &[ToolServer]) -> Result<bool, CallResult> {
+    pub fn check(&self, servers: &[ToolServer]) -> Result<bool, String> {
         let listed = |names: Vec<String>| prompt::names(&names).unwrap_or("none".into());
         let Some(server) = servers.iter().find(|server| server.name == self.server) else {
             let names = listed(servers.iter().map(|server| server.name.clone()).collect());
-            return Err(failed(format!("there is no such server. The person's servers are: {names}.")));
+            return Err(format!("there is no such server. The person's servers are: {names}."));
         };
         let Some(tool) = server.tools.iter().find(|tool| tool.name == self.tool) else {
             let names = listed(server.tools.iter().map(|tool| tool.name.clone()).collect());
-            return Err(failed(format!("that server has no such tool. It has: {names}.")));
+            return Err(format!("that server has no such tool. It has: {names}."));
         };
         let validator = jsonschema::validator_for(&tool.schema).ok();
         let fault = match self.object().map(Value::from) {
@@ -69,9 +69,7 @@ impl UseTool {
             Err(error) => Some(error.to_string()),
         };
         match fault {
-            Some(fault) => {
-                Err(failed(format!("the arguments don't fit: {fault}. Give a JSON object of: {}", tool.schema)))
-            }
+            Some(fault) => Err(format!("the arguments don't fit: {fault}. Give a JSON object of: {}", tool.schema)),
             None => Ok(server.always.contains(&self.tool)),
         }
     }

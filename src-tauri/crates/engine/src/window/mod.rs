@@ -31,10 +31,13 @@ use crate::home::Home;
 use crate::{Engine, blocking, log, spend};
 
 /// The desktop app without its window. It exists even when the history can't be opened, so the window can say why.
+#[derive(Clone)]
 pub struct App {
     first_folder: Option<PathBuf>,
     preview: Arc<Mutex<Option<Preview>>>,
-    window: tokio::sync::Mutex<Option<Arc<Window>>>,
+    window: Arc<tokio::sync::Mutex<Option<Arc<Window>>>>,
+    /// Troubles from before there was a page.
+    missed: Arc<Mutex<Vec<Update>>>,
 }
 
 struct Window {
@@ -52,32 +55,37 @@ struct Window {
 impl App {
     /// Without `first_folder`, it opens on the most recent one.
     pub fn new(first_folder: Option<PathBuf>) -> Self {
-        Self { first_folder, preview: Arc::default(), window: tokio::sync::Mutex::new(None) }
+        Self { first_folder, preview: Arc::default(), window: Arc::default(), missed: Arc::default() }
+    }
+
+    /// Opens the history and the folder while the web view starts. A failure comes again at `subscribe`.
+    pub async fn warm_up(&self) {
+        self.begun().await.ok();
+    }
+
+    async fn begun(&self) -> Result<Arc<Window>, Failure> {
+        let mut slot = self.window.lock().await;
+        if let Some(window) = &*slot {
+            return Ok(window.clone());
+        }
+        // Everything else is sent again to each page.
+        let missed = self.missed.clone();
+        let screen =
+            Box::new(move |update| missed.lock().extend(matches!(update, Update::Trouble { .. }).then_some(update)));
+        let (engine, runtime) = (blocking(|| Engine::open(screen)).await?, tokio::runtime::Handle::current());
+        let (folder, preparation, signing_in) = Default::default();
+        let window =
+            Arc::new(Window { engine, folder, preparation, preview: self.preview.clone(), signing_in, runtime });
+        window.begin(self.first_folder.clone()).await?;
+        Ok(slot.insert(window).clone())
     }
 
     /// Makes `screen` the receiver of all updates, starting with the present state. A reloaded page calls it again.
     pub async fn subscribe(&self, screen: Screen) -> Result<(), Failure> {
-        let mut slot = self.window.lock().await;
-        let window = match &*slot {
-            Some(window) => {
-                window.engine.feed.replace_screen(screen);
-                window.clone()
-            }
-            None => {
-                let (engine, runtime) = (blocking(|| Engine::open(screen)).await?, tokio::runtime::Handle::current());
-                let (folder, preparation, signing_in) = Default::default();
-                let window = Arc::new(Window {
-                    engine,
-                    folder,
-                    preparation,
-                    preview: self.preview.clone(),
-                    signing_in,
-                    runtime,
-                });
-                window.begin(self.first_folder.clone()).await?;
-                slot.insert(window).clone()
-            }
-        };
+        let window = self.begun().await?;
+        window.engine.feed.replace_screen(screen);
+        let missed = std::mem::take(&mut *self.missed.lock());
+        missed.into_iter().for_each(|update| window.engine.feed.send(update));
         window.publish_state()?;
         window.engine.all_commands().iter().for_each(|commands| commands.publish(true));
         window.publish_conversations().map(drop)

@@ -1,0 +1,59 @@
+import type { JSX } from "preact";
+import { DeleteDialog, RenameDialog } from "./conversation/ConversationMenu";
+import { MayRunDialog } from "./files/Opening";
+import { ConfirmDialog } from "./parts/ConfirmDialog";
+import { Dialog } from "./parts/Dialog";
+import { LinkDialog } from "./parts/LinkDialog";
+import type { AppState } from "./protocol";
+import { Instructions } from "./settings/Instructions";
+import { ModelDialog } from "./settings/ModelDialog";
+import { SettingsDialog } from "./settings/SettingsDialog";
+import { quit } from "./shell";
+import { PriceDialog } from "./spend/PriceDialog";
+import { overlay, show } from "./store/app";
+import { CoverageDialog } from "./undo/Coverage";
+import { RestoreDialog } from "./undo/RestoreDialog";
+import { t } from "./words";
+
+export function Overlay({ state }: { state: AppState }): JSX.Element | null {
+  const close = (): void => show(null);
+  switch (overlay.value?.type) {
+    case "settings":
+      return <SettingsDialog state={state} part={overlay.value.part ?? "models"} onClose={close} />;
+    case "models":
+      return <ModelDialog state={state} onClose={close} />;
+    case "link":
+      return <LinkDialog url={overlay.value.url} onClose={close} />;
+    case "may_run":
+      return <MayRunDialog path={overlay.value.path} onClose={close} />;
+    case "price":
+      return state.model && <PriceDialog option={state.model} onClose={close} />;
+    case "instructions":
+      return (
+        <Dialog title={t.documents.instructions.this_folder} onClose={close}>
+          <Instructions scope="this_folder" onSaved={close} />
+        </Dialog>
+      );
+    case "rename":
+      return <RenameDialog conversation={overlay.value.conversation} onClose={close} />;
+    case "delete":
+      return <DeleteDialog conversation={overlay.value.conversation} onClose={close} />;
+    case "quit":
+      return (
+        <ConfirmDialog
+          title={t.quit.title}
+          lead={t.quit.lead}
+          confirm={t.quit.confirm}
+          cancel={t.quit.stay}
+          act={quit}
+          onClose={close}
+        />
+      );
+    case "coverage":
+      return <CoverageDialog readiness={state.readiness} onClose={close} />;
+    case "restore":
+      return <RestoreDialog order={overlay.value.order} onClose={close} />;
+    case undefined:
+      return null;
+  }
+}
