@@ -130,7 +130,7 @@ def test_a_tool_server_is_added_asked_about_and_shared_with_the_cli(window, bus,
     window.sees("outside the sandbox")
     window.review("tool-question")
     window.click("Allow")
-    window.sees("Used get-env")
+    window.sees("Used the tool get-env")
     window.click("Always allow this tool")
     window.sees("Listed")
 

@@ -11,7 +11,7 @@ export function ActionFacts({ action }: { action: Action }): JSX.Element | null 
     case "run":
       return <Excerpt name={t.activity.command} text={revealed(action.command)} />;
     case "use":
-      return <Excerpt name={t.activity.sent} text={revealed(action.arguments)} />;
+      return action.arguments === "{}" ? null : <Excerpt name={t.activity.sent} text={revealed(action.arguments)} />;
     case "write":
       return <Excerpt name={t.activity.content} text={action.content} />;
     case "edit":

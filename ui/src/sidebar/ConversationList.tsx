@@ -71,7 +71,9 @@ function Row({ conversation, isCurrent }: { conversation: Conversation; isCurren
   return (
     <button type="button" class="conversation-row" aria-current={isCurrent} onClick={() => select(id)}>
       <span dir="auto">{title}</span>
-      <small class={activity.type}>{[summary(conversation), cost(spend)].filter(Boolean).join(" · ")}</small>
+      <small class={allCommands.value[id]?.questions.length ? "waiting" : activity.type}>
+        {[summary(conversation), cost(spend)].filter(Boolean).join(" · ")}
+      </small>
     </button>
   );
 }

@@ -7,6 +7,8 @@ import { useLoaded } from "../store/loading";
 import { t } from "../words";
 import { revealed, size } from "../words/format";
 
+/** How a document's text marks one. */
+const HEADING = /^#{1,9}( |$)/;
 const SIGNS = { same: "", added: "+", removed: "−", gap: "⋯" };
 
 export function Difference({ task, change }: { task: string; change: Change }): JSX.Element {
@@ -28,6 +30,7 @@ function Compared({ task, change }: { task: string; change: Change }): JSX.Eleme
     );
   }
   if (comparison.type === "cells") return <Cells changes={comparison.changes} omitted={comparison.omitted} />;
+  const isProse = /\.(docx|pptx)$/i.test(change.path);
   if (comparison.lines.length === 0) {
     return (
       <p class="hint">{change.kind === "modified" && change.subject === "file" ? t.undo.sameText : t.undo.noText}</p>
@@ -35,9 +38,9 @@ function Compared({ task, change }: { task: string; change: Change }): JSX.Eleme
   }
   return (
     <>
-      <div class={`code diff ${/\.(docx|pptx|pdf)$/i.test(change.path) ? "prose" : ""}`} tabIndex={0}>
+      <div class={`code diff ${isProse ? "prose" : ""}`} tabIndex={0}>
         {comparison.lines.map((line, index) => (
-          <Line key={index} line={line} />
+          <Line key={index} line={line} isHeading={isProse && HEADING.test(line.parts[0]?.[1] ?? "")} />
         ))}
       </div>
       {comparison.omitted > 0 && <p class="hint">{t.undo.omitted(comparison.omitted)}</p>}
@@ -82,12 +85,15 @@ function Cells({ changes, omitted }: { changes: CellChange[]; omitted: number })
   );
 }
 
-function Line({ line: { kind, parts } }: { line: DiffLine }): JSX.Element {
+function Line({ line: { kind, parts }, isHeading }: { line: DiffLine; isHeading: boolean }): JSX.Element {
+  const shown = parts.map(
+    ([isChanged, text], index) => [isChanged, isHeading && index === 0 ? text.replace(HEADING, "") : text] as const,
+  );
   return (
     <div class={`diff-line ${kind}`}>
       <span class="diff-sign">{SIGNS[kind]}</span>
-      <span class="wrapped">
-        {parts.map(([isChanged, text], index) => (isChanged ? <mark key={index}>{text}</mark> : text))}
+      <span class={`wrapped ${isHeading ? "heading" : ""}`}>
+        {shown.map(([isChanged, text], index) => (isChanged ? <mark key={index}>{text}</mark> : text))}
       </span>
     </div>
   );

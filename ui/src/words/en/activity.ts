@@ -31,7 +31,10 @@ function phrase(action: Action): Phrase {
         object: ["a running command"],
       };
     case "use":
-      return { verb: ["use", "Using", "Used"], object: [{ name: action.tool }, " of ", { name: action.server }] };
+      return {
+        verb: ["use", "Using", "Used"],
+        object: ["the tool ", { name: action.tool }, " from ", { name: action.server }],
+      };
     case "submit":
       return { verb: ["hand in", "Handing in", "Handed in"], object: ["the result"] };
     case "invalid":
@@ -93,7 +96,7 @@ export const activity = {
   question,
   allow: "Allow",
   always: "Always allow this tool",
-  sent: "What it is sent",
+  sent: "What Kalfa sends",
   decline: "Don’t allow",
   command: "Command",
   output: "Output",

@@ -63,7 +63,7 @@ export const screens = {
     use: "Use",
     untilQuit: "Use until I quit",
     unlock: "Unlock the keyring",
-    safe: "It stays in this computer’s keyring, and goes only to its provider.",
+    safe: "Your key stays in this computer’s keyring, and goes only to its provider.",
     disconnect: "Remove",
     change: "Change…",
     add: "Connect…",

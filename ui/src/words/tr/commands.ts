@@ -45,7 +45,7 @@ export const commands: Words["commands"] = {
     title: (host) => `${host} adresine bağlanılsın mı?`,
     lead: "Bir komut bu siteye ulaşmak istiyor. Bu klasördeki dosyaları oraya gönderebilir.",
     leadPrivate:
-      "Bir komut bu bilgisayara ya da kendi ağınızdaki bir cihaza ulaşmak istiyor. Orada çalışanları yönetebilir.",
+      "Bir komut bu bilgisayara ya da kendi ağınızdaki bir cihaza ulaşmak istiyor. Orada çalışan programları kontrol edebilir.",
     show: "Komutu göster",
     once: "Bir kez izin ver",
     onceAbout: "Sonraki göreve kadar",

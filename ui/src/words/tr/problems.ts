@@ -11,7 +11,7 @@ export function problem(problem: Problem): string {
     case "malformed_key":
       return "Bu bir anahtara benzemiyor. Çevresinde başka bir şey olmadan yeniden kopyalayın.";
     case "wrong_key":
-      return `${provider} anahtarı kabul etmedi. Yanlış yazılmış ya da iptal edilmiş olabilir; yeniden girin.`;
+      return `${provider} bu anahtarı kabul etmedi. Yanlış yazılmış ya da iptal edilmiş olabilir; yeniden girin.`;
     case "no_credit":
       return `${provider} hesabınızın bakiyesi bitti ya da harcama sınırı doldu. Bakiye ekleyip yeniden deneyin.`;
     case "not_permitted":
@@ -39,11 +39,11 @@ export function problem(problem: Problem): string {
     case "dropped":
       return "Modelin yanıtı yarıda kesildiği için kullanılmadı. Yeniden deneyin.";
     case "too_long":
-      return "Bu konuşma model için fazla uzun. Yeni bir konuşma başlatın ya da daha geniş bir model seçin.";
+      return "Bu konuşma model için fazla uzun. Yeni bir konuşma başlatın ya da bağlamı daha büyük bir model seçin.";
     case "refused":
       return `Model bu görevi reddetti${problem.reason ? ` (${problem.reason})` : ""}. Başka sözlerle anlatın ya da başka bir model seçin.`;
     case "rejected":
-      return `${provider} isteği geri çevirdi. Yeniden deneyin ya da başka bir model seçin.`;
+      return `${provider} bu isteği geri çevirdi. Yeniden deneyin ya da başka bir model seçin.`;
     case "no_result":
       return "Model istenen türde bir sonuç vermedi. Yeniden deneyin ya da başka bir model seçin.";
     case "bad_schema":

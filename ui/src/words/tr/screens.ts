@@ -58,7 +58,7 @@ export const screens: typeof english = {
     use: "Kullan",
     untilQuit: "Çıkana kadar kullan",
     unlock: "Anahtarlığın kilidini aç",
-    safe: "Bu bilgisayarın anahtarlığında durur ve yalnızca kendi sağlayıcısına gider.",
+    safe: "Anahtarınız bu bilgisayarın anahtarlığında saklanır ve yalnızca kendi sağlayıcısına gider.",
     disconnect: "Kaldır",
     change: "Değiştir…",
     add: "Bağlan…",
@@ -144,7 +144,7 @@ export const screens: typeof english = {
     ended: {
       step_limit: ["Adım sınırında duraklatıldı", "Görev çok sayıda adım attı ama henüz bitmedi."],
       stuck: [
-        "Duraklatıldı: model dönüp duruyor",
+        "Duraklatıldı: model aynı adımları tekrarlıyor",
         "Yeniden denemesine izin verin ya da neyi farklı yapacağını söyleyin.",
       ],
       stopped: ["Bu görevi siz durdurdunuz", ""],
@@ -155,7 +155,7 @@ export const screens: typeof english = {
   },
 
   mode: {
-    menu: "Kip",
+    menu: "Çalışma şekli",
     name: { auto: "Kendi başına çalış", ask: "Önce sor", "read-only": "Yalnızca bak" },
     about: {
       auto: "Bu klasördeki dosyaları sormadan değiştirir",
