@@ -124,18 +124,17 @@ def measure(cli, model, display):
         window.open(cli.folder).sees("20,000 files can be restored")
         window.close()
 
-        times, idled = {EMPTY: [], PROGRAMS / "kalfa": []}, []
+        plain = {"WEBKIT_DISABLE_COMPOSITING_MODE": "1"}
+        rivals = {"Empty window": (EMPTY, {}), "Empty, without compositing": (EMPTY, plain), "Kalfa": (PROGRAMS / "kalfa", {})}
+        times = {name: [] for name in rivals}
         for run in range(RUNS):
-            for program, own in times.items():
-                own.append(launch(window, program))
+            for name, (program, switches) in rivals.items():
+                window.environment = {**cli.environment, **switches}
+                times[name].append(launch(window, program))
                 if run == RUNS - 1:
-                    idled.append(idle(window))
+                    memory, load = idle(window)
+                    print(f"{name}: launch {median(times[name]):.0f} ms, idle {memory:.0f} MiB and {load:.2f}% of a core")
                 window.close()
-        empty, kalfa = map(median, times.values())
-        print(f"Launch: {kalfa:.0f} ms, empty window {empty:.0f} ms, {kalfa / empty:.2f} x")
-        (empty, empty_load), (kalfa, load) = idled
-        print(f"Idle memory: {kalfa:.0f} MiB, empty window {empty:.0f} MiB, {kalfa / empty:.2f} x")
-        print(f"Idle CPU: {load:.2f}%, empty window {empty_load:.2f}%")
 
         window.open().sees("Long", "nav")
         short, long = (median(window.wait_for(OPENING, title) for _ in range(RUNS)) for title in ["Short", "Long"])
