@@ -1,5 +1,6 @@
 import json
 import subprocess
+from pathlib import Path
 
 from support import eventually
 from support.replies import call, read, say
@@ -60,8 +61,7 @@ def test_files_are_attached_by_button_mention_and_paste(window, display, model, 
     display.press("Return")
     window.sees("lease.docx", ".attachments")
 
-    picture = scratch / "shot.png"
-    picture.write_bytes(window.picture())
+    picture = Path(__file__).parents[2] / "src-tauri/icons/icon.png"
     clipboard = display.start("xclip", "-quiet", "-selection", "clipboard", "-target", "image/png", picture, stderr=subprocess.PIPE)
     clipboard.stderr.readline()
     display.press("ctrl+v")
