@@ -146,8 +146,6 @@ class Window:
             assert violations == [], f"{name}, {theme}: {violations}"
 
     def picture(self):
-        # Without compositing, WebDriver waits for the next repaint.
-        self.script("document.body.animate({ opacity: [0.999, 1] }, 1000)")
         return base64.b64decode(self.command("/screenshot"))
 
 

@@ -43,6 +43,11 @@ def test_quitting_during_a_task_asks_first_and_the_size_is_remembered(window, di
     eventually(lambda: window.script(SIZE) == size, lambda: f"{size}, not {window.script(SIZE)}")
 
 
+def test_a_still_window_can_be_pictured(window, folder):
+    window.open(folder).sees("can be undone")
+    assert all(window.picture().startswith(b"\x89PNG") for _ in range(3))
+
+
 def test_a_second_start_hands_its_folder_to_the_first(window, environment, folder, scratch):
     (scratch / "florist").mkdir()
     window.open(folder).sees("bakery")
