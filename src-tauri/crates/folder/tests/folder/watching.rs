@@ -1,7 +1,6 @@
-use std::process::Command;
+use std::fs;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
-use std::{env, fs};
 
 use kalfa_folder::{Change, Watcher};
 
@@ -61,9 +60,9 @@ fn a_renamed_folder_is_lost_until_it_is_back() {
 fn changes_are_still_reported_at_the_systems_limits() {
     for limit in ["max_inotify_watches", "max_inotify_instances"] {
         let script = format!("echo 0 > /proc/sys/user/{limit} && exec \"$0\" a_change_is_reported");
-        let run = Command::new("unshare")
+        let run = std::process::Command::new("unshare")
             .args(["-Ur", "sh", "-c", &script])
-            .arg(env::current_exe().unwrap())
+            .arg(std::env::current_exe().unwrap())
             .output()
             .unwrap();
         assert!(String::from_utf8_lossy(&run.stdout).contains("ok. 1 passed"), "{run:?}");
