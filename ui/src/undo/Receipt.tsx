@@ -21,7 +21,7 @@ interface Props {
 
 export function Receipt({ task, figures, result, otherwise }: Props): JSX.Element | null {
   const loaded = useChanges(task, MOST_ROWS);
-  if (!loaded) return null;
+  if (!loaded) return <div class="awaited-receipt" hidden />;
   if ("failure" in loaded) return <Trouble failure={loaded.failure} />;
   const changes = loaded.value;
   const { total, list, expired } = changes;
