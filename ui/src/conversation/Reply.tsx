@@ -5,13 +5,13 @@ import { Spinner } from "../parts/Icon";
 import { MarkdownText } from "../parts/MarkdownText";
 import type { Block, Live } from "../protocol";
 import { stream, transcript } from "../store/conversations";
-import type { Stream } from "../store/transcript";
+import { replyText, type Stream } from "../store/transcript";
 import { t } from "../words";
 import { size } from "../words/format";
 
 /** `isAnswer` is false for a remark between calls. */
 export function Reply({ blocks, cut, isAnswer }: { blocks: Block[]; cut: boolean; isAnswer: boolean }): JSX.Element {
-  const text = blocks.map((block) => (block.type === "text" ? block.text : "")).join("");
+  const text = replyText(blocks);
   return (
     <div class="reply">
       {blocks.map((block, index) => {

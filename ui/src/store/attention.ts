@@ -4,6 +4,7 @@ import { signal } from "@preact/signals";
 import type { Conversation, Entry } from "../protocol";
 import { notify } from "../shell";
 import { t } from "../words";
+import { replyText } from "./transcript";
 
 const KEPT = 4;
 
@@ -22,9 +23,7 @@ export function announce(conversation: string, entries: Entry[]): void {
 function spoken({ event }: Entry): string {
   if (event.type === "task_ended") return t.status[event.status];
   if (event.type !== "replied") return "";
-  return event.blocks
-    .map((block) => (block.type === "text" ? block.text : ""))
-    .join("")
+  return replyText(event.blocks)
     .replace(/[*`#|]/g, "")
     .trim();
 }

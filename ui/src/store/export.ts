@@ -6,7 +6,7 @@ import type { Conversation, Entry } from "../protocol";
 import { exportText, request } from "../shell";
 import { t } from "../words";
 import type { Sentence } from "../words/format";
-import { EMPTY, extend, type Item } from "./transcript";
+import { EMPTY, extend, type Item, replyText } from "./transcript";
 
 export async function exportConversation(conversation: Conversation, format: "md" | "json"): Promise<void> {
   const { entries } = await request({ type: "read_entries", conversation: conversation.id });
@@ -16,7 +16,7 @@ export async function exportConversation(conversation: Conversation, format: "md
   await exportText(t.manage.exportTitle, `${name}.${format}`, `${text}\n`);
 }
 
-export function markdown(title: string, entries: Entry[]): string {
+function markdown(title: string, entries: Entry[]): string {
   return [`# ${literal(title)}`, ...extend(EMPTY, entries).items.map(section).filter(Boolean)].join("\n\n");
 }
 
@@ -42,7 +42,7 @@ function section(item: Item): string {
       return `## ${t.manage.you}\n\n${lines.map((line) => `> ${literal(line)}`).join("  \n")}\n\n## Kalfa`;
     }
     case "reply":
-      return harmless(item.blocks.map((block) => (block.type === "text" ? block.text : "")).join(""));
+      return harmless(replyText(item.blocks));
     case "calls":
       return item.calls
         .map(({ action, result }) => `- ${literal(plain(t.activity.line(action, result)).replace(/\s+/g, " "))}`)

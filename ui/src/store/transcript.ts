@@ -156,6 +156,11 @@ function changeCall(items: Item[], id: string, change: Partial<Call>): void {
   }
 }
 
+/** What a reply says to the person. */
+export function replyText(blocks: Block[]): string {
+  return blocks.map((block) => (block.type === "text" ? block.text : "")).join("");
+}
+
 export interface Stream {
   thinking: string;
   text: string;
