@@ -3,8 +3,8 @@ use serde_json::Value;
 use ts_rs::TS;
 
 use crate::{
-    Action, Attachment, Block, CallResult, Ceiling, Charge, Direction, Effort, Failure, ModelRef, Question, Reached,
-    Restored,
+    Action, Attachment, Block, CallResult, Ceiling, Charge, Direction, Effort, Failure, Limits, ModelRef, Money,
+    Question, Reached, Restored,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -33,6 +33,32 @@ pub struct Terms {
     #[ts(skip)]
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub schema: Option<Value>,
+}
+
+/// What a conversation's tasks may do and spend. A running task follows a change at its next call or request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Allowance {
+    pub mode: Mode,
+    /// For each task, as is `tokens`.
+    pub cost: Money,
+    pub tokens: u64,
+}
+
+impl Default for Allowance {
+    /// For a conversation whose own can't be read, so it errs on the side of asking.
+    fn default() -> Self {
+        Self { mode: Mode::Ask, cost: Limits::USUAL.task_cost, tokens: Limits::USUAL.task_tokens }
+    }
+}
+
+impl Terms {
+    pub fn allowance(&self) -> Allowance {
+        Allowance { mode: self.mode, cost: self.ceiling.cost, tokens: self.ceiling.tokens }
+    }
+
+    pub fn under(self, Allowance { mode, cost, tokens }: Allowance) -> Self {
+        Self { mode, ceiling: Ceiling { cost, tokens, ..self.ceiling }, ..self }
+    }
 }
 
 /// How full the model's context is, in tokens.
@@ -72,6 +98,11 @@ pub enum Event {
     },
     /// The last task goes on after it had ended with any status but `done`.
     TaskContinued {
+        terms: Terms,
+        briefing: Option<String>,
+    },
+    /// The person changed the conversation's mode or ceiling while the task ran.
+    TermsChanged {
         terms: Terms,
         briefing: Option<String>,
     },
@@ -139,6 +170,8 @@ pub enum Event {
         call: String,
         allowed: bool,
     },
+    /// Undo has the folder's state, and the task may change files from here on.
+    ChangesBegan,
     CallFinished {
         call: String,
         result: CallResult,
@@ -158,6 +191,11 @@ pub enum Event {
         outcome: Restored,
         is_undone: bool,
     },
+    /// Stands in for a stored event that can't be read. It is never stored itself.
+    Unreadable {
+        /// It is whole, and of a kind that this Kalfa doesn't know.
+        is_newer: bool,
+    },
 }
 
 /// An event at its place in the log.
@@ -171,6 +209,16 @@ pub struct Entry {
 }
 
 impl Event {
+    /// The terms that hold from here on, and the briefing if it is news.
+    pub fn terms(&self) -> Option<(&Terms, Option<&String>)> {
+        match self {
+            Self::TaskStarted { terms, briefing, .. }
+            | Self::TaskContinued { terms, briefing }
+            | Self::TermsChanged { terms, briefing } => Some((terms, briefing.as_ref())),
+            _ => None,
+        }
+    }
+
     /// What a call or an attachment gave.
     pub fn result(&self) -> Option<&CallResult> {
         match self {

@@ -85,6 +85,13 @@ pub struct Charge {
     pub local: bool,
 }
 
+impl Charge {
+    /// An amount for which there is no count of tokens.
+    pub fn flat(cost: Money, estimated: bool) -> Self {
+        Self { tokens: Tokens::default(), cost: Some(cost), rates: None, estimated, local: false }
+    }
+}
+
 /// A sum of charges.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Spend {

@@ -44,6 +44,12 @@ pub enum Problem {
     Stalled,
     #[error("The model's reply broke off before its end, so none of it was used. Try again.")]
     Dropped,
+    #[error("The model's reply went on beyond the limit of {megabytes} MB, so it was cut off. Choose another model.")]
+    EndlessReply { megabytes: u64 },
+    #[error(
+        "The model answered with nothing, several times, so the task is not done. Try again, or choose another model."
+    )]
+    EmptyReply,
     #[error("The conversation is too long for this model. Start a new one, or choose a model with more room.")]
     TooLong,
     #[error("The model declined this task{}. Word it differently, or choose another model.", reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default())]
@@ -73,6 +79,11 @@ pub enum Problem {
     FolderMissing { path: String },
     #[error("The folder {path} can't be opened. Check that it is a folder that you may read.")]
     FolderUnreadable { path: String },
+    /// It has the path or the name of the conversation's folder, and is not the same one on disk.
+    #[error(
+        "Kalfa can't tell whether {path} is the folder that this conversation worked in, or another one, so it left it alone. If it is, as after restoring a backup, add --same-folder."
+    )]
+    FolderUnsure { path: String },
     /// The folder holds Kalfa's own data, as a home folder does, or lies inside that data.
     #[error(
         "The folder {path} overlaps Kalfa's own data, which tasks must not see. Choose a folder that holds only your work."
@@ -98,7 +109,7 @@ pub enum Problem {
     #[error("The tool server {name} could not be started or reached.")]
     ToolServerDown { name: String },
 
-    #[error("The disk is full, so Kalfa can't go on. Nothing was lost. Free some space, then try again.")]
+    #[error("The disk is full, so Kalfa can't go on. Free some space, then try again.")]
     DiskFull,
     #[error(
         "The history in {path} is damaged. Nothing was deleted. Restore that file from a backup, or move it aside to start afresh."
@@ -106,6 +117,10 @@ pub enum Problem {
     HistoryDamaged { path: String },
     #[error("The history in {path} was written by a newer Kalfa, and was left untouched. Update Kalfa.")]
     HistoryTooNew { path: String },
+    #[error("Part of this conversation is damaged, so it can't go on. Its tasks can still be undone. Start a new one.")]
+    ConversationDamaged,
+    #[error("Part of this conversation was made by a newer Kalfa. Update Kalfa, or start a new conversation.")]
+    ConversationTooNew,
     #[error("Kalfa can't use its data in {path}. Check that you may write there, then try again.")]
     DataUnavailable { path: String },
 
@@ -117,7 +132,17 @@ pub enum Problem {
     UndoExpired,
     #[error("The copies for undo come from a newer Kalfa, and were left untouched. Update Kalfa.")]
     UndoTooNew,
-    #[error("Some files could not be restored, and nothing was lost. Check that you may write there, then try again.")]
+    #[error(
+        "The store for undo in {path} is damaged, so Kalfa changes no files. Restore it from a backup, or move it aside to start a new one."
+    )]
+    UndoDamaged { path: String },
+    #[error("That task changed files, but Kalfa's records of them are gone, so it can't be undone.")]
+    UndoMissing,
+    #[error("Kalfa's copies of some files are missing or damaged, so those could not be brought back.")]
+    CopyLost,
+    #[error("A folder is nested beyond the limit of {limit} levels, so it was left as it is. Remove it by hand.")]
+    TooDeep { limit: u32 },
+    #[error("Some files could not be restored. Check that you may write there, then try again.")]
     NotRestored,
     #[error("A task is working in that folder. Wait for it, or stop it first.")]
     FolderBusy,

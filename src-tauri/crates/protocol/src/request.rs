@@ -12,7 +12,7 @@ use crate::{
 #[derive(Debug, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Request {
-    /// Opens one of the recent folders. Any other comes from the native dialog.
+    /// Opens one of the recent folders, following it if it was renamed. Any other comes from the native dialog.
     OpenRecent {
         path: String,
     },
@@ -170,6 +170,23 @@ pub enum Request {
         tasks_too: bool,
     },
 
+    /// Renames a damaged store, so that a new one starts.
+    SetUndoAside,
+    /// Answers `unsure_folder`.
+    AnswerSameFolder {
+        is_same: bool,
+    },
+    /// What Kalfa has noted of its own work. It holds no key, name or content.
+    ReadDiagnostics,
+
+    /// Changes what is given of a conversation's allowance.
+    SetAllowance {
+        conversation: String,
+        mode: Option<Mode>,
+        cost: Option<Money>,
+        tokens: Option<u64>,
+    },
+    /// For new conversations, as are the ceilings for a task in `set_limits`.
     SetMode {
         mode: Mode,
     },
@@ -264,6 +281,7 @@ pub enum Response {
     FindFiles { files: Vec<Attachment> },
     AttachPasted { attachment: Attachment },
     ReadInstructions { text: String },
+    ReadDiagnostics { text: String },
     ReadEntries { entries: Vec<Entry> },
     SearchConversations { found: Vec<String> },
     ReadDrafts { drafts: Vec<(String, Draft)> },

@@ -12,6 +12,7 @@ pub struct AppState {
     pub folder: Option<FolderRef>,
     /// Why the folder can't be used just now. It clears by itself when the folder is back.
     pub folder_failure: Option<Failure>,
+    pub unsure_folder: Option<UnsureFolder>,
     pub readiness: Readiness,
     /// Newest first, the open folder included.
     pub recent_folders: Vec<FolderRef>,
@@ -20,6 +21,7 @@ pub struct AppState {
     pub keyring: KeyringState,
     /// The next task's model. `None` until a provider is ready, or when its server lists no model.
     pub model: Option<ModelOption>,
+    /// For new conversations.
     pub mode: Mode,
     /// `None` is "Auto".
     pub effort: Option<Effort>,
@@ -28,6 +30,14 @@ pub struct AppState {
     pub sandbox: SandboxState,
     pub sandbox_options: SandboxOptions,
     pub tool_servers: Vec<(ToolServer, ServerState)>,
+}
+
+/// The open folder has the name of one that had conversations, and is another on disk. It may be a restored copy.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct UnsureFolder {
+    pub conversations: u64,
+    /// Where that folder was.
+    pub path: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]

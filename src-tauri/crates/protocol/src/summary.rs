@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Entry, Event, Spend, Status};
+use crate::{Allowance, Entry, Event, Spend, Status};
 
 const TITLE_CHARS: usize = 60;
 
@@ -27,6 +27,9 @@ pub struct TaskSummary {
     pub since: i64,
     /// How many paths it has changed.
     pub changes: u64,
+    /// It has begun changes that `changes` doesn't hold, as after a crash.
+    #[serde(default)]
+    pub is_uncounted: bool,
     pub is_undone: bool,
 }
 
@@ -39,14 +42,17 @@ pub struct Conversation {
     pub updated_at: i64,
     pub activity: Activity,
     pub spend: Spend,
+    /// The person can change this at any time, so it is stored apart from the log, as is `folder`.
+    #[serde(default)]
+    pub allowance: Allowance,
     /// Oldest first.
     pub tasks: Vec<TaskSummary>,
 }
 
 impl Conversation {
     pub fn new(id: String, folder: String) -> Self {
-        let (title, spend, tasks) = Default::default();
-        Self { id, folder, title, updated_at: 0, activity: Activity::Working, spend, tasks }
+        let (title, spend, allowance, tasks) = Default::default();
+        Self { id, folder, title, updated_at: 0, activity: Activity::Working, spend, allowance, tasks }
     }
 
     pub fn is_running(&self) -> bool {
@@ -75,16 +81,21 @@ impl Conversation {
             Event::Renamed { title } => self.title = self::title(title),
             Event::Asked { .. } => self.activity = Activity::Waiting,
             Event::Answered { .. } | Event::CallFinished { .. } => self.activity = Activity::Working,
+            Event::ChangesBegan => (task.is_uncounted, task.is_undone) = (true, false),
             Event::Restored { task: id, is_undone, .. } => {
                 self.tasks.iter_mut().filter(|task| task.id == *id).for_each(|task| task.is_undone = *is_undone);
             }
             Event::TaskEnded { status, changes, .. } => {
-                (task.changes, task.is_undone) = changes.map_or((task.changes, task.is_undone), |count| (count, false));
+                if let Some(count) = changes {
+                    (task.changes, task.is_uncounted) = (*count, false);
+                }
                 task.millis += u64::try_from(entry.at - task.since).unwrap_or(0);
                 task.since = entry.at;
                 self.activity = Activity::Ended { status: *status };
             }
             Event::Interjected { .. }
+            | Event::TermsChanged { .. }
+            | Event::Unreadable { .. }
             | Event::AttachmentRead { .. }
             | Event::MediaDropped { .. }
             | Event::Compacted { .. }

@@ -55,6 +55,8 @@ pub struct Changes {
     pub undone: u64,
     /// How many of them Kalfa has no copy for.
     pub unrestorable: u64,
+    /// How many paths have a version further back than the first undo goes, such as one saved by hand in between.
+    pub earlier: u64,
     /// The task's copies were dropped to make room.
     pub expired: bool,
     /// The first ones, by path.
@@ -68,7 +70,7 @@ pub enum Effect {
     Replace,
     Move,
     Remove,
-    /// Kalfa has no copy of it, so this can't be reversed.
+    /// Kalfa can't make a copy of it, so it stays unless the person chooses `remove_for_good`.
     RemoveForGood,
     /// Kalfa has no copy of what should be there.
     Impossible,
@@ -82,6 +84,19 @@ pub struct RestoreStep {
     pub effect: Effect,
     /// It was changed again since, so it stays unless the person chooses otherwise.
     pub conflict: bool,
+    /// Why it is a conflict, if not that it was changed again since.
+    pub doubt: Option<Doubt>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Doubt {
+    /// It came from outside during a command, or changed while Kalfa was down.
+    MayBeYours,
+    /// The undo would go back to a version from before the task's last change.
+    EarlierVersion,
+    /// No copy can be made of what is there.
+    NoCopy,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, TS)]
@@ -92,6 +107,8 @@ pub enum Resolution {
     Restore,
     /// The present one is renamed to "name (mine)".
     KeepBoth,
+    /// As `restore`, and a file that is to go and can't be copied goes without a copy.
+    RemoveForGood,
 }
 
 /// How an undo or redo went, checked against the disk.
@@ -114,6 +131,8 @@ pub enum NoCopy {
     Unreadable,
     /// A placeholder, which reading would download.
     InCloud,
+    /// It has a hard link outside the folder, which a change would reach or be parted from.
+    LinkedOutside,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -134,8 +153,6 @@ pub struct Coverage {
     /// How many can be restored.
     pub files: u64,
     pub uncovered: Uncovered,
-    /// The first few rebuildable folders, which aren't copied.
-    pub rebuildable: Vec<String>,
 }
 
 /// How far undo is ready for the open folder.
