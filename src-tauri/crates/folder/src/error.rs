@@ -14,6 +14,10 @@ pub enum FileError {
     Binary,
     ReadOnly,
     TooLarge,
+    /// Its path has too many folders, or too many bytes.
+    TooDeep,
+    /// It would be replaced unseen.
+    NeverRead,
     /// It is no longer what the caller last saw.
     Changed,
     /// Its bytes aren't valid in its encoding, so rewriting it would alter them.

@@ -3,11 +3,15 @@
 //! Every read and write goes through a handle on that folder, so no path or link can lead out of it.
 //! This crate knows nothing of models, sandboxes or storage.
 
+mod attributes;
+mod draft;
 mod error;
 mod find;
+mod identity;
 mod list;
 mod names;
 mod place;
+mod query;
 mod read;
 mod search;
 mod text;
@@ -19,16 +23,20 @@ mod write;
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub use attributes::Attributes;
 use cap_std::ambient_authority;
 use cap_std::fs::Dir;
+pub use draft::{Draft, is_draft, unless_unsupported};
 pub use error::FileError;
 pub use find::plain_letters;
+pub use identity::{Identity, nanoseconds};
 use kalfa_protocol::{Failure, Problem};
 pub use list::Overview;
-pub use place::{Place, is_git};
-pub use read::{Page, Span};
+pub use place::{DEEPEST_PATH, LONGEST_PATH, Place, is_git};
+pub use query::{LONGEST_PATTERN, Query};
+pub use read::{Page, Span, hash};
 use same_file::Handle;
-pub use search::{Extract, Hit, Query, SearchResult};
+pub use search::{Extract, Hit, SearchResult};
 pub use view::{LARGEST_PICTURE, text_of, view_of};
 pub use walk::{REBUILDABLE_MARKS, REBUILDABLE_NAMES};
 pub use watch::{Change, Watcher};
@@ -44,7 +52,8 @@ pub struct Folder {
     /// The path as it was given, which may pass through links.
     alias: PathBuf,
     dir: Dir,
-    identity: Handle,
+    opened: Handle,
+    identity: Identity,
 }
 
 impl Folder {
@@ -56,8 +65,9 @@ impl Folder {
             }
             let dir = Dir::open_ambient_dir(&root, ambient_authority())?;
             dir.entries()?;
-            let identity = Handle::from_file(dir.try_clone()?.into_std_file())?;
-            Ok(Self { root, alias: std::path::absolute(path)?, dir, identity })
+            let opened = Handle::from_file(dir.try_clone()?.into_std_file())?;
+            let identity = Identity::of(&dir.dir_metadata()?);
+            Ok(Self { root, alias: std::path::absolute(path)?, dir, opened, identity })
         };
         open().map_err(|error: io::Error| {
             let path = path.display().to_string();
@@ -73,13 +83,17 @@ impl Folder {
         &self.root
     }
 
+    pub fn identity(&self) -> Identity {
+        self.identity
+    }
+
     pub fn handle(&self) -> &Dir {
         &self.dir
     }
 
     /// Fails once the folder has been renamed, removed, replaced or unplugged.
     pub fn check(&self) -> Result<(), Failure> {
-        if self.root.is_dir() && Handle::from_path(&self.root).is_ok_and(|now| now == self.identity) {
+        if self.root.is_dir() && Handle::from_path(&self.root).is_ok_and(|now| now == self.opened) {
             return Ok(());
         }
         Err(Problem::FolderMissing { path: self.root.display().to_string() }.into())

@@ -6,9 +6,15 @@ use unicode_normalization::UnicodeNormalization;
 
 const WINDOWS_DEVICES: [&str; 6] = ["CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$"];
 
-/// macOS stores accents apart from their letters, and puts narrow spaces in the names of screenshots.
+/// macOS stores accents apart from their letters, and puts narrow spaces in the names of screenshots. Word curls quotes.
 pub(crate) fn appearance(name: &OsStr) -> String {
-    name.to_string_lossy().nfc().map(|letter| if letter.is_whitespace() { ' ' } else { letter }).collect()
+    let plain = |letter: char| match letter {
+        '‘' | '’' | 'ʼ' => '\'',
+        '“' | '”' => '"',
+        _ if letter.is_whitespace() => ' ',
+        _ => letter,
+    };
+    name.to_string_lossy().nfc().map(plain).collect()
 }
 
 /// For drives that ignore case.

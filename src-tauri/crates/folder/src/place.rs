@@ -8,6 +8,10 @@ use crate::names::{appearance, folded, misleads_windows};
 use crate::{FileError, Folder};
 
 const MOST_LINKS: usize = 40;
+/// In folders. Each level takes stack and a descriptor when the folder is scanned.
+pub const DEEPEST_PATH: usize = 100;
+/// In bytes. With a last name and the folder's own path, this stays under the system's limit.
+pub const LONGEST_PATH: usize = 3000;
 
 /// A path below the folder, with links followed and names spelled as on disk. It need not exist.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -72,6 +76,9 @@ impl Folder {
                 place.0.pop().then_some(()).ok_or(FileError::Outside)?;
                 continue;
             }
+            if place.0.iter().count() > DEEPEST_PATH || place.0.as_os_str().len() > LONGEST_PATH {
+                return Err(FileError::TooDeep);
+            }
             let next = place.join(self.spelling(&place, name)?);
             if !self.dir.symlink_metadata(next.path()).is_ok_and(|found| found.is_symlink()) {
                 place = next;
@@ -112,7 +119,7 @@ impl Folder {
             return Err(FileError::Io(io::Error::other("Windows doesn't allow that name")));
         }
         if !exists(&name) {
-            let has_one_spelling = text.bytes().all(|byte| byte.is_ascii_graphic());
+            let has_one_spelling = text.bytes().all(|byte| byte.is_ascii_graphic() && !b"'\"".contains(&byte));
             let wanted = appearance(&name);
             let alike = (!has_one_spelling).then(|| names().filter(|other| appearance(other) == wanted).min());
             return Ok(alike.flatten().unwrap_or(name));

@@ -18,11 +18,12 @@ pub struct Page {
     /// Where the next page starts, or else the number of lines in the file.
     pub last_line: u64,
     pub has_more: bool,
-    /// Of the whole file, if it is small enough to be changed.
+    /// Of the whole file, if it is small enough to be edited.
     pub hash: Option<String>,
 }
 
-pub(crate) fn hash(bytes: &[u8]) -> String {
+/// As [`Folder::write`] takes it.
+pub fn hash(bytes: &[u8]) -> String {
     blake3::hash(bytes).to_hex().to_string()
 }
 
@@ -78,9 +79,9 @@ impl Folder {
         Ok((self.open_file(file)?, encoding))
     }
 
-    /// `None` if it can't be read, or is too large to be changed.
+    /// `None` if it can't be read.
     pub fn hash_of(&self, file: &Place) -> Option<String> {
-        self.read_start(file, LARGEST_EDITABLE).ok().filter(|(_, rest)| rest.is_none()).map(|(bytes, _)| hash(&bytes))
+        Some(blake3::Hasher::new().update_reader(self.open_regular(file).ok()?).ok()?.finalize().to_hex().to_string())
     }
 
     /// Up to `most` bytes of a regular file, and the file itself if it goes on.

@@ -1,29 +1,16 @@
-use std::convert::Infallible;
-use std::ffi::OsStr;
 use std::io::Read;
 use std::ops::Range;
 
-use globset::{Glob, GlobBuilder, GlobMatcher};
-use regex::bytes::{Regex, RegexBuilder};
-use regex_syntax::ast::{self, Ast, ClassSetItem, Literal};
-
-use crate::names::appearance;
 use crate::read::{decoded, whole_characters};
 use crate::text::Lines;
-use crate::{FileError, Folder, LARGEST_EDITABLE, Place, Stop};
+use crate::{FileError, Folder, LARGEST_EDITABLE, Place, Query, Stop};
 
-/// A longer line is searched in pieces that overlap.
-const PIECE: usize = 4 << 20;
+/// A long line is searched in pieces that overlap by this much.
 const OVERLAP: usize = 4 << 10;
 const EXCERPT: usize = 400;
 
 /// Gives the text of a file that isn't text itself, if it has any.
 pub type Extract<'a> = &'a mut dyn FnMut(&Place) -> Option<String>;
-
-pub struct Query {
-    pattern: Regex,
-    glob: Option<GlobMatcher>,
-}
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Hit {
@@ -40,66 +27,6 @@ pub struct SearchResult {
     pub skipped_folders: Vec<Place>,
     /// Files that are not text or can't be read.
     pub skipped_files: u64,
-}
-
-impl Query {
-    /// A pattern without capitals ignores case. A glob without `/` is matched against names at any depth.
-    pub fn new(pattern: &str, glob: Option<&str>) -> Result<Self, FileError> {
-        let bad = |error: &dyn std::error::Error| FileError::BadPattern(error.to_string());
-        let syntax = ast::parse::Parser::new().parse(pattern).map_err(|error| bad(&error))?;
-        let Ok(literals) = ast::visit(&syntax, Literals::default());
-        let ignores_case = !literals.iter().any(|literal| literal.c.is_uppercase());
-        let mut pattern = pattern.to_owned();
-        // Unicode's own folding knows neither İ as the capital of i nor I as that of ı.
-        for literal in literals.iter().rev().filter(|_| ignores_case) {
-            let span = literal.span.start.offset..literal.span.end.offset;
-            match literal.c {
-                'i' => pattern.replace_range(span, "[iİ]"),
-                'ı' => pattern.replace_range(span, "[ıI]"),
-                _ => {}
-            }
-        }
-        let pattern =
-            RegexBuilder::new(&pattern).case_insensitive(ignores_case).build().map_err(|error| bad(&error))?;
-        let build = |glob: &str| {
-            let anywhere = format!("**/{}", appearance(OsStr::new(glob.trim_start_matches("./"))));
-            GlobBuilder::new(&anywhere).literal_separator(true).case_insensitive(true).build()
-        };
-        let glob = glob.filter(|glob| !glob.is_empty()).map(build).transpose().map_err(|error| bad(&error))?;
-        Ok(Self { pattern, glob: glob.as_ref().map(Glob::compile_matcher) })
-    }
-
-    fn covers(&self, file: &Place) -> bool {
-        self.glob.as_ref().is_none_or(|glob| glob.is_match(appearance(file.path().as_os_str())))
-    }
-}
-
-#[derive(Default)]
-struct Literals(Vec<Literal>);
-
-impl ast::Visitor for Literals {
-    type Output = Vec<Literal>;
-    type Err = Infallible;
-
-    fn finish(self) -> Result<Self::Output, Infallible> {
-        Ok(self.0)
-    }
-
-    fn visit_pre(&mut self, node: &Ast) -> Result<(), Infallible> {
-        if let Ast::Literal(literal) = node {
-            self.0.push((**literal).clone());
-        }
-        Ok(())
-    }
-
-    fn visit_class_set_item_pre(&mut self, item: &ClassSetItem) -> Result<(), Infallible> {
-        match item {
-            ClassSetItem::Literal(literal) => self.0.push(literal.clone()),
-            ClassSetItem::Range(range) if range.start.c.is_uppercase() => self.0.push(range.start.clone()),
-            _ => {}
-        }
-        Ok(())
-    }
 }
 
 impl Folder {
@@ -131,8 +58,11 @@ impl Folder {
                 result.skipped_folders.push(place);
             } else if kind.is_dir() {
                 pending.extend(self.children(&place).unwrap_or_default().into_iter().rev());
-            } else if kind.is_file() && query.covers(&place) && search_file(&place, &mut result).is_err() {
-                result.skipped_files += 1;
+            } else if kind.is_file() && query.covers(&place) {
+                match search_file(&place, &mut result) {
+                    Err(FileError::Stopped) => return Err(FileError::Stopped),
+                    searched => result.skipped_files += u64::from(searched.is_err()),
+                }
             }
         }
         Ok(result)
@@ -161,8 +91,15 @@ impl SearchResult {
         stop: Stop<'_>,
     ) -> Result<(), FileError> {
         let (mut lines, mut piece, mut last_hit) = (Lines::new(text, stop), Vec::new(), 0);
-        while lines.piece(&mut piece, PIECE)? {
-            if let Some(found) = query.pattern.find(&piece).filter(|_| last_hit != lines.number) {
+        let mut is_line_start = true;
+        while lines.piece(&mut piece, query.piece)? {
+            // The ends of a piece must not pass for the line's. A match at a cut end is found in the next piece.
+            let is_whole = |found: &regex::bytes::Match<'_>| {
+                !lines.unfinished || found.end() < piece.len() || found.len() >= OVERLAP
+            };
+            let found = query.pattern.find_at(&piece, usize::from(!is_line_start)).filter(is_whole);
+            is_line_start = !lines.unfinished;
+            if let Some(found) = found.filter(|_| last_hit != lines.number) {
                 self.has_more = self.hits.len() >= most;
                 if self.has_more {
                     break;

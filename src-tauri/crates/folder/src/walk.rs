@@ -3,10 +3,11 @@
 use std::io;
 use std::path::PathBuf;
 
-use cap_std::fs::FileType;
+use cap_fs_ext::MetadataExt;
+use cap_std::fs::{DirEntry, FileType};
 
 use crate::place::is_git;
-use crate::{Folder, Place};
+use crate::{DEEPEST_PATH, Folder, Place};
 
 pub const REBUILDABLE_NAMES: [&str; 2] = ["node_modules", "__pycache__"];
 /// A folder that holds one of these is a virtual environment or a cache.
@@ -15,14 +16,18 @@ pub const REBUILDABLE_MARKS: [&str; 2] = ["pyvenv.cfg", "CACHEDIR.TAG"];
 impl Folder {
     /// Sorted by name.
     pub(crate) fn children(&self, folder: &Place) -> io::Result<Vec<(Place, FileType)>> {
-        let entries = self.dir.read_dir(folder.path())?.flatten();
-        let mut found: Vec<_> =
-            entries.filter_map(|entry| Some((folder.join(entry.file_name()), entry.file_type().ok()?))).collect();
+        let with_kind = |entry: DirEntry| {
+            // Some network drives list names without their kinds.
+            let listed = entry.file_type().ok().filter(|kind| *kind != FileType::unknown());
+            let kind = listed.or_else(|| Some(entry.metadata().ok()?.file_type()))?;
+            Some((folder.join(entry.file_name()), kind))
+        };
+        let mut found: Vec<_> = self.dir.read_dir(folder.path())?.flatten().filter_map(with_kind).collect();
         found.sort_unstable_by(|a, b| a.0.name().cmp(b.0.name()));
         Ok(found)
     }
 
-    /// Whether programs made this folder for themselves. Such folders are large, and not the person's work.
+    /// Whether programs made this folder for themselves. Lists and searches pass over such folders.
     pub(crate) fn is_machine_made(&self, folder: &Place) -> bool {
         !folder.is_root()
             && (is_git(folder.name())
@@ -38,6 +43,29 @@ impl Folder {
     /// Whether writing the file changes such a folder, or makes one.
     pub fn bears_on_machine_made(&self, file: &Place) -> bool {
         self.is_in_machine_made(file) || REBUILDABLE_MARKS.iter().any(|mark| file.name() == *mark)
+    }
+
+    /// The file's hard links in the folder, outside git's data. Finding them takes a walk, so only a file that has any
+    /// pays for one.
+    pub fn other_names(&self, file: &Place) -> Vec<Place> {
+        let Ok(own) = self.dir.symlink_metadata(file.path()) else { return Vec::new() };
+        let missing = if own.is_file() { own.nlink().saturating_sub(1) as usize } else { 0 };
+        let is_same = |place: &Place| {
+            self.dir
+                .symlink_metadata(place.path())
+                .is_ok_and(|found| (found.dev(), found.ino()) == (own.dev(), own.ino()))
+        };
+        let (mut names, mut pending) = (Vec::new(), vec![Place::default()]);
+        while let Some(folder) = pending.pop().filter(|_| names.len() < missing) {
+            for (place, kind) in self.children(&folder).unwrap_or_default() {
+                if kind.is_dir() && !is_git(place.name()) && place.0.iter().count() <= DEEPEST_PATH {
+                    pending.push(place);
+                } else if kind.is_file() && place != *file && is_same(&place) {
+                    names.push(place);
+                }
+            }
+        }
+        names
     }
 
     /// Where git keeps its data, given the paths of everything called `.git`.

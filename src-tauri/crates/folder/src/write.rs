@@ -1,10 +1,8 @@
 use std::io::Write;
 
-use cap_tempfile::TempFile;
-
 use crate::read::hash;
 use crate::text::{Format, replace, with_line_ends_of};
-use crate::{FileError, Folder, Place};
+use crate::{Attributes, Draft, FileError, Folder, Place, unless_unsupported};
 
 /// A file is changed in memory, so there has to be a bound.
 pub const LARGEST_EDITABLE: u64 = 16 << 20;
@@ -28,14 +26,14 @@ impl Folder {
 
     /// Creates a file, or replaces one in its own encoding and line ends. `seen` is the hash that it must still have.
     pub fn write(&self, file: &Place, content: &str, seen: Option<&str>) -> Result<Written, FileError> {
+        if content.len() as u64 > LARGEST_EDITABLE {
+            return Err(FileError::TooLarge);
+        }
         match self.load_for_change(file, seen) {
             Ok((format, text)) => {
                 self.save(file, &format.encode(&with_line_ends_of(&text, content.trim_start_matches('\u{feff}')))?)
             }
-            Err(FileError::NotFound) => {
-                self.dir.create_dir_all(file.parent().path())?;
-                self.save(file, content.as_bytes())
-            }
+            Err(FileError::NotFound) => self.save(file, content.as_bytes()),
             Err(other) => Err(other),
         }
     }
@@ -48,8 +46,7 @@ impl Folder {
         match self.open_regular(file) {
             Ok(old) if old.metadata()?.permissions().readonly() => return Err(FileError::ReadOnly),
             Ok(_) if seen.is_some() && self.hash_of(file).as_deref() != seen => return Err(FileError::Changed),
-            Ok(_) => {}
-            Err(FileError::NotFound) => self.dir.create_dir_all(file.parent().path())?,
+            Ok(_) | Err(FileError::NotFound) => {}
             Err(other) => return Err(other),
         }
         self.save(file, bytes)
@@ -83,23 +80,29 @@ impl Folder {
         }
     }
 
-    /// The file is whole at every moment: either all old or all new.
+    /// The file is whole at every moment: either all old or all new. It keeps its owner, mode, attributes and its
+    /// other names in the folder.
     fn save(&self, file: &Place, bytes: &[u8]) -> Result<Written, FileError> {
-        let parent = self.dir.open_dir(file.parent().path())?;
-        let mut draft = TempFile::new(&parent)?;
-        if let Ok(old) = parent.metadata(file.name()) {
+        self.dir.create_dir_all(file.parent().path())?;
+        let (parent, other_names) = (self.dir.open_dir(file.parent().path())?, self.other_names(file));
+        let old = self.open_regular(file).ok();
+        let mut draft = Draft::create(&parent, file.name(), old.is_some())?;
+        draft.file.write_all(bytes)?;
+        if let Some(old) = old {
+            let found = old.metadata()?;
             #[cfg(unix)]
             {
                 use cap_std::fs::MetadataExt;
-                // Only root can give a file away, so for others this keeps just the group.
-                let _ = std::os::unix::fs::fchown(draft.as_file(), None, Some(old.gid()));
-                let _ = std::os::unix::fs::fchown(draft.as_file(), Some(old.uid()), None);
+                Draft::set_owner(&draft.file, (found.uid(), found.gid()));
             }
-            draft.as_file().set_permissions(old.permissions())?;
+            unless_unsupported(Attributes::of(&old).give_to(&draft.file))?;
+            unless_unsupported(draft.file.set_permissions(found.permissions()))?;
         }
-        draft.write_all(bytes)?;
-        draft.as_file().sync_data()?;
-        draft.replace(file.name())?;
+        draft.file.sync_data()?;
+        draft.commit()?;
+        for other in other_names {
+            Draft::link(&self.dir, file.path(), &self.dir.open_dir(other.parent().path())?, other.name())?;
+        }
         Ok(Written { hash: hash(bytes), size: bytes.len() })
     }
 }

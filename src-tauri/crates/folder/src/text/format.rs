@@ -35,6 +35,9 @@ impl Format {
         if sample.iter().any(|byte| (1..=7).contains(byte)) {
             return Err(FileError::Binary);
         }
+        if is_mostly_utf_8(sample) {
+            return Ok(Self { encoding: UTF_8, has_bom: false });
+        }
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(sample, whole && sample.len() == bytes.len());
         // A few letters fit several Latin encodings equally well. Turkish then wins.
@@ -71,6 +74,12 @@ impl Format {
         let character = text.chars().find(|letter| self.encoding.encode(letter.encode_utf8(&mut [0; 4])).2);
         Err(FileError::Unencodable { encoding: self.encoding.name(), character: character.unwrap_or_default() })
     }
+}
+
+/// As when one line from an older program was added to a file. Older encodings seldom form a UTF-8 letter by chance.
+fn is_mostly_utf_8(bytes: &[u8]) -> bool {
+    let letters = bytes.utf8_chunks().flat_map(|chunk| chunk.valid().chars()).filter(|letter| !letter.is_ascii());
+    letters.count() >= 2 * bytes.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count().max(2)
 }
 
 #[cfg(test)]

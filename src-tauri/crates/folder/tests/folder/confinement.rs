@@ -44,6 +44,8 @@ fn a_name_is_found_in_any_normal_form_and_with_any_space() {
     let scratch = Scratch::new();
     let file = scratch.put("go\u{308}z/9.41\u{202f}PM.png", "");
     assert_eq!(scratch.at("göz/9.41 PM.png"), file);
+    let curly = scratch.put("Ankara’daki.txt", "");
+    assert_eq!(scratch.at("Ankara'daki.txt"), curly);
 }
 
 #[test]

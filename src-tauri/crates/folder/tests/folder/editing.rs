@@ -73,3 +73,26 @@ fn a_file_that_changed_since_it_was_read_is_left_alone() {
     assert!(matches!(scratch.folder.write(&file, "4", Some(&written.hash)), Err(FileError::Changed)));
     assert_eq!(scratch.get("f"), b"3");
 }
+
+#[test]
+fn an_edit_keeps_tags_and_the_files_other_names_in_the_folder() {
+    let scratch = Scratch::new();
+    let file = scratch.put("a.txt", "n=1");
+    scratch.put("copies/other", "");
+    xattr::set(scratch.path("a.txt"), "user.tags", b"tax").unwrap();
+    fs::hard_link(scratch.path("a.txt"), scratch.path("copies/b.txt")).unwrap();
+    fs::hard_link(scratch.path("a.txt"), scratch.around.path().join("backup")).unwrap();
+    scratch.folder.edit(&file, &Edit { old_text: "1", new_text: "2", replace_all: false }, None).unwrap();
+    assert!(same_file::is_same_file(scratch.path("a.txt"), scratch.path("copies/b.txt")).unwrap());
+    assert_eq!(xattr::get(scratch.path("a.txt"), "user.tags").unwrap().unwrap(), b"tax");
+    assert_eq!((scratch.get("a.txt"), scratch.get("../backup")), (b"n=2".to_vec(), b"n=1".to_vec()));
+}
+
+#[test]
+fn a_path_past_the_limit_is_refused_before_anything_is_made() {
+    let scratch = Scratch::new();
+    assert!(scratch.folder.locate(&("d/".repeat(100) + "a")).is_ok());
+    for path in ["d/".repeat(20_000) + "a", format!("{}/", "d".repeat(200)).repeat(20) + "a"] {
+        assert!(matches!(scratch.folder.locate(&path), Err(FileError::TooDeep)));
+    }
+}

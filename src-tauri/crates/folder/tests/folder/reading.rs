@@ -82,3 +82,20 @@ fn the_viewer_goes_by_content() {
     );
     assert_eq!(view("c.txt", b"\0\0"), FileView::Other { size: 2 });
 }
+
+#[test]
+fn the_pieces_of_a_long_line_have_no_ends_of_their_own() {
+    let scratch = Scratch::new();
+    scratch.put("f", format!("x{}y", "a".repeat(200_000)));
+    // The large alternative makes the pieces small.
+    let found = ["^a", "a$", "^x", "ay$"].map(|pattern| hits(&scratch, &format!("{pattern}|z{{9000}}"), None).len());
+    assert_eq!(found, [0, 0, 1, 1]);
+    assert!(matches!(Query::new(&"i".repeat(10_001), None), Err(FileError::BadPattern(_))));
+}
+
+#[test]
+fn one_line_in_an_older_encoding_does_not_garble_the_rest() {
+    let scratch = Scratch::new();
+    scratch.put("f", ["Müşteri;Şehir\nAyşe;İstanbul\n".as_bytes(), b"G\xfcl;Van\n"].concat());
+    assert_eq!(hits(&scratch, "ayşe", None), ["f:2:Ayşe;İstanbul"]);
+}
