@@ -20,6 +20,7 @@ pub(crate) enum Job {
     Pages(Vec<u32>),
     View,
     Compare,
+    SheetNames,
 }
 
 /// A document as a model reads it.
@@ -49,6 +50,13 @@ impl Job {
             Self::Picture => picture::prepare(file).map(|(picture, bytes)| (json!(picture), bytes))?,
             Self::Pages(numbers) => (Value::Null, read::pdf::only_pages(file, &numbers)?),
             Self::View => (json!(view(file)?), Vec::new()),
+            Self::SheetNames => {
+                let names = passages(file)?.into_iter().filter_map(|passage| match passage {
+                    Passage::Sheet { name, .. } => Some(name),
+                    _ => None,
+                });
+                (names.collect(), Vec::new())
+            }
             Self::Compare => (json!(compare(file, other)?), Vec::new()),
         })
     }

@@ -68,6 +68,10 @@ impl<'a> Reader<'a> {
         self.ask(&Job::View, file, &[]).map(|(view, _)| view)
     }
 
+    pub fn sheet_names(&mut self, workbook: &[u8]) -> Result<Vec<String>, ReadError> {
+        self.ask(&Job::SheetNames, workbook, &[]).map(|(names, _)| names)
+    }
+
     /// An empty side stands for no file.
     pub fn compare(&mut self, before: &[u8], after: &[u8]) -> Result<Difference, ReadError> {
         self.ask(&Job::Compare, before, after).map(|(difference, _)| difference)

@@ -9,6 +9,9 @@ use pulldown_cmark::{Alignment, Event, Options, Parser, Tag};
 
 use super::word_styles::{DEEPEST_LIST, INDENT, TEXT_WIDTH, blank, font, list_rules};
 
+/// Lists, quotes and emphasis inside each other. A list in a list takes two levels.
+const DEEPEST_NESTING: usize = 100;
+
 #[derive(Default)]
 struct Draft<'a> {
     document: Option<Docx>,
@@ -32,6 +35,9 @@ pub fn word_document(markdown: &str) -> Result<Vec<u8>, String> {
         Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS,
     ) {
         match event {
+            Event::Start(_) if draft.open.len() >= DEEPEST_NESTING => {
+                return Err(format!("lists or quotes are nested beyond the limit of {} levels", DEEPEST_NESTING / 2));
+            }
             Event::Start(tag) => draft.start(tag),
             Event::End(_) => draft.end(),
             Event::Code(text) => draft.write(&text, Run::new().fonts(font("Courier New"))),
