@@ -14,7 +14,7 @@ use crate::linux::{Namespace, bubblewrap, landlock};
 use crate::process::Launch;
 #[cfg(unix)]
 use crate::seatbelt;
-use crate::{Job, LONGEST_COMMAND, Network, Policy, Toolchains, Warden, powershell};
+use crate::{Job, LONGEST_COMMAND, Network, Policy, Program, Toolchains, Warden, powershell};
 
 /// The programs that a model is told of.
 const PROGRAMS: [&str; 3] = [if cfg!(windows) { "python" } else { "python3" }, "node", "git"];
@@ -46,10 +46,16 @@ pub struct Surroundings {
 impl Sandbox {
     /// Tries the choice out by running a command in it. One that doesn't work is never swapped for another.
     pub async fn probe(choice: &SandboxChoice) -> Self {
+        Self::probe_with(choice, None).await
+    }
+
+    /// As `probe`, with bubblewrap's program if it isn't in a usual place.
+    #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+    pub async fn probe_with(choice: &SandboxChoice, bubblewrap_program: Option<&Path>) -> Self {
         match choice {
             SandboxChoice::Container { image } => Container::probe(image).await,
             #[cfg(target_os = "linux")]
-            SandboxChoice::Native => bubblewrap::probe().await,
+            SandboxChoice::Native => bubblewrap::probe(bubblewrap_program).await,
             #[cfg(target_os = "linux")]
             SandboxChoice::Reduced => landlock::probe().await,
             #[cfg(unix)]
@@ -122,8 +128,17 @@ impl Sandbox {
         })
     }
 
-    /// Starts a shell command in the folder. An error means that it never ran.
+    /// `spawn` for a shell command.
     pub fn start(&self, network: &Network, policy: &Policy, command: &str) -> io::Result<Job> {
+        self.spawn(network, Program::Shell(command), policy)
+    }
+
+    /// Starts the program in the folder. An error means that it never ran.
+    pub fn spawn(&self, network: &Network, program: Program<'_>, policy: &Policy) -> io::Result<Job> {
+        let (command, file) = (&*program.as_command(cfg!(windows) && !self.confines()), program.file());
+        let with_file =
+            file.map(|file| Policy { toolchains: Arc::new(policy.toolchains.with(file)), ..policy.clone() });
+        let policy = with_file.as_ref().unwrap_or(policy);
         if command.len() > LONGEST_COMMAND || command.contains('\0') {
             return Err(io::Error::other(format!("a command is text of at most {LONGEST_COMMAND} bytes")));
         }
@@ -136,7 +151,9 @@ impl Sandbox {
             (Self::Landlock, Network::Host(_)) => landlock::launch(policy, command)?,
             #[cfg(unix)]
             (Self::Seatbelt, Network::Host(loopback)) => seatbelt::launch(loopback, policy, command)?,
-            (Self::Container(container), Network::Contained(holder)) => container.launch(holder, policy, command)?,
+            (Self::Container(container), Network::Contained(holder)) => {
+                container.launch(holder, policy, command, file)?
+            }
             (Self::Missing { .. }, _) if cfg!(windows) => powershell::launch(policy, command)?,
             (Self::Missing { .. }, _) => Launch::on_host(Path::new("/bin/bash"), policy)?.running(command, "", ""),
             _ => return Err(io::Error::other("the network belongs to another sandbox")),

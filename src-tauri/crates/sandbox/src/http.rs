@@ -1,95 +1,94 @@
-//! The head of an HTTP/1 message, for passing it on with a few changes.
+//! Serves one HTTP request on a connection, and can pass it on to another server.
 
+use std::convert::Infallible;
 use std::io;
+use std::sync::Arc;
 
-use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use http_body_util::combinators::BoxBody;
+use http_body_util::{BodyExt, Full};
+use hyper::body::{Bytes, Incoming};
+use hyper::header::{CONNECTION, CONTENT_TYPE, HeaderValue};
+use hyper::service::service_fn;
+use hyper::{Method, StatusCode, client, server, upgrade};
+use hyper_util::rt::TokioIo;
+use parking_lot::Mutex;
+use tokio::io::copy_bidirectional;
+use tokio::task::JoinSet;
 
-const LONGEST_HEAD: u64 = 64 << 10;
+use crate::Stream;
 
-#[derive(Debug)]
-pub struct Head {
-    /// The three parts of its first line.
-    pub line: [String; 3],
-    headers: Vec<(String, Vec<u8>)>,
+pub type Response = hyper::Response<BoxBody<Bytes, io::Error>>;
+
+pub struct Exchange {
+    pub request: hyper::Request<Incoming>,
+    /// What goes on after the answer's head, such as a tunnel. It ends with the connection's own task.
+    helpers: Arc<Mutex<JoinSet<()>>>,
 }
 
-impl Head {
-    pub fn response(status: &str) -> Self {
-        let (code, reason) = status.split_once(' ').unwrap_or((status, ""));
-        Self { line: ["HTTP/1.1", code, reason].map(str::to_owned), headers: Vec::new() }
-    }
-
-    pub fn request(method: &str, target: &str) -> Self {
-        Self { line: [method, target, "HTTP/1.1"].map(str::to_owned), headers: Vec::new() }
-    }
-
-    pub async fn read(from: &mut (impl AsyncBufRead + Unpin)) -> io::Result<Self> {
-        let (mut raw, mut from) = (Vec::new(), from.take(LONGEST_HEAD));
-        while !(raw.ends_with(b"\n\r\n") || raw.ends_with(b"\n\n")) {
-            if from.read_until(b'\n', &mut raw).await? == 0 {
-                return Err(io::ErrorKind::UnexpectedEof.into());
+/// Returns once the connection and all that came of it have ended.
+pub async fn serve<F: Future<Output = Response> + Send>(client: impl Stream + 'static, answer: impl Fn(Exchange) -> F) {
+    let helpers = Arc::<Mutex<JoinSet<()>>>::default();
+    let shared = helpers.clone();
+    let service = service_fn(move |request: hyper::Request<Incoming>| {
+        let method = request.method().clone();
+        let answering = answer(Exchange { request, helpers: shared.clone() });
+        async move {
+            let mut response = answering.await;
+            // An idle connection would hold one of the few places that there are.
+            if !becomes_tunnel(&method, response.status()) {
+                response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
             }
+            Ok::<_, Infallible>(response)
         }
-        let (first, rest) = raw.split_at(raw.iter().position(|byte| *byte == b'\n').map_or(0, |end| end + 1));
-        let first = str::from_utf8(first).map_err(io::Error::other)?.trim_end();
-        let mut slots = [httparse::EMPTY_HEADER; 200];
-        let parsed = httparse::parse_headers(rest, &mut slots).map_err(io::Error::other)?;
-        let (httparse::Status::Complete((_, headers)), false) = (parsed, first.contains(char::is_control)) else {
-            return Err(io::Error::other("it is not HTTP"));
-        };
-        let mut parts = first.splitn(3, ' ');
-        let headers = headers.iter().map(|header| (header.name.to_owned(), header.value.to_owned())).collect();
-        Ok(Self { line: std::array::from_fn(|_| parts.next().unwrap_or_default().to_owned()), headers })
-    }
-
-    pub fn get(&self, name: &str) -> Option<&str> {
-        str::from_utf8(&self.headers.iter().find(|(other, _)| other.eq_ignore_ascii_case(name))?.1).ok()
-    }
-
-    pub fn remove(&mut self, name: &str) -> &mut Self {
-        self.headers.retain(|(other, _)| !other.eq_ignore_ascii_case(name));
-        self
-    }
-
-    /// Line breaks are dropped, so that no value can add a header.
-    pub fn set(&mut self, name: &str, value: impl AsRef<[u8]>) -> &mut Self {
-        let value = value.as_ref().iter().copied().filter(|byte| !b"\r\n".contains(byte)).collect();
-        self.remove(name).headers.push((name.to_owned(), value));
-        self
-    }
-
-    pub async fn write(&self, to: &mut (impl AsyncWrite + Unpin)) -> io::Result<()> {
-        let mut raw = (self.line.join(" ") + "\r\n").into_bytes();
-        for (name, value) in &self.headers {
-            raw.extend([name.as_bytes(), b": ", value, b"\r\n"].concat());
-        }
-        to.write_all(&[&raw[..], b"\r\n"].concat()).await
-    }
-
-    /// Sends this as a whole response, with a sentence for its body.
-    pub async fn write_with_text(&mut self, to: &mut (impl AsyncWrite + Unpin), text: &str) -> io::Result<()> {
-        self.set("content-type", "text/plain; charset=utf-8").set("content-length", text.len().to_string());
-        self.set("connection", "close").write(to).await?;
-        to.write_all(text.as_bytes()).await
+    });
+    let mut builder = server::conn::http1::Builder::new();
+    let connection =
+        builder.half_close(true).preserve_header_case(true).serve_connection(TokioIo::new(client), service);
+    if connection.with_upgrades().await.is_ok() {
+        let left = std::mem::take(&mut *helpers.lock());
+        left.join_all().await;
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// A whole response, with a sentence for its body.
+pub fn text(status: StatusCode, sentence: impl Into<String>) -> Response {
+    let mut response = Response::new(Full::from(sentence.into()).map_err(|never| match never {}).boxed());
+    *response.status_mut() = status;
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("text/plain; charset=utf-8"));
+    response
+}
 
-    #[test]
-    fn fuzzed_heads_are_passed_on_as_they_were_understood() {
-        let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
-        kalfa_fuzz::fuzz(
-            &["GET http://a.example/b HTTP/1.1\r\nHost: a.example\r\nContent-Length: 12\r\n\r\nbody"],
-            |mut input| {
-                let Ok(head) = runtime.block_on(Head::read(&mut input)) else { return };
-                let mut sent = Vec::new();
-                runtime.block_on(head.write(&mut sent)).unwrap();
-                let again = runtime.block_on(Head::read(&mut &sent[..])).unwrap();
-                assert_eq!((again.line, again.headers), (head.line, head.headers));
-            },
-        );
+fn becomes_tunnel(method: &Method, status: StatusCode) -> bool {
+    status == StatusCode::SWITCHING_PROTOCOLS || (method == Method::CONNECT && status.is_success())
+}
+
+impl Exchange {
+    /// Sends the request to `server`, and gives its response. If that opens a tunnel, both ends are joined.
+    pub async fn forward(mut self, server: impl Stream + 'static) -> io::Result<Response> {
+        let (method, client) = (self.request.method().clone(), upgrade::on(&mut self.request));
+        let mut builder = client::conn::http1::Builder::new();
+        let (mut sender, connection) =
+            builder.preserve_header_case(true).handshake(TokioIo::new(server)).await.map_err(io::Error::other)?;
+        // A failure of the connection comes out of the response or its body too.
+        self.helpers.lock().spawn(async { drop(connection.with_upgrades().await) });
+        let mut response = sender.send_request(self.request).await.map_err(io::Error::other)?;
+        if becomes_tunnel(&method, response.status()) {
+            let server = upgrade::on(&mut response).await.map_err(io::Error::other)?;
+            self.helpers.lock().spawn(join(client, TokioIo::new(server)));
+        }
+        Ok(response.map(|body| body.map_err(io::Error::other).boxed()))
+    }
+
+    /// Answers a CONNECT by joining its client to `server`.
+    pub fn tunnel(self, server: impl Stream + 'static) -> Response {
+        self.helpers.lock().spawn(join(upgrade::on(self.request), server));
+        Response::default()
+    }
+}
+
+async fn join(client: upgrade::OnUpgrade, mut server: impl Stream) {
+    if let Ok(client) = client.await {
+        // Either side may just hang up.
+        let _ = copy_bidirectional(&mut TokioIo::new(client), &mut server).await;
     }
 }

@@ -14,6 +14,7 @@ mod network;
 mod output;
 mod powershell;
 mod process;
+mod program;
 mod proxy;
 #[cfg(unix)]
 mod seatbelt;
@@ -31,6 +32,7 @@ pub use linux::apparmor::allow_namespaces;
 pub use network::{Network, Stream};
 pub use output::Output;
 pub use process::Unconfined;
+pub use program::Program;
 pub use proxy::{Destination, HostRule, Warden};
 pub use toolchains::Toolchains;
 pub use watchdog::Limits;

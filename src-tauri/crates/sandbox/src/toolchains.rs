@@ -90,6 +90,13 @@ impl Toolchains {
         self.shown.iter().filter(move |path| !path.ancestors().any(is_inside))
     }
 
+    /// These and one more program, which isn't put on `PATH`.
+    pub(crate) fn with(&self, program: &Path) -> Self {
+        let mut all = self.clone();
+        all.shown.insert(program.to_owned());
+        all
+    }
+
     /// The value for `PATH`.
     pub fn path(&self) -> OsString {
         env::join_paths(self.search_path()).unwrap_or_else(|_| SYSTEM_PATH.into())

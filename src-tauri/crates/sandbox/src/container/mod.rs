@@ -80,10 +80,18 @@ impl Container {
         }
     }
 
-    pub(crate) fn launch(&self, holder: &Holder, policy: &Policy, text: &str) -> io::Result<Launch> {
+    /// `program` is a file of the computer's that the command needs.
+    pub(crate) fn launch(
+        &self,
+        holder: &Holder,
+        policy: &Policy,
+        text: &str,
+        program: Option<&Path>,
+    ) -> io::Result<Launch> {
         let name = new_name();
         let mut command = self.run(&name, &format!("container:{}", holder.name));
         command.args(policy_arguments(policy)?);
+        command.args(program.map(|path| mount(path, &path.to_string_lossy(), false)).transpose()?);
         self.running(command, &name, text)
     }
 

@@ -1,9 +1,9 @@
 //! The Linux sandbox: for each command a fresh set of namespaces and a seccomp filter, on a shared loopback.
 
 use std::ffi::OsStr;
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use kalfa_protocol::NoSandbox;
 
@@ -28,9 +28,8 @@ const AFTER: &str = "others() { kill -0 -1; }
     others && echo lingering $code >&3
     while others; do sleep 0.5; done";
 
-pub(crate) async fn probe() -> Sandbox {
-    let named = env::var_os("KALFA_BWRAP").map(PathBuf::from);
-    let candidates = named.map_or_else(|| PROGRAMS.map(PathBuf::from).to_vec(), |program| vec![program]);
+pub(crate) async fn probe(named: Option<&Path>) -> Sandbox {
+    let candidates = named.map_or_else(|| PROGRAMS.map(PathBuf::from).to_vec(), |program| vec![program.to_owned()]);
     let Some(program) = candidates.iter().find(|program| program.exists()) else {
         let details = format!("{} was not found", candidates[0].display());
         return Sandbox::Missing { cause: NoSandbox::NotInstalled, details };

@@ -11,15 +11,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use hosts::{Destination, HostRule};
+use hyper::header::{CONNECTION, HOST, HeaderValue, PROXY_AUTHORIZATION, UPGRADE};
+use hyper::{Method, StatusCode};
 use hyper_util::client::proxy::matcher::{Intercept, Matcher};
-use tokio::io::{AsyncReadExt, BufReader, copy, copy_bidirectional};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use url::{Position, Url};
 
-use crate::http::Head;
+use crate::http::{self, Exchange, Response};
 
 const CONNECT_WAIT: Duration = Duration::from_secs(15);
 /// Each takes two of Kalfa's own descriptors.
@@ -48,8 +49,8 @@ pub(crate) struct Proxy {
     upstream: Matcher,
 }
 
-/// A status line, and a sentence for whoever reads the command's output.
-struct Refusal(&'static str, String);
+/// A status, and a sentence for whoever reads the command's output.
+struct Refusal(StatusCode, String);
 
 impl Proxy {
     pub fn new(warden: Arc<dyn Warden>) -> Self {
@@ -73,7 +74,10 @@ impl Proxy {
         loop {
             tokio::select! {
                 accepted = listener.accept(), if connections.len() < MOST_CONNECTIONS => match accepted {
-                    Ok((stream, _)) => drop(connections.spawn(proxy.clone().pass(BufReader::new(stream)))),
+                    Ok((stream, _)) => {
+                        let proxy = proxy.clone();
+                        connections.spawn(http::serve(stream, move |exchange| proxy.clone().answer(exchange)));
+                    }
                     Err(_) => tokio::time::sleep(Duration::from_millis(100)).await,
                 },
                 Some(_) = connections.join_next() => {}
@@ -81,60 +85,59 @@ impl Proxy {
         }
     }
 
-    async fn pass(self: Arc<Self>, mut client: BufReader<TcpStream>) -> io::Result<()> {
-        let mut head = Head::read(&mut client).await?;
-        let is_tunnel = head.line[0] == "CONNECT";
-        let url = Url::parse(&format!("{}{}", if is_tunnel { "https://" } else { "" }, head.line[1])).ok();
-        let url = url.filter(|url| is_tunnel || url.scheme() == "http");
-        let opened = match url.as_ref().and_then(|url| Some((url, Destination::of(url)?))) {
-            Some((url, destination)) => self.open(url, &destination).await.map(|opened| (url, destination, opened)),
-            None => {
-                Err(Refusal("400 Bad Request", "Kalfa's proxy takes CONNECT, or a whole http:// address.".to_owned()))
-            }
-        };
-        let (url, destination, (server, upstream)) = match opened {
-            Ok(opened) => opened,
-            Err(Refusal(status, reason)) => return Head::response(status).write_with_text(&mut client, &reason).await,
-        };
+    async fn answer(self: Arc<Self>, exchange: Exchange) -> Response {
+        self.pass(exchange).await.unwrap_or_else(|Refusal(status, reason)| http::text(status, reason))
+    }
 
-        let mut server = BufReader::new(server);
-        if is_tunnel {
-            head = Head::request("CONNECT", &destination.to_string());
-        } else {
-            let start = if upstream.is_some() {
-                "http://".to_owned() + &url[Position::BeforeHost..Position::AfterPort]
-            } else {
-                String::new()
-            };
-            head.line[1] = start + &url[Position::BeforePath..Position::AfterQuery];
-            head.remove("proxy-connection").remove("proxy-authorization").set("connection", "close");
+    async fn pass(&self, mut exchange: Exchange) -> Result<Response, Refusal> {
+        let bad =
+            || Refusal(StatusCode::BAD_REQUEST, "Kalfa's proxy takes CONNECT, or a whole http:// address.".into());
+        let request = &mut exchange.request;
+        let is_tunnel = request.method() == Method::CONNECT;
+        let url = Url::parse(&format!("{}{}", if is_tunnel { "https://" } else { "" }, request.uri())).ok();
+        let url = url.filter(|url| is_tunnel || url.scheme() == "http").ok_or_else(bad)?;
+        let destination = Destination::of(&url).ok_or_else(bad)?;
+        let (server, upstream) = self.open(&url, &destination).await?;
+
+        // The request is spelled anew from what was checked, so the server can't read another host out of it.
+        let (host, path) =
+            (&url[Position::BeforeHost..Position::AfterPort], &url[Position::BeforePath..Position::AfterQuery]);
+        let target = match (is_tunnel, &upstream) {
+            (true, None) => return Ok(exchange.tunnel(server)),
+            (true, Some(_)) => destination.to_string(),
+            (false, Some(_)) => format!("http://{host}{path}"),
+            (false, None) => path.to_owned(),
+        };
+        *request.uri_mut() = target.parse().map_err(|_| bad())?;
+        let headers = request.headers_mut();
+        headers.remove("proxy-connection");
+        headers.remove(PROXY_AUTHORIZATION);
+        headers.insert(HOST, host.parse().map_err(|_| bad())?);
+        headers.extend(
+            upstream.as_ref().and_then(Intercept::basic_auth).map(|login| (PROXY_AUTHORIZATION, login.clone())),
+        );
+        if !is_tunnel {
+            // A switch of protocol would leave a way to the system's proxy that nothing checks.
+            headers.remove(UPGRADE);
+            headers.insert(CONNECTION, HeaderValue::from_static("close"));
         }
-        head.set("host", &url[Position::BeforeHost..Position::AfterPort]);
-        if let Some(credentials) = upstream.as_ref().and_then(Intercept::basic_auth) {
-            head.set("proxy-authorization", credentials);
-        }
-        match (is_tunnel, upstream) {
-            (true, None) => Head::response("200 Connected").write(&mut client).await?,
-            (true, Some(_)) => {
-                head.write(&mut server).await?;
-                let answer = Head::read(&mut server).await?;
-                // After a refusal, the system's proxy would take the next line for a request of its own.
-                if answer.line[1] != "200" {
-                    return Head::response("502 Bad Gateway")
-                        .write_with_text(&mut client, "The system's proxy refused.")
-                        .await;
-                }
-                answer.write(&mut client).await?;
+        let unanswered =
+            |error| Refusal(StatusCode::BAD_GATEWAY, format!("Kalfa got no answer from {destination}: {error}\n"));
+        match exchange.forward(server).await.map_err(unanswered)? {
+            response if is_tunnel && !response.status().is_success() => {
+                Err(Refusal(StatusCode::BAD_GATEWAY, "The system's proxy refused.".into()))
             }
-            (false, _) => return relay_one(head, client, server).await,
+            response => Ok(response),
         }
-        copy_bidirectional(&mut client, &mut server).await.map(drop)
     }
 
     /// A name is looked up only once it is admitted, and only once, so that the address that was checked is the one used.
     async fn open(&self, url: &Url, destination: &Destination) -> Result<(TcpStream, Option<Intercept>), Refusal> {
         if !self.warden.admits(destination).await {
-            return Err(Refusal("403 Forbidden", format!("Kalfa: a connection to {destination} was not allowed.\n")));
+            return Err(Refusal(
+                StatusCode::FORBIDDEN,
+                format!("Kalfa: a connection to {destination} was not allowed.\n"),
+            ));
         }
         let addresses = match destination.address() {
             Some(address) => vec![address],
@@ -157,7 +160,7 @@ impl Proxy {
         let upstream = uri.filter(|_| !is_loopback).and_then(|uri| self.upstream.intercept(&uri));
         if checked.len() < addresses.len() && (checked.is_empty() || upstream.is_some()) {
             self.warden.misled(destination);
-            return Err(Refusal("403 Forbidden", format!("Kalfa: {destination} leads to a private address.\n")));
+            return Err(Refusal(StatusCode::FORBIDDEN, format!("Kalfa: {destination} leads to a private address.\n")));
         }
 
         let connect = async {
@@ -173,29 +176,8 @@ impl Proxy {
         match timeout(CONNECT_WAIT, connect).await.unwrap_or_else(|late| Err(late.into())) {
             Ok(server) => Ok((server, upstream)),
             Err(error) => {
-                Err(Refusal("502 Bad Gateway", format!("Kalfa could not connect to {destination}: {error}\n")))
+                Err(Refusal(StatusCode::BAD_GATEWAY, format!("Kalfa could not connect to {destination}: {error}\n")))
             }
         }
     }
-}
-
-/// Passes on one request and no more, since the next could name another host.
-async fn relay_one(
-    mut head: Head,
-    mut client: BufReader<TcpStream>,
-    mut server: BufReader<TcpStream>,
-) -> io::Result<()> {
-    if head.get("transfer-encoding").is_some() {
-        return Head::response("411 Length Required")
-            .write_with_text(&mut client, "Kalfa's proxy needs a length.\n")
-            .await;
-    }
-    let length: u64 = head.get("content-length").and_then(|length| length.parse().ok()).unwrap_or(0);
-    if head.get("content-length").is_some() {
-        head.set("content-length", length.to_string());
-    }
-    head.remove("expect").write(&mut server).await?;
-    copy(&mut (&mut client).take(length), &mut server).await?;
-    Head::read(&mut server).await?.set("connection", "close").write(&mut client).await?;
-    copy(&mut server, &mut client).await.map(drop)
 }

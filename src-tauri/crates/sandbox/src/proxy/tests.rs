@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 
 use super::*;
 
@@ -27,9 +27,9 @@ async fn echo() -> u16 {
     tokio::spawn(async move {
         while let Ok((stream, _)) = listener.accept().await {
             let mut stream = BufReader::new(stream);
-            let head = Head::read(&mut stream).await.unwrap();
-            Head::response("200 OK").write(&mut stream).await.unwrap();
-            head.write(&mut stream).await.unwrap();
+            let mut head = String::new();
+            while !head.ends_with("\r\n\r\n") && stream.read_line(&mut head).await.unwrap() > 0 {}
+            stream.write_all(format!("HTTP/1.1 200 OK\r\n\r\n{head}").as_bytes()).await.unwrap();
             let rest = stream.buffer().to_vec();
             stream.write_all(&rest).await.unwrap();
         }
@@ -73,7 +73,7 @@ async fn a_name_that_leads_to_loopback_needs_its_address_allowed_too() {
 async fn a_tunnel_carries_bytes_both_ways() {
     let request = format!("CONNECT 127.0.0.1:{} HTTP/1.1\r\n\r\nINNER / HTTP/1.1\r\n\r\n", echo().await);
     let (answer, _) = ask(&["127.0.0.1"], direct(), &request).await;
-    assert!(answer.starts_with("HTTP/1.1 200 Connected") && answer.contains("INNER /"), "{answer}");
+    assert!(answer.starts_with("HTTP/1.1 200") && answer.contains("INNER /"), "{answer}");
 }
 
 #[tokio::test]

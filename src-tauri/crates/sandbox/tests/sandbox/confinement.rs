@@ -6,7 +6,7 @@ use std::os::unix::net::{UnixDatagram, UnixListener};
 use std::time::Duration;
 
 use kalfa_protocol::{Exceeded, SandboxChoice};
-use kalfa_sandbox::{Ending, Limits, Progress};
+use kalfa_sandbox::{Ending, Limits, Program, Progress};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use crate::Setup;
@@ -15,7 +15,8 @@ macro_rules! cases {
     ($sandbox:ident, $choice:expr, [$($more:ident),*]) => {
         cases!(@each $sandbox, $choice, output_and_exit_code_come_back, nothing_outside_is_read_or_written,
             looking_only_changes_nothing, no_socket_of_the_computer_is_reached, home_and_tmp_last_and_nothing_is_inherited,
-            what_is_left_running_lingers_until_it_is_stopped, too_much_temporary_space_ends_it $(, $more)*);
+            what_is_left_running_lingers_until_it_is_stopped, too_much_temporary_space_ends_it,
+            a_program_gets_its_arguments_as_they_are $(, $more)*);
     };
     (@each $sandbox:ident, $choice:expr, $($case:ident),*) => {
         mod $sandbox {
@@ -40,6 +41,18 @@ async fn output_and_exit_code_come_back(setup: Setup) {
     assert_eq!((job.progress(), &*job.take_output().text(100)), (Progress::Ended(Ending::Exited(9)), "out\nerr\n"));
     let owner = |name| std::os::unix::fs::MetadataExt::uid(&fs::metadata(setup.policy.folder.join(name)).unwrap());
     assert_eq!(owner("made"), owner("."));
+}
+
+async fn a_program_gets_its_arguments_as_they_are(setup: Setup) {
+    let beside = tempfile::tempdir_in("/var/tmp").unwrap();
+    let path = beside.path().canonicalize().unwrap().join("the worker's program");
+    fs::write(&path, "#!/bin/sh\nprintf '[%s]' \"$@\"; cat \"${0%/*}/diary\" 2> /dev/null").unwrap();
+    fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    fs::write(beside.path().join("diary"), "SECRET").unwrap();
+    let program = Program::File { path: &path, arguments: &["it's $HOME", "", "a; b"] };
+    let job = setup.sandbox.spawn(&setup.network, program, &setup.policy).unwrap();
+    job.ended().await;
+    assert_eq!(job.take_output().text(100), "[it's $HOME][][a; b]");
 }
 
 async fn nothing_outside_is_read_or_written(setup: Setup) {
