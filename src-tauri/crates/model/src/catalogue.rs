@@ -13,6 +13,8 @@ const CLAUDE_OUTPUT_LIMIT: u64 = 64_000;
 const MODEST_OUTPUT_LIMIT: u64 = 8_000;
 /// The tools and the instructions alone take about 1,500 tokens.
 const SMALLEST_USEFUL_CONTEXT: u64 = 8_000;
+/// What OpenRouter adds where the person has brought a key of their own, which only its reply tells.
+const OWN_KEY_FEE_PERCENT: u64 = 5;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -83,7 +85,7 @@ impl ModelInfo {
             max_output: None,
             adaptive_thinking: false,
             tools_need_no_reasoning: false,
-            pictures: model.id.contains("claude"),
+            pictures: ["claude", "gemini"].iter().any(|family| model.id.contains(family)),
             pdfs: None,
             efforts: Vec::new(),
             parameters: None,
@@ -162,13 +164,11 @@ impl ModelInfo {
         let sizes =
             self.prices.iter().map(|tier| tier.above.map_or(0, |above| above.saturating_add(1)).min(most_tokens));
         let all: Vec<Rates> = sizes.map(|size| self.rates(size)).collect::<Option<_>>()?;
-        let input = all.iter().map(|rates| rates.input.max(rates.cache_write).max(rates.cache_read)).max()?;
-        Some(Rates {
-            input,
-            cache_read: input,
-            cache_write: input,
-            output: all.iter().map(|rates| rates.output).max()?,
-        })
+        let fee = if self.provider == Provider::OpenRouter { OWN_KEY_FEE_PERCENT } else { 0 };
+        let with_fee = |rate: Money| Money(rate.0.saturating_add(rate.0.div_ceil(100) * fee));
+        let input = with_fee(all.iter().map(|rates| rates.input.max(rates.cache_write).max(rates.cache_read)).max()?);
+        let output = with_fee(all.iter().map(|rates| rates.output).max()?);
+        Some(Rates { input, cache_read: input, cache_write: input, output })
     }
 
     pub fn rates(&self, prompt_tokens: u64) -> Option<Rates> {

@@ -2,6 +2,8 @@ use kalfa_protocol::{Failure, Problem, Provider};
 use secrecy::{ExposeSecret, SecretString};
 use url::{Host, Url};
 
+use crate::Dialect;
+
 pub fn default_server(provider: Provider) -> &'static str {
     match provider {
         Provider::Anthropic => "https://api.anthropic.com",
@@ -15,6 +17,7 @@ pub fn default_server(provider: Provider) -> &'static str {
 #[derive(Clone, Debug)]
 pub struct Endpoint {
     pub provider: Provider,
+    pub dialect: Dialect,
     base: Url,
     pub(crate) key: Option<SecretString>,
 }
@@ -26,7 +29,7 @@ impl Endpoint {
         if !matches!(base.scheme(), "http" | "https") {
             return Err(bad().because("the address must start with http:// or https://"));
         }
-        Ok(Self { provider, base, key: None })
+        Ok(Self { provider, dialect: Dialect::usual_for(provider), base, key: None })
     }
 
     /// Trims the key, as it is usually pasted.

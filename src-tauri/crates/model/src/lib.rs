@@ -6,6 +6,7 @@ mod anthropic;
 mod catalogue;
 mod chat;
 mod client;
+mod dialect;
 mod endpoint;
 mod error;
 mod listing;
@@ -18,6 +19,7 @@ mod stream;
 
 pub use catalogue::{ModelInfo, Sight, bundled_models};
 pub use client::Client;
+pub use dialect::Dialect;
 pub use endpoint::{Endpoint, default_server};
 pub use error::{ModelError, Remedy};
 pub use reply::{Reply, Stop};

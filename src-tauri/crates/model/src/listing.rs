@@ -5,7 +5,11 @@ use serde_json::Value;
 
 use crate::catalogue::{ModelInfo, Tier};
 
-/// `None` for an entry without an id, a retired model, and one that says it can't call tools.
+/// OpenAI and Gemini list these beside the models that can chat, with nothing but the id to tell them by.
+const NOT_FOR_CHAT: &str = "embedding whisper tts transcribe dall-e gpt-image chatgpt-image imagen sora- veo- moderation \
+    realtime gpt-audio davinci-002 babbage-002 turbo-instruct";
+
+/// `None` for an entry without an id, and for a model that is retired, answers only in batches or can't call tools.
 pub(crate) fn listed_model(provider: Provider, entry: &Value) -> Option<ModelInfo> {
     if entry["lifecycle"] == "retired" {
         return None;
@@ -14,6 +18,10 @@ pub(crate) fn listed_model(provider: Provider, entry: &Value) -> Option<ModelInf
         return None;
     }
     let model = ModelRef { provider, id: entry["id"].as_str()?.to_owned() };
+    let says_tools = entry["supported_parameters"].is_array();
+    if model.id.ends_with(":batch") || (!says_tools && NOT_FOR_CHAT.split(' ').any(|part| model.id.contains(part))) {
+        return None;
+    }
     let mut info = ModelInfo::bundled(&model).unwrap_or_else(|| ModelInfo::unlisted(&model));
     let size = |pointers: &[&str]| pointers.iter().find_map(|at| entry.pointer(at)?.as_u64().filter(|size| *size > 0));
 
@@ -50,11 +58,22 @@ fn efforts(entry: &Value) -> Option<Vec<Effort>> {
     Some(levels)
 }
 
+/// A price that depends on anything but the prompt's size, such as the time of day, counts at its highest.
 fn tiers(pricing: &Value) -> Vec<Tier> {
     let Some(base) = tier(pricing, pricing, None) else { return Vec::new() };
     let overrides = pricing["overrides"].as_array().into_iter().flatten();
-    let dearer = overrides.filter_map(|rates| tier(rates, pricing, Some(rates["min_prompt_tokens"].as_u64()?)));
-    [base].into_iter().chain(dearer).collect()
+    let overrides = overrides.filter_map(|rates| tier(rates, pricing, rates["min_prompt_tokens"].as_u64()));
+    let all: Vec<_> = [base].into_iter().chain(overrides).collect();
+    let dearest = |own: &Tier| {
+        all.iter().filter(|other| other.above <= own.above).fold(*own, |dearest, other| Tier {
+            above: own.above,
+            input: dearest.input.max(other.input),
+            output: dearest.output.max(other.output),
+            cache_read: dearest.cache_read.max(other.cache_read),
+            cache_write: dearest.cache_write.max(other.cache_write),
+        })
+    };
+    all.iter().map(dearest).collect()
 }
 
 fn tier(rates: &Value, base: &Value, above: Option<u64>) -> Option<Tier> {
@@ -104,6 +123,27 @@ mod tests {
                 assert!(worst.input >= real.input && worst.output >= real.output);
             }
         });
+    }
+
+    #[test]
+    fn a_price_that_changes_with_the_time_of_day_counts_at_its_highest() {
+        let pricing = json!({"prompt": "0.000002", "completion": "0.000008", "overrides": [
+            {"utc_start": 100, "utc_end": 900, "prompt": "0.000005"},
+            {"utc_start": 1630, "utc_end": 30, "prompt": "0.000001", "completion": "0.000001"},
+            {"min_prompt_tokens": 1000, "completion": "0.000009"},
+        ]});
+        let info = listed_model(Provider::OpenRouter, &json!({"id": "a/b", "pricing": pricing})).unwrap();
+        let prices = [10, 5000].map(|size| info.rates(size).map(|rates| (rates.input.usd(), rates.output.usd())));
+        assert_eq!(prices, [Some((5.0, 8.0)), Some((5.0, 9.0))]);
+    }
+
+    #[test]
+    fn only_models_that_chat_are_offered_and_gemini_sees() {
+        let listed = |id: &str| listed_model(Provider::OpenAi, &json!({"id": id}));
+        for id in ["a/b:batch", "text-embedding-3-small", "whisper-1", "gpt-4o-mini-tts", "omni-moderation-latest"] {
+            assert_eq!(listed(id), None);
+        }
+        assert!(listed("models/gemini-3-flash").unwrap().sight().pictures && listed("llama-3-instruct").is_some());
     }
 
     #[test]

@@ -43,6 +43,8 @@ pub(crate) struct Progress {
     pub tokens_final: bool,
     /// The provider's own figure.
     pub cost: Option<Money>,
+    /// What a router charged on top of the model's cost.
+    pub fee: Money,
 }
 
 impl Progress {

@@ -1,15 +1,21 @@
 //! "Sign in with OpenRouter": OAuth with PKCE, and a callback on loopback.
 
 use std::io;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use hyper::body::Incoming;
+use hyper::header::CONTENT_TYPE;
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper::{Request, Response, StatusCode};
+use hyper_util::rt::TokioIo;
 use kalfa_protocol::{Failure, Problem};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::json;
 use sha2::{Digest, Sha256};
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 use tokio::time::timeout;
@@ -19,7 +25,6 @@ use crate::{Client, Endpoint};
 
 /// As long as OpenRouter's code lasts.
 const PATIENCE: Duration = Duration::from_mins(10);
-const LONGEST_REQUEST: u64 = 64 << 10;
 
 pub struct SignIn {
     /// For the browser.
@@ -77,17 +82,19 @@ impl SignIn {
 }
 
 /// Gives the address that was asked for, if it is the callback's.
-async fn answer(mut stream: TcpStream, callback: Url) -> Option<Url> {
-    let mut lines = BufReader::new((&mut stream).take(LONGEST_REQUEST)).lines();
-    let first = lines.next_line().await.ok()??;
-    while !lines.next_line().await.ok()??.is_empty() {}
-    let url = callback.join(first.split(' ').nth(1)?).ok().filter(|url| url.path() == callback.path());
-    let (status, text) =
-        if url.is_some() { ("200 OK", "You can close this page and go back to Kalfa.") } else { ("404 Not Found", "") };
-    let head =
-        format!("HTTP/1.1 {status}\r\ncontent-type: text/plain\r\ncontent-length: {}\r\nconnection: close", text.len());
-    stream.write_all(format!("{head}\r\n\r\n{text}").as_bytes()).await.ok();
-    url
+async fn answer(stream: TcpStream, callback: Url) -> Option<Url> {
+    let asked = OnceLock::new();
+    let service = service_fn(|request: Request<Incoming>| {
+        let url = callback.join(&request.uri().to_string()).ok().filter(|url| url.path() == callback.path());
+        let (status, text) = match url.map(|url| asked.set(url)) {
+            Some(_) => (StatusCode::OK, "You can close this page and go back to Kalfa."),
+            None => (StatusCode::NOT_FOUND, ""),
+        };
+        std::future::ready(Response::builder().status(status).header(CONTENT_TYPE, "text/plain").body(text.to_owned()))
+    });
+    // The code counts even if the browser leaves before it has the answer.
+    let _ = http1::Builder::new().keep_alive(false).serve_connection(TokioIo::new(stream), service).await;
+    asked.into_inner()
 }
 
 fn secret() -> io::Result<String> {

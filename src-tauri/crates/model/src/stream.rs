@@ -1,11 +1,13 @@
 //! One attempt at a reply: send, read the stream, and work out what it cost.
 
 use std::pin::pin;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::{Stream, StreamExt, stream};
-use kalfa_protocol::{Block, Charge, Live, Problem, Provider, Tokens, reply_text};
+use kalfa_protocol::{Block, Charge, Live, Money, Problem, Tokens, reply_text};
 use reqwest::Method;
 use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use serde_json::Value;
@@ -13,14 +15,15 @@ use sse_stream::SseByteStream;
 use tokio::time::{Instant, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
 
-use crate::anthropic::{self, MessagesDecoder};
-use crate::chat::{self, ChatDecoder};
 use crate::client::read_body;
 use crate::reply::{Decoder, Finish, Progress, Show};
 use crate::{Client, Endpoint, ModelError, Reply, Request, Stop};
 
-/// Far above any model's output limit, with the protocols' overhead.
-const LONGEST_STREAM: usize = 256 << 20;
+/// The most content that a reply may hold, in bytes. It is far above any model's output limit.
+const LONGEST_REPLY: u64 = 20 << 20;
+/// A stream may be this long in bytes, or as long as its output limit needs at one event a token.
+const USUAL_LONGEST_STREAM: u64 = 40 << 20;
+const BYTES_PER_EVENT: u64 = 600;
 /// How long a finished reply may take to send its usage.
 const USAGE_WAIT: Duration = Duration::from_secs(10);
 /// English runs at about four bytes a token, so two overestimates most text.
@@ -61,20 +64,18 @@ impl Client {
         stop: &CancellationToken,
         show: &mut (dyn FnMut(Live) + Send),
     ) -> Attempt {
-        let (route, body, decoder): (_, _, Box<dyn Decoder>) = match endpoint.provider {
-            Provider::Anthropic => ("messages", anthropic::body(request), Box::<MessagesDecoder>::default()),
-            _ => ("chat/completions", chat::body(endpoint, request), Box::<ChatDecoder>::default()),
-        };
-        let body = body.to_string();
+        let dialect = endpoint.dialect;
+        let body = dialect.body(endpoint, request).to_string();
         let mut exchange = Exchange {
             endpoint,
             model: &request.model.id,
             patience,
-            decoder,
+            decoder: dialect.decoder(),
+            longest_stream: USUAL_LONGEST_STREAM.max(request.output_limit.saturating_mul(BYTES_PER_EVENT)),
             progress: Progress::default(),
             refused: false,
         };
-        let ended = stop.run_until_cancelled(exchange.run(self, route, body, show)).await;
+        let ended = stop.run_until_cancelled(exchange.run(self, dialect.route(), body, show)).await;
         let charge = exchange.charge(request);
         Attempt { outcome: ended.map(|ended| ended.and_then(|()| exchange.reply())), charge }
     }
@@ -85,6 +86,7 @@ struct Exchange<'a> {
     model: &'a str,
     patience: Patience,
     decoder: Box<dyn Decoder>,
+    longest_stream: u64,
     progress: Progress,
     /// The provider sent an error, or was never reached.
     refused: bool,
@@ -124,10 +126,10 @@ impl Exchange<'_> {
         bytes: impl Stream<Item = reqwest::Result<Bytes>>,
         show: Show<'_>,
     ) -> Result<(), ModelError> {
-        let mut length = 0;
-        let bounded = bytes.take_while(move |chunk| {
-            length += chunk.as_ref().map_or(0, Bytes::len);
-            std::future::ready(length <= LONGEST_STREAM)
+        let (length, longest) = (AtomicU64::new(0), self.longest_stream);
+        let bounded = bytes.take_while(|chunk| {
+            length.fetch_add(chunk.as_ref().map_or(0, Bytes::len) as u64, Relaxed);
+            std::future::ready(length.load(Relaxed) <= longest)
         });
         // Some servers close without the blank line that ends their last event.
         let ended = bounded.chain(stream::iter([Ok(Bytes::from_static(b"\n\n"))]));
@@ -140,6 +142,10 @@ impl Exchange<'_> {
             let event = match timeout_at(advanced + if finished { limit.min(USAGE_WAIT) } else { limit }, events.next())
                 .await
             {
+                // Another attempt would only be as endless, and be paid for again.
+                _ if length.load(Relaxed) > longest || self.progress.received > LONGEST_REPLY => {
+                    return Err(ModelError::lasting(Problem::EndlessReply { megabytes: LONGEST_REPLY >> 20 }));
+                }
                 Ok(Some(Ok(event))) => event,
                 _ if finished => break,
                 Ok(Some(Err(error))) => return Err(ModelError::passing(Problem::Dropped.because(error))),
@@ -193,7 +199,7 @@ impl Exchange<'_> {
     }
 
     fn charge(&self, request: &Request<'_>) -> Option<Charge> {
-        let Progress { tokens, tokens_final, cost, received, .. } = self.progress;
+        let Progress { tokens, tokens_final, cost, received, fee, .. } = self.progress;
         if self.refused && tokens.is_none() && received == 0 {
             return None;
         }
@@ -206,7 +212,7 @@ impl Exchange<'_> {
             tokens.output = tokens.output.max(written.min(request.output_limit));
         }
         let rates = request.model.rates(tokens.prompt());
-        let cost = cost.or(rates.map(|rates| rates.cost(&tokens)));
+        let cost = cost.or(rates.map(|rates| rates.cost(&tokens))).map(|cost| Money(cost.0.saturating_add(fee.0)));
         Some(Charge { tokens, cost, rates, estimated: !tokens_final, local: request.model.is_local })
     }
 }

@@ -125,8 +125,17 @@ fn read_usage(usage: &Value, progress: &mut Progress) {
     // Unlike Anthropic's, this prompt count includes what the cache served.
     let cache_read = cached.unwrap_or(0).min(prompt);
     let cache_write = details["cache_write_tokens"].as_u64().unwrap_or(0).min(prompt - cache_read);
-    let output = usage["completion_tokens"].as_u64().unwrap_or(0);
+    // xAI and Gemini count thinking only in the total.
+    let beyond_prompt = usage["total_tokens"].as_u64().unwrap_or(0).saturating_sub(prompt);
+    let output = usage["completion_tokens"].as_u64().unwrap_or(0).max(beyond_prompt);
     progress.tokens = Some(Tokens { input: prompt - cache_read - cache_write, cache_read, cache_write, output });
     progress.tokens_final = true;
-    progress.cost = usage["cost"].as_f64().and_then(Money::from_usd);
+
+    let amount = |value: &Value| value.as_f64().and_then(Money::from_usd);
+    let billed = amount(&usage["cost"]);
+    // With the person's own key behind it, OpenRouter bills only its fee, and the model's maker bills the rest.
+    (progress.cost, progress.fee) = match usage["is_byok"] == true {
+        true => (amount(&usage["cost_details"]["upstream_inference_cost"]), billed.unwrap_or_default()),
+        false => (billed, Money(0)),
+    };
 }

@@ -1,6 +1,6 @@
 //! Streams on a paused clock, so that minutes of silence take no time.
 
-use kalfa_protocol::reply_calls;
+use kalfa_protocol::{Provider, reply_calls};
 use serde_json::json;
 
 use super::*;
@@ -10,13 +10,12 @@ const PATIENCE: Patience = Patience { writing: Duration::from_secs(60), working:
 /// Each piece arrives after its wait in seconds.
 async fn play(provider: Provider, pieces: Vec<(u64, Vec<u8>)>) -> Result<Reply, Problem> {
     let endpoint = Endpoint::new(provider, "http://localhost").unwrap();
-    let decoder: Box<dyn Decoder> =
-        if provider == Provider::Anthropic { Box::<MessagesDecoder>::default() } else { Box::<ChatDecoder>::default() };
     let mut exchange = Exchange {
         endpoint: &endpoint,
         model: "m",
         patience: PATIENCE,
-        decoder,
+        decoder: endpoint.dialect.decoder(),
+        longest_stream: 100_000,
         progress: Progress::default(),
         refused: false,
     };
@@ -76,6 +75,13 @@ async fn a_finished_reply_does_not_wait_for_a_server_that_never_closes() {
 async fn a_cut_reply_has_no_calls_even_if_a_later_chunk_says_stop() {
     let reply = chat(vec![(0, call()), (0, finish("length")), (0, finish("stop"))]).await.unwrap();
     assert_eq!((reply.stop, reply_calls(&reply.blocks).count()), (Stop::Cut, 0));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_endless_reply_is_cut_off_with_or_without_content() {
+    for piece in [delta(json!({"content": "and on ".repeat(100)})), b": still here\n\n".repeat(50), vec![b'x'; 700]] {
+        assert!(matches!(chat(vec![(0, piece); 1000]).await, Err(Problem::EndlessReply { .. })));
+    }
 }
 
 #[tokio::test(start_paused = true)]
