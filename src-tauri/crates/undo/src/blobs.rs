@@ -2,20 +2,23 @@
 
 use std::fs::File;
 use std::io::{self, Cursor, Read, Write};
-use std::path::PathBuf;
 
+use foldhash::HashSet;
 use rusqlite::{Connection, OptionalExtension, params};
 
 use crate::node::Hash;
-use crate::{Observer, Result, Store};
+use crate::{Error, Observer, Result, Store, chunks};
 
 pub(crate) const LARGEST_SMALL: u64 = 512 << 10;
 /// Most large files are compressed already, so effort would be wasted.
-const LEVEL: i32 = 1;
+pub(crate) const LEVEL: i32 = 1;
 
-pub(crate) fn exists(db: &Connection, hash: &Hash) -> Result<bool> {
-    let sql = "SELECT 1 FROM small_blobs WHERE hash = ?1 UNION ALL SELECT 1 FROM large_blobs WHERE hash = ?1";
-    Ok(db.prepare_cached(sql)?.exists([hash])?)
+pub(crate) fn has_small(db: &Connection, hash: &Hash) -> Result<bool> {
+    Ok(db.prepare_cached("SELECT 1 FROM small_blobs WHERE hash = ?")?.exists([hash])?)
+}
+
+pub(crate) fn all_small(db: &Connection) -> Result<HashSet<Hash>> {
+    Ok(db.prepare("SELECT hash FROM small_blobs")?.query_map([], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)
 }
 
 pub(crate) fn compressor() -> io::Result<zstd::bulk::Compressor<'static>> {
@@ -50,42 +53,39 @@ pub(crate) fn pour(mut from: impl Read, mut to: impl Write, observer: Observer<'
 }
 
 impl Store {
-    pub(crate) fn blob_path(&self, hash: &Hash) -> PathBuf {
-        self.path.join("blobs").join(blake3::Hash::from(*hash).to_hex().as_str())
-    }
-
-    /// Gives the content's hash and size, and what it takes in the store.
-    pub(crate) fn add_large(
-        &self,
-        db: &Connection,
-        from: impl Read,
-        observer: Observer<'_>,
-    ) -> Result<(Hash, u64, u64)> {
-        let folder = self.path.join("blobs");
-        let mut encoder = zstd::Encoder::new(tempfile::NamedTempFile::new_in(&folder)?, LEVEL)?;
-        let (hash, size) = pour(from, &mut encoder, observer)?;
-        let draft = encoder.finish()?;
-        draft.as_file().sync_data()?;
-        let stored = draft.persist(self.blob_path(&hash)).map_err(|failed| failed.error)?.metadata()?.len();
-        #[cfg(unix)]
-        File::open(folder)?.sync_all()?;
-        db.execute(
-            "INSERT OR REPLACE INTO large_blobs (hash, stored) VALUES (?, ?)",
-            params![hash, stored.cast_signed()],
-        )?;
-        Ok((hash, size, stored))
-    }
-
-    /// Fails if what it wrote isn't the content with that hash.
-    pub(crate) fn read_blob(&self, db: &Connection, hash: &Hash, to: impl Write) -> Result<()> {
-        let mut select = db.prepare_cached("SELECT data FROM small_blobs WHERE hash = ?")?;
-        let compressed: Box<dyn Read> = match select.query_row([hash], |row| row.get::<_, Vec<u8>>(0)).optional()? {
-            Some(data) => Box::new(Cursor::new(data)),
-            None => Box::new(File::open(self.blob_path(hash))?),
-        };
-        if pour(zstd::Decoder::new(compressed)?, to, Observer::NONE)?.0 != *hash {
-            return Err(io::Error::other("its copy is damaged").into());
+    /// Looks at the disk, since a cleaner or a virus scanner may have taken a copy that the database still names.
+    pub(crate) fn has_content(&self, db: &Connection, hash: &Hash) -> Result<bool> {
+        if has_small(db, hash)? {
+            return Ok(true);
         }
-        Ok(())
+        for chunk in chunks::of(db, hash)? {
+            if !self.has_chunk(db, &chunk)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Fails with `CopyLost` if what it wrote isn't the content with that hash.
+    pub(crate) fn read_blob(&self, db: &Connection, hash: &Hash, mut to: impl Write) -> Result<()> {
+        let (mut hasher, mut piece) = (blake3::Hasher::new(), Vec::new());
+        let mut unpack = |compressed: &mut dyn Read| -> Result<()> {
+            let mut content = zstd::Decoder::new(compressed)?;
+            while (&mut content).take(1 << 20).read_to_end(&mut piece).map_err(|_| Error::CopyLost)? > 0 {
+                hasher.update(&piece);
+                to.write_all(&std::mem::take(&mut piece))?;
+            }
+            Ok(())
+        };
+        let mut select = db.prepare_cached("SELECT data FROM small_blobs WHERE hash = ?")?;
+        match select.query_row([hash], |row| row.get::<_, Vec<u8>>(0)).optional()? {
+            Some(data) => unpack(&mut Cursor::new(data))?,
+            None => {
+                for chunk in chunks::of(db, hash)? {
+                    unpack(&mut File::open(self.chunk_path(&chunk)).map_err(|_| Error::CopyLost)?)?;
+                }
+            }
+        }
+        if hasher.finalize() == *hash { Ok(()) } else { Err(Error::CopyLost) }
     }
 }

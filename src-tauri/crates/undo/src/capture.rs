@@ -3,17 +3,17 @@
 use std::io::{self, ErrorKind, Read, Seek};
 
 use cap_std::fs::File;
+use kalfa_folder::Attributes;
 use kalfa_protocol::NoCopy;
 use rayon::prelude::*;
 
 use crate::blobs::{self, LARGEST_SMALL};
-use crate::collect::Keep;
-use crate::held::Site;
 use crate::key::Key;
 use crate::locks::Lock;
 use crate::modes::READ;
-use crate::node::{Content, Hash, Node, State};
+use crate::node::{Group, Hash, Node, State};
 use crate::scan::is_gone;
+use crate::site::Site;
 use crate::stamp::Stamp;
 use crate::{Error, Observer, Result, db, system};
 
@@ -21,12 +21,23 @@ use crate::{Error, Observer, Result, db, system};
 /// the index of hashes, so small batches would take ever longer as the store grows.
 const BATCH: (usize, u64) = (8192, 8 << 20);
 
-/// A content's hash, size and compressed bytes.
-type Packed = (Hash, u64, Vec<u8>);
+/// A content's hash, its file's state, and its compressed bytes.
+type Packed = (Hash, Node, Vec<u8>);
+
+/// Why copies are being made.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Occasion {
+    /// Nothing is about to change, so no task gives up its undo for them.
+    Look,
+    BeforeChange,
+    /// The change has to be recorded, so a stop only leaves the large files out.
+    AfterChange,
+}
 
 pub(crate) struct Candidate {
     pub key: Key,
     pub stamp: Stamp,
+    pub group: Option<Group>,
     /// It may use the room that is kept for tasks' changes.
     pub is_urgent: bool,
     /// It may be opened to its owner for reading.
@@ -40,12 +51,14 @@ impl Site {
         Ok((used + fs4::available_space(&self.store.path)?).saturating_sub(limits.keep_free).min(limits.quota))
     }
 
-    /// Sorts the candidates, and says for each what stands against a copy. Small ones go first, to cover the most.
+    /// Sorts the candidates, and says for each what stands against a copy. The person's go before programs',
+    /// and small ones first, to cover the most.
     pub fn admit(&self, candidates: &mut [Candidate], mut covered: u64) -> Result<Vec<Option<NoCopy>>> {
         let capacity = self.capacity(blobs::used(&self.db)?)?;
-        candidates.sort_unstable_by_key(|candidate| (!candidate.is_urgent, candidate.stamp.size));
+        candidates
+            .sort_unstable_by_key(|candidate| (!candidate.is_urgent, candidate.group.is_some(), candidate.stamp.size));
         let judge = |Candidate { stamp, is_urgent, .. }: &Candidate| {
-            // One large folder must not push out every task's undo.
+            // Some room stays free for what tasks make.
             let share = if *is_urgent { capacity } else { capacity / 5 * 4 };
             if stamp.size > self.store.limits.largest_file {
                 return Some(NoCopy::TooLarge);
@@ -60,20 +73,19 @@ impl Site {
     }
 
     /// Gives each candidate's state, in their new order. The lock must be kept until something refers to the copies.
-    ///
-    /// Work that `must_finish` answers a stop by leaving the large files out.
     pub fn capture(
         &self,
         candidates: &mut [Candidate],
         covered: u64,
-        must_finish: bool,
+        occasion: Occasion,
         observer: Observer<'_>,
     ) -> Result<(Vec<State>, Lock)> {
+        let must_finish = occasion == Occasion::AfterChange;
         let refusals = if candidates.is_empty() { Vec::new() } else { self.admit(candidates, covered)? };
         let admitted = candidates.iter().zip(&refusals).filter(|(_, refusal)| refusal.is_none());
         let admitted: Vec<&Candidate> = admitted.map(|(candidate, _)| candidate).collect();
         let total = admitted.iter().map(|candidate| candidate.stamp.size).sum();
-        let mut room = match self.make_room(&admitted, total, observer) {
+        let mut room = match self.make_room(&admitted, total, occasion, observer) {
             Err(Error::Stopped) if must_finish => self.room()?,
             other => other?,
         };
@@ -118,22 +130,29 @@ impl Site {
         Ok(self.capacity(used)?.saturating_sub(used))
     }
 
-    fn make_room(&self, admitted: &[&Candidate], total: u64, observer: Observer<'_>) -> Result<u64> {
+    fn make_room(
+        &self,
+        admitted: &[&Candidate],
+        total: u64,
+        occasion: Occasion,
+        observer: Observer<'_>,
+    ) -> Result<u64> {
         let room = if admitted.is_empty() { 0 } else { self.room()? };
         if total <= room {
             return Ok(room);
         }
-        // No task may lose its undo for files that were only moved.
+        // A file that was only moved, or hardly changed, needs next to none.
         let mut needed = 0;
         for candidate in admitted {
-            let Ok(file) = self.reader().open(candidate) else { continue };
-            if !blobs::exists(&self.db, &blobs::pour(file, io::sink(), observer)?.0)? {
-                needed += candidate.stamp.size;
+            let Ok(mut file) = self.reader().open(candidate) else { continue };
+            if !self.store.has_content(&self.db, &blobs::pour(&file, io::sink(), observer)?.0)? {
+                file.rewind()?;
+                needed += self.store.measure_new(&self.db, file, observer)?;
             }
         }
         if needed > room {
             let target = self.capacity(blobs::used(&self.db)?)?.saturating_sub(needed);
-            self.store.collect_with(&self.db, Keep::Within(target), observer)?;
+            self.store.make_room(&self.db, target, occasion == Occasion::BeforeChange, observer)?;
         }
         self.room()
     }
@@ -141,51 +160,52 @@ impl Site {
     fn copy_small(&self, batch: &[&Candidate], room: &mut u64) -> Result<Vec<State>> {
         let reader = self.reader();
         let read = batch.par_iter().with_min_len(8).map_init(blobs::compressor, |compressor, candidate| {
-            let mut bytes = Vec::with_capacity(candidate.stamp.size as usize + 1);
+            let (file, mut bytes) = (reader.open(candidate)?, Vec::with_capacity(candidate.stamp.size as usize + 1));
             // If it has grown since, its stamp has changed too, and the next scan reads it again.
-            reader.open(candidate)?.take(2 * LARGEST_SMALL).read_to_end(&mut bytes)?;
+            (&file).take(LARGEST_SMALL).read_to_end(&mut bytes)?;
             let compressor = compressor.as_mut().map_err(|error| io::Error::other(error.to_string()))?;
-            Ok((Hash::from(blake3::hash(&bytes)), bytes.len() as u64, compressor.compress(&bytes)?))
+            let (hash, size) = (Hash::from(blake3::hash(&bytes)), bytes.len() as u64);
+            Ok((hash, candidate.node(&file, (hash, size)), compressor.compress(&bytes)?))
         });
         let read: Vec<io::Result<_>> = read.collect();
         db::write(&self.db, |db| {
             let store = |(candidate, read): (&&Candidate, io::Result<Packed>)| {
-                let (hash, size, compressed) = match read {
+                let (hash, node, compressed) = match read {
                     Ok(read) => read,
                     Err(error) => return unreadable(candidate, error),
                 };
-                if !blobs::exists(db, &hash)? {
-                    let Some(left) = room.checked_sub(size.min(compressed.len() as u64)) else {
+                if !blobs::has_small(db, &hash)? {
+                    let Some(left) = room.checked_sub(candidate.stamp.size.min(compressed.len() as u64)) else {
                         return Ok(Some(Node::bare(&candidate.stamp, NoCopy::NoRoom)));
                     };
                     *room = left;
                     blobs::add_small(db, &hash, &compressed)?;
                 }
-                Ok(Some(copied(candidate, hash, size)))
+                Ok(Some(node))
             };
             batch.iter().zip(read).map(store).collect()
         })
     }
 
     fn copy_large(&self, candidate: &Candidate, room: &mut u64, observer: Observer<'_>) -> Result<State> {
-        let mut file = match self.reader().open(candidate) {
+        let file = match self.reader().open(candidate) {
             Ok(file) => file,
             Err(error) => return unreadable(candidate, error),
         };
-        let (hash, size) = match blobs::pour((&file).take(candidate.stamp.size), io::sink(), observer) {
+        let from_start = || (&file).rewind().map(|()| (&file).take(candidate.stamp.size));
+        let (hash, size) = match blobs::pour(from_start()?, io::sink(), observer) {
             Err(Error::Io(error)) => return unreadable(candidate, error),
             other => other?,
         };
-        if blobs::exists(&self.db, &hash)? {
-            return Ok(Some(copied(candidate, hash, size)));
+        if self.store.has_content(&self.db, &hash)? {
+            return Ok(Some(candidate.node(&file, (hash, size))));
         }
-        if size > *room {
+        if size > *room && self.store.measure_new(&self.db, from_start()?, observer)? > *room {
             return Ok(Some(Node::bare(&candidate.stamp, NoCopy::NoRoom)));
         }
-        file.rewind()?;
-        let (hash, size, stored) = self.store.add_large(&self.db, file.take(size), observer)?;
-        *room = room.saturating_sub(stored);
-        Ok(Some(copied(candidate, hash, size)))
+        let (content, added) = self.store.add_large(&self.db, from_start()?, observer)?;
+        *room = room.saturating_sub(added);
+        Ok(Some(candidate.node(&file, content)))
     }
 
     pub fn reader(&self) -> Reader<'_> {
@@ -210,8 +230,11 @@ impl Reader<'_> {
     }
 }
 
-pub(crate) fn copied(candidate: &Candidate, hash: Hash, size: u64) -> Node {
-    Node::new(&candidate.stamp, Content::File { hash, size, modified: candidate.stamp.modified })
+impl Candidate {
+    /// `content` is the hash and size of what was read from `file`.
+    pub fn node(&self, file: &File, content: (Hash, u64)) -> Node {
+        Node::file(&self.stamp, content, Some(Attributes::of(file)))
+    }
 }
 
 pub(crate) fn unreadable(candidate: &Candidate, error: io::Error) -> Result<State> {

@@ -1,17 +1,22 @@
-//! Frees space: first what nothing refers to, then other folders' spare copies, then the oldest tasks' undo.
+//! Frees space: first what nothing refers to, then copies of what is on disk anyway, and only then tasks' undo.
 
 use std::fs;
 use std::time::Duration;
 
 use foldhash::HashMap;
 use kalfa_protocol::UndoSpace;
-use rusqlite::Connection;
+use rusqlite::{Connection, params};
 
-use crate::held::Pending;
 use crate::index::Index;
 use crate::locks::Lock;
-use crate::node::Hash;
-use crate::{Observer, Result, Store, blobs, db, records};
+use crate::node::{Hash, hash};
+use crate::site::Pending;
+use crate::{Observer, Result, Store, blobs, chunks, db, records};
+
+/// For so long a task's copies are never dropped unasked. They may be the only ones of the person's files.
+const SAFE_FOR: Duration = Duration::from_hours(30 * 24);
+/// Replaced versions are cleared once the store has grown by a quarter and by this, which keeps the work in proportion.
+const TIDY_SLACK: u64 = 4 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Keep {
@@ -19,19 +24,31 @@ pub enum Keep {
     Everything,
     /// What tasks need. A folder's other files are copied again when it is next used.
     Tasks,
-    /// As much as fits in so many bytes.
+    /// As much as fits in so many bytes, whatever that costs tasks.
     Within(u64),
 }
 
-/// Something that refers to blobs.
-struct Owner {
-    hashes: Vec<Hash>,
-    /// `None` while it is in use.
-    name: Option<Name>,
+#[derive(Clone, Copy)]
+struct Goal {
+    keep: Keep,
+    /// Tasks that were used since keep their undo. In milliseconds since 1970.
+    safe_since: i64,
 }
 
-enum Name {
+/// Something that refers to contents.
+struct Owner {
+    hashes: Vec<Hash>,
+    claim: Claim,
+}
+
+enum Claim {
+    /// It is in use, or too recent to give way.
+    Firm,
+    /// The copies of an idle folder's files.
     Folder(i64),
+    /// What a task left on disk. A restore copies it again before it takes it away.
+    Spare,
+    /// What a task's undo or redo would bring back.
     Task(String),
 }
 
@@ -42,7 +59,8 @@ impl Store {
 
     /// Whatever a running task or restore needs is always kept.
     pub fn collect(&self, keep: Keep, observer: Observer<'_>) -> Result<()> {
-        self.collect_with(&self.connect()?, keep, observer)
+        let db = self.connect()?;
+        self.sweep(&db, Goal { keep, safe_since: i64::MAX }, &self.lock_for_collecting(observer)?)
     }
 
     /// Removes what nothing refers to, unless that was done within the last day.
@@ -73,88 +91,152 @@ impl Store {
         Ok(fs::remove_dir_all(&self.path)?)
     }
 
-    pub(crate) fn collect_with(&self, db: &Connection, keep: Keep, observer: Observer<'_>) -> Result<()> {
-        let _collecting = self.lock_for_collecting(observer)?;
+    /// Brings the store down to `target` bytes, as far as that costs no task its undo, or only old ones.
+    pub(crate) fn make_room(
+        &self,
+        db: &Connection,
+        target: u64,
+        may_drop_old_tasks: bool,
+        observer: Observer<'_>,
+    ) -> Result<()> {
+        let safe_since = if may_drop_old_tasks { db::millis() - SAFE_FOR.as_millis() as i64 } else { i64::MIN };
+        self.sweep(db, Goal { keep: Keep::Within(target), safe_since }, &self.lock_for_collecting(observer)?)
+    }
+
+    /// For after a file's version was replaced. It waits for nobody.
+    pub(crate) fn tidy(&self, db: &Connection) -> Result<()> {
+        let last: i64 = db.query_row("SELECT used FROM last_sweep", [], |row| row.get(0))?;
+        if blobs::used(db)? > last.cast_unsigned() / 4 * 5 + TIDY_SLACK
+            && let Some(collecting) = self.try_lock_for_collecting()?
+        {
+            self.sweep(db, Goal { keep: Keep::Everything, safe_since: i64::MIN }, &collecting)?;
+        }
+        Ok(())
+    }
+
+    fn sweep(&self, db: &Connection, goal: Goal, _collecting: &Lock) -> Result<()> {
         let mut idle_folders = Vec::new();
         db::write(db, |db| {
-            let sql = "SELECT hash, length(data) FROM small_blobs UNION ALL SELECT hash, stored FROM large_blobs";
-            let mut select = db.prepare(sql)?;
-            let sizes = select.query_map([], |row| Ok((row.get(0)?, (row.get::<_, i64>(1)?.cast_unsigned(), 0))))?;
-            let mut blobs: HashMap<Hash, (u64, u64)> = sizes.collect::<rusqlite::Result<_>>()?;
-            let owners = self.owners(db, keep, &mut idle_folders)?;
-            for hash in owners.iter().flat_map(|owner| &owner.hashes) {
-                blobs.entry(*hash).or_default().1 += 1;
-            }
-
-            let garbage: u64 = blobs.values().filter(|(_, users)| *users == 0).map(|(size, _)| size).sum();
-            let mut used = blobs::used(db)?.saturating_sub(garbage);
-            for Owner { hashes, name } in &owners {
-                let is_over = matches!(keep, Keep::Within(target) if used > target);
-                match name {
-                    Some(Name::Folder(id)) if is_over || keep == Keep::Tasks => {
-                        db.execute("DELETE FROM files WHERE folder = ?", [id])?
-                    }
-                    Some(Name::Task(id)) if is_over => db.execute("UPDATE tasks SET expired = 1 WHERE id = ?", [id])?,
+            let mut tally = Tally::of(db)?;
+            let owners = self.owners(db, goal, &mut idle_folders)?;
+            owners.iter().for_each(|owner| tally.hold(&owner.hashes));
+            let mut used = blobs::used(db)?.saturating_sub(tally.unheld().map(|(_, size)| size).sum());
+            for Owner { hashes, claim } in &owners {
+                let is_over = matches!(goal.keep, Keep::Within(target) if used > target);
+                match claim {
+                    Claim::Folder(id) if is_over || goal.keep == Keep::Tasks => Index::clear(db, *id)?,
+                    Claim::Spare if is_over => {}
+                    Claim::Task(id) if is_over => drop(db.execute("UPDATE tasks SET expired = 1 WHERE id = ?", [id])?),
                     _ => continue,
-                };
-                for hash in hashes {
-                    let (size, users) = blobs.entry(*hash).or_default();
-                    *users -= 1;
-                    used = used.saturating_sub(if *users == 0 { *size } else { 0 });
+                }
+                used = used.saturating_sub(tally.release(hashes));
+            }
+            for (hash, _) in tally.unheld() {
+                for table in ["small_blobs", "large_blobs", "chunk_lists"] {
+                    db.prepare_cached(&format!("DELETE FROM {table} WHERE hash = ?"))?.execute([hash])?;
                 }
             }
-            for (hash, _) in blobs.iter().filter(|(_, (_, users))| *users == 0) {
-                db.prepare_cached("DELETE FROM small_blobs WHERE hash = ?")?.execute([hash])?;
-                db.prepare_cached("DELETE FROM large_blobs WHERE hash = ?")?.execute([hash])?;
-            }
-            Ok(())
+            Ok(db.execute("UPDATE last_sweep SET used = ?", params![blobs::used(db)?.cast_signed()])?)
         })?;
         drop(idle_folders);
         self.give_back(db)
     }
 
     /// In the order in which they give way. The locks keep idle folders idle until the change is committed.
-    fn owners(&self, db: &Connection, keep: Keep, locks: &mut Vec<Lock>) -> Result<Vec<Owner>> {
+    fn owners(&self, db: &Connection, goal: Goal, locks: &mut Vec<Lock>) -> Result<Vec<Owner>> {
         let (mut owners, mut in_use) = (Vec::new(), Vec::new());
-        let mut select = db.prepare("SELECT id, root, pending, jobs_task IS NOT NULL FROM folders ORDER BY used_at")?;
+        let mut select = db.prepare("SELECT id, lock, pending, jobs_task IS NOT NULL FROM folders ORDER BY used_at")?;
         for row in select.query_map([], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?)))? {
-            let (id, root, pending, has_jobs): (i64, String, Option<Vec<u8>>, bool) = row?;
+            let (id, lock_name, pending, has_jobs): (i64, String, Option<Vec<u8>>, bool) = row?;
             let mut hashes: Vec<_> =
                 Index::load(db, id)?.entries.values().filter_map(|entry| entry.node.hash()).collect();
-            if let Some(Pending::Paths { before, .. }) = pending.as_deref().map(postcard::from_bytes).transpose()? {
-                hashes.extend(before.iter().filter_map(|(_, state)| state.as_ref()?.hash()));
+            if let Some(Ok(Pending::Paths { before, .. })) = pending.as_deref().map(postcard::from_bytes) {
+                hashes.extend(before.iter().filter_map(|(_, state)| hash(state)));
             }
-            let may_go = pending.is_none() && !has_jobs && keep != Keep::Everything;
-            let lock = if may_go { self.try_lock_folder(&root)? } else { None };
+            let may_go = pending.is_none() && !has_jobs && goal.keep != Keep::Everything;
+            let lock = if may_go { self.try_lock_folder(&lock_name)? } else { None };
             in_use.extend(lock.is_none().then_some(id));
-            owners.push(Owner { hashes, name: lock.is_some().then_some(Name::Folder(id)) });
+            owners.push(Owner { hashes, claim: if lock.is_some() { Claim::Folder(id) } else { Claim::Firm } });
             locks.extend(lock);
         }
 
-        let sql = "SELECT id, folder, used_at = max(used_at) OVER (PARTITION BY folder) FROM tasks
+        let mut undoable = Vec::new();
+        let sql = "SELECT id, folder, used_at, used_at = max(used_at) OVER (PARTITION BY folder) FROM tasks
                    WHERE NOT expired ORDER BY used_at, rowid";
-        for row in db.prepare(sql)?.query_map([], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))? {
-            let (id, folder, is_newest): (String, i64, bool) = row?;
-            let hashes: Vec<_> = records::load(db, &id)?.iter().flat_map(records::Record::hashes).collect();
-            let may_go = !(hashes.is_empty() || (is_newest && in_use.contains(&folder)));
-            owners.push(Owner { hashes, name: may_go.then_some(Name::Task(id)) });
+        for row in db.prepare(sql)?.query_map([], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?)))? {
+            let (id, folder, used_at, is_newest): (String, i64, i64, bool) = row?;
+            let (records, is_in_use) = (records::load_readable(db, &id)?, is_newest && in_use.contains(&folder));
+            let needed: Vec<_> = records.iter().filter_map(|record| hash(record.off_disk())).collect();
+            let may_go = !(needed.is_empty() || is_in_use) && used_at < goal.safe_since;
+            undoable.push(Owner { hashes: needed, claim: if may_go { Claim::Task(id) } else { Claim::Firm } });
+            let hashes = records.iter().flat_map(records::Record::hashes).collect();
+            owners.push(Owner { hashes, claim: if is_in_use { Claim::Firm } else { Claim::Spare } });
         }
+        owners.extend(undoable);
         Ok(owners)
     }
 
-    /// Returns the freed space to the disk, with any file that a crash left half written.
+    /// Returns the freed space to the disk.
     fn give_back(&self, db: &Connection) -> Result<()> {
         // A file may go only once a power cut can't bring back the row that names it.
         db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?;
+        let mut is_named = db.prepare("SELECT 1 FROM large_blobs WHERE hash = ?")?;
         for entry in fs::read_dir(self.path.join("blobs"))? {
             let entry = entry?;
             let hash = blake3::Hash::from_hex(entry.file_name().as_encoded_bytes());
-            if !hash.map_or(Ok(false), |hash| blobs::exists(db, hash.as_bytes()))? {
-                fs::remove_file(entry.path())?;
+            if !hash.map_or(Ok(false), |hash| is_named.exists([hash.as_bytes()]))? {
+                chunks::remove_stray(&entry);
             }
         }
         // It frees one page a row.
         db.pragma_query(None, "incremental_vacuum", |_| Ok(()))?;
         Ok(db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?)
+    }
+}
+
+/// Counts who holds each stored thing. A content that is held holds its chunks.
+struct Tally {
+    /// The size and the number of holders.
+    stored: HashMap<Hash, (u64, u64)>,
+    chunks: HashMap<Hash, Vec<Hash>>,
+}
+
+impl Tally {
+    fn of(db: &Connection) -> Result<Self> {
+        let sql = "SELECT hash, length(data) FROM small_blobs UNION ALL SELECT hash, stored FROM large_blobs
+                   UNION ALL SELECT hash, length(chunks) FROM chunk_lists";
+        let mut select = db.prepare(sql)?;
+        let stored = select.query_map([], |row| Ok((row.get(0)?, (row.get::<_, i64>(1)?.cast_unsigned(), 0))))?;
+        let stored = stored.collect::<rusqlite::Result<_>>()?;
+        let mut select = db.prepare("SELECT hash FROM chunk_lists")?;
+        let lists = select.query_and_then([], |row| {
+            let hash = row.get(0)?;
+            Ok((hash, chunks::of(db, &hash)?))
+        })?;
+        Ok(Self { stored, chunks: lists.collect::<Result<_>>()? })
+    }
+
+    fn each(&mut self, hashes: &[Hash], mut count: impl FnMut(&mut (u64, u64))) {
+        for hash in hashes.iter().flat_map(|hash| self.chunks.get(hash).into_iter().flatten().chain([hash])) {
+            self.stored.get_mut(hash).into_iter().for_each(&mut count);
+        }
+    }
+
+    fn hold(&mut self, hashes: &[Hash]) {
+        self.each(hashes, |(_, holders)| *holders += 1);
+    }
+
+    /// Gives the bytes that this frees.
+    fn release(&mut self, hashes: &[Hash]) -> u64 {
+        let mut freed = 0;
+        self.each(hashes, |(size, holders)| {
+            *holders -= 1;
+            freed += if *holders == 0 { *size } else { 0 };
+        });
+        freed
+    }
+
+    fn unheld(&self) -> impl Iterator<Item = (&Hash, u64)> {
+        self.stored.iter().filter(|(_, (_, holders))| *holders == 0).map(|(hash, (size, _))| (hash, *size))
     }
 }

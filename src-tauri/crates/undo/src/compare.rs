@@ -8,7 +8,7 @@ use rusqlite::Connection;
 use similar::{ChangeTag, TextDiff};
 
 use crate::node::{Content, State};
-use crate::{Result, Store, records};
+use crate::{Error, Result, Store, records};
 
 const LARGEST_TEXT: usize = 4 << 20;
 const MOST_LINES: usize = 1500;
@@ -63,8 +63,10 @@ impl Store {
             Some(Content::Link { target }) => Ok(Some(target.clone())),
             Some(Content::File { hash, size, .. }) if *size <= LARGEST_PICTURE => {
                 let mut bytes = Vec::new();
-                self.read_blob(db, hash, &mut bytes)?;
-                Ok(Some(bytes))
+                match self.read_blob(db, hash, &mut bytes) {
+                    Err(Error::CopyLost) => Ok(None),
+                    read => read.map(|()| Some(bytes)),
+                }
             }
             Some(_) => Ok(None),
         }

@@ -7,10 +7,12 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 use serde::Serialize;
 
-use crate::{Error, Result, Store};
+use crate::{Error, Result, Store, format_1};
 
-/// The format's version is the number of steps applied. A released step never changes.
-const MIGRATIONS: &[&str] = &["
+/// The format's version is the number of steps applied. Each is one transaction, and a released one never changes.
+const MIGRATIONS: &[fn(&Connection) -> Result<()>] = &[|db| Ok(db.execute_batch(FORMAT_1)?), format_1::upgrade];
+
+const FORMAT_1: &str = "
     CREATE TABLE small_blobs (hash BLOB PRIMARY KEY, data BLOB NOT NULL) STRICT;
     CREATE TABLE large_blobs (hash BLOB PRIMARY KEY, stored INTEGER NOT NULL) STRICT;
     CREATE TABLE folders (
@@ -34,9 +36,14 @@ const MIGRATIONS: &[&str] = &["
     ) STRICT;
     CREATE TABLE changes (id INTEGER PRIMARY KEY, task TEXT NOT NULL, path BLOB NOT NULL, record BLOB NOT NULL) STRICT;
     CREATE INDEX changes_by_task ON changes (task, path);
-"];
+";
 
 impl Store {
+    /// Whether it has ever been used. Asking anything else would make it.
+    pub(crate) fn exists(&self) -> bool {
+        self.path.join("undo.db").exists()
+    }
+
     pub(crate) fn connect(&self) -> Result<Connection> {
         fs::create_dir_all(self.path.join("blobs"))?;
         // SQLite doesn't wait its turn when two processes switch a new file to WAL.
@@ -56,7 +63,7 @@ impl Store {
         )?;
         for (step, number) in missing.iter().zip(version + 1..) {
             write(&db, |db| {
-                db.execute_batch(step)?;
+                step(db)?;
                 Ok(db.pragma_update(None, "user_version", number)?)
             })?;
         }

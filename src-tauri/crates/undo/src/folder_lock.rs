@@ -1,110 +1,82 @@
-//! A folder that nobody else may change for now, and the recording of calls in it.
+//! A folder that nobody else may change for now, and the beginning and end of calls in it.
 
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use cap_std::fs::Dir;
-use foldhash::HashMap;
 use kalfa_folder::{Folder, is_git};
-use kalfa_protocol::{Coverage, Direction, NoCopy, Uncovered};
-use rusqlite::{Connection, params};
-use serde::{Deserialize, Serialize};
+use kalfa_protocol::{Coverage, NoCopy};
 
-use crate::capture::{Candidate, copied};
-use crate::db::{self, encode};
-use crate::index::{Delta, Entry, Index, summary};
+use crate::capture::Occasion;
+use crate::guards::Guards;
+use crate::index::{Entry, Index};
+use crate::jobs::Jobs;
 use crate::key::Key;
-use crate::locks::{Heartbeat, Lock, folder_name};
-use crate::modes::{LIST, Modes};
-use crate::node::{BundleKind, Node, State, is_already};
-use crate::records::{self, Record};
+use crate::locks::{Heartbeat, Lock};
+use crate::modes::Modes;
+use crate::node::Node;
+use crate::recording::Call;
+use crate::records::{self, Author};
 use crate::scan::Scanner;
-use crate::stamp::{self, Time};
-use crate::{Observer, Result, Store};
+use crate::site::{self, Pending, Site};
+use crate::stamp::Time;
+use crate::{Observer, Result, Store, db, links};
 
-/// The folder and the store, as every part of a snapshot or restore needs them.
-pub(crate) struct Site {
-    pub store: Store,
-    pub db: Connection,
-    /// The folder's id in the database.
-    pub id: i64,
-    pub root: Dir,
-    pub modes: Modes,
-}
+/// Set aside before a call, so that its changes can be recorded even if the disk fills meanwhile. In bytes.
+const RESERVE: u64 = 2 << 20;
 
-pub struct Held {
+pub struct FolderLock {
     pub(crate) site: Site,
-    pub(crate) root_path: PathBuf,
-    /// The task whose jobs run in the folder, or did when it was last looked at.
-    pub(crate) jobs_task: Option<String>,
+    /// The jobs that run in the folder, or did when it was last looked at.
+    pub(crate) jobs: Option<Jobs>,
     /// Loaded when it is first needed.
     index: Option<Index>,
-    open_call: Option<(Pending, Heartbeat)>,
+    pub(crate) open_call: Option<(Pending, Heartbeat)>,
     lock: Lock,
-}
-
-/// What is under way. It is stored first, so that the next holder can finish it after a crash.
-#[derive(Serialize, Deserialize)]
-pub(crate) enum Pending {
-    /// The stored index is the state before it.
-    Anything {
-        task: String,
-    },
-    Paths {
-        task: String,
-        before: Vec<(Key, State)>,
-    },
-    Restore {
-        task: String,
-        direction: Direction,
-        records: Vec<i64>,
-    },
-}
-
-/// What a call must be kept from.
-#[derive(Default)]
-pub struct Guards {
-    uncovered: Vec<(Key, NoCopy)>,
-    /// Everything called `.git`, relative to the folder.
-    pub git: Vec<PathBuf>,
+    _path_locks: Vec<Lock>,
 }
 
 impl Store {
-    /// `None` while somebody else holds the folder. Whatever a crashed holder left is finished first.
-    pub fn hold(&self, folder: &Folder) -> Result<Option<Held>> {
-        let name = folder.root().to_string_lossy();
-        let Some(lock) = self.try_lock_folder(&name)? else { return Ok(None) };
+    /// `None` while somebody else works in the folder, in one inside it or in one around it. Whatever a crashed holder
+    /// left is finished first.
+    pub fn hold(&self, folder: &Folder) -> Result<Option<FolderLock>> {
+        let Some(_path_locks) = self.try_lock_path(folder.root())? else { return Ok(None) };
         let db = self.connect()?;
-        let sql = "INSERT INTO folders (root, used_at) VALUES (?1, ?2)
-                   ON CONFLICT (root) DO UPDATE SET used_at = ?2 RETURNING id, pending, jobs_task";
-        let (id, pending, jobs_task): (i64, Option<Vec<u8>>, _) = db::write(&db, |db| {
-            Ok(db.query_row(sql, params![name, db::millis()], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))?)
-        })?;
-        let modes = Modes::open(folder.handle().try_clone()?, self.lock_path(&format!("{}.modes", folder_name(&name))));
-        let site = Site { store: self.clone(), db, id, root: folder.handle().try_clone()?, modes };
-        let mut held =
-            Held { site, root_path: folder.root().to_owned(), jobs_task, index: None, open_call: None, lock };
-        if let Some(pending) = pending {
-            let abandoned_at = held.lock.abandoned_at()?;
-            held.finish_pending(postcard::from_bytes(&pending)?, Some(abandoned_at), Observer::NONE)?;
+        let (id, lock_name) = site::register(&db, folder)?;
+        let Some(lock) = self.try_lock_folder(&lock_name)? else { return Ok(None) };
+        self.clear_drafts()?;
+        let modes = Modes::open(folder.handle().try_clone()?, self.lock_path(&format!("{lock_name}.modes")));
+        let (root, root_path) = (folder.handle().try_clone()?, folder.root().to_owned());
+        let site = Site { store: self.clone(), db, id, root, root_path, lock_name, modes };
+        if site.has_jobs_nearby()? {
+            return Ok(None);
+        }
+        let mut held = FolderLock { jobs: site.jobs()?, site, index: None, open_call: None, lock, _path_locks };
+        if let Some(pending) = held.site.pending()? {
+            tracing::info!("finishing what a crash left in a folder");
+            held.finish_pending(&pending, Some(held.lock.abandoned_at()?), Observer::NONE)?;
         }
         held.catch_up(Observer::NONE)?;
         Ok(Some(held))
     }
 
-    /// Whether a call or a restore was begun in the folder and not finished, or a job's changes may be unrecorded.
-    pub fn has_pending(&self, root: &str) -> Result<bool> {
-        Ok(self
-            .connect()?
-            .prepare("SELECT 1 FROM folders WHERE root = ? AND coalesce(pending, jobs_task) IS NOT NULL")?
-            .exists([root])?)
+    fn reserve_path(&self) -> PathBuf {
+        self.path.join("reserve")
+    }
+
+    fn set_room_aside(&self) -> Result<()> {
+        let is_there = self.reserve_path().metadata().is_ok_and(|file| file.len() == RESERVE);
+        if !is_there && fs4::available_space(&self.path)? > 4 * RESERVE {
+            fs4::FileExt::allocate(&File::create(self.reserve_path())?, RESERVE)?;
+        }
+        Ok(())
     }
 }
 
-impl Held {
+impl FolderLock {
     /// Copies what is new since the last look.
     pub fn refresh(&mut self, observer: Observer<'_>) -> Result<Coverage> {
-        self.absorb(observer)?;
-        Ok(self.index()?.coverage())
+        self.absorb(Occasion::Look, observer)?;
+        Ok(self.site_and_index()?.1.coverage())
     }
 
     /// What `refresh` would come to, without copying anything.
@@ -112,37 +84,51 @@ impl Held {
         let mut index = self.take_index()?;
         let site = &self.site;
         let findings = Scanner::run(&site.root, &mut index, None, site.store.limits.most_files, observer)?;
-        let mut candidates = candidates(findings.unread, &index, false);
+        let mut candidates = index.candidates(findings.unread, false);
         let refusals = site.admit(&mut candidates, findings.unchanged_bytes)?;
         index.apply(findings.delta);
         for (candidate, refusal) in candidates.into_iter().zip(refusals) {
-            let refusal = refusal.or_else(|| site.reader().open(&candidate).err().map(|_| NoCopy::Unreadable));
-            let node = refusal.map_or_else(|| copied(&candidate, [0; 32], 0), |why| Node::bare(&candidate.stamp, why));
-            index.entries.insert(candidate.key, Entry::new(node, candidate.stamp, false));
+            let stamp = candidate.stamp;
+            let known = index.entries.get(&candidate.key).filter(|known| known.stamp == stamp);
+            let refusal = refusal
+                .or_else(|| known?.node.uncovered())
+                .or_else(|| site.reader().open(&candidate).err().map(|_| NoCopy::Unreadable));
+            let node = refusal.map_or_else(|| Node::file(&stamp, ([0; 32], 0), None), |why| Node::bare(&stamp, why));
+            index.entries.insert(candidate.key, Entry::new(node, stamp, None));
         }
         Ok(index.coverage())
     }
 
-    /// Saves the state before a call that can change anything.
+    /// Saves the state before a call that can change anything but the repositories that are there.
     pub fn begin(&mut self, task: &str, observer: Observer<'_>) -> Result<Guards> {
-        let git = self.absorb(observer)?.iter().map(|key| key.path().to_owned()).collect();
-        self.open(Pending::Anything { task: task.to_owned() }, task)?;
-        Ok(Guards { uncovered: self.index()?.uncovered(), git })
+        self.begin_anything(task, false, observer)
+    }
+
+    /// As `begin`, for a call that no sandbox keeps from git's data.
+    pub fn begin_unprotected(&mut self, task: &str, observer: Observer<'_>) -> Result<Guards> {
+        self.begin_anything(task, true, observer)
     }
 
     /// Saves the state before a call that changes one file, and creates the folders above it.
     pub fn begin_file(&mut self, task: &str, file: &Path) -> Result<Guards> {
+        self.begin_files(task, &[file.to_owned()])
+    }
+
+    /// As `begin_file`. A file's hard links in the folder must be among them.
+    pub fn begin_files(&mut self, task: &str, files: &[PathBuf]) -> Result<Guards> {
         if self.has_jobs() {
             return self.begin(task, Observer::NONE);
         }
-        let key = Key::of(file);
-        let missing = key.ancestors().take_while(|above| self.site.root.symlink_metadata(above.path()).is_err());
-        let targets: Vec<_> = missing.chain([key.clone()]).map(|key| (key, None)).collect();
-        let saved = self.site.save(&targets, false);
+        let is_missing = |above: &Key| self.site.root.symlink_metadata(above.path()).is_err();
+        let with_folders = |key: Key| key.ancestors().take_while(is_missing).chain([key]);
+        let keys: std::collections::BTreeSet<Key> =
+            files.iter().map(|file| Key::of(file)).flat_map(with_folders).collect();
+        let saved = self.site.save(keys, false, Occasion::BeforeChange);
         self.site.modes.settle();
-        let (before, _adding) = saved?;
+        let (mut before, _adding) = saved?;
+        links::name_twins(&mut before);
         let uncovered = before.iter().filter_map(|(key, state)| Some((key.clone(), state.as_ref()?.uncovered()?)));
-        let guards = Guards { uncovered: uncovered.collect(), git: Vec::new() };
+        let guards = Guards::new(uncovered.chain(self.site.linked_outside(&before)), Vec::new());
         self.open(Pending::Paths { task: task.to_owned(), before }, task)?;
         Ok(guards)
     }
@@ -151,7 +137,7 @@ impl Held {
     pub fn finish(&mut self, observer: Observer<'_>) -> Result<()> {
         let Some((pending, heartbeat)) = self.open_call.take() else { return Ok(()) };
         drop(heartbeat);
-        self.finish_pending(pending, None, observer)
+        self.finish_pending(&pending, None, observer)
     }
 
     /// For a call that was begun and didn't run.
@@ -160,7 +146,14 @@ impl Held {
         self.site.set_pending(None)
     }
 
+    fn begin_anything(&mut self, task: &str, writes_git: bool, observer: Observer<'_>) -> Result<Guards> {
+        let git = self.absorb(Occasion::BeforeChange, observer)?.iter().map(|key| key.path().to_owned()).collect();
+        self.open(Pending::Anything { task: task.to_owned(), writes_git }, task)?;
+        Ok(Guards::new(self.site_and_index()?.1.uncovered(), git))
+    }
+
     fn open(&mut self, pending: Pending, task: &str) -> Result<()> {
+        self.site.store.set_room_aside()?;
         let heartbeat = self.lock.start_heartbeat()?;
         db::write_durably(&self.site.db, |db| {
             records::touch(db, task, self.site.id)?;
@@ -170,166 +163,61 @@ impl Held {
         Ok(())
     }
 
-    fn finish_pending(&mut self, pending: Pending, abandoned_at: Option<Time>, observer: Observer<'_>) -> Result<()> {
+    fn finish_pending(&mut self, pending: &Pending, ended_at: Option<Time>, observer: Observer<'_>) -> Result<()> {
+        match self.record_pending(pending, ended_at, observer) {
+            Err(error) if error.is_disk_full() && fs::remove_file(self.site.store.reserve_path()).is_ok() => {
+                // The reserve is for the records. Copies must not use it up.
+                let limits = &mut self.site.store.limits;
+                limits.keep_free = limits.keep_free.max(2 * RESERVE);
+                self.record_pending(pending, ended_at, observer)
+            }
+            other => other,
+        }
+    }
+
+    fn record_pending(&mut self, pending: &Pending, ended_at: Option<Time>, observer: Observer<'_>) -> Result<()> {
         let finished = match pending {
-            Pending::Anything { task } => self.record_anything(&task, abandoned_at, observer),
-            Pending::Paths { task, before } => self.record_paths(&task, before, abandoned_at),
-            Pending::Restore { task, direction, records } => self.site.resume_restore(&task, direction, &records),
+            Pending::Anything { task, writes_git } => {
+                self.record_anything(&Call { task, author: Author::Task, writes_git: *writes_git, ended_at }, observer)
+            }
+            Pending::Paths { task, before } => self.site.record_paths(task, before, ended_at),
+            Pending::Restore { task, direction, records } => self.site.resume_restore(task, *direction, records),
         };
         self.site.modes.settle();
         finished
     }
 
-    pub(crate) fn record_anything(
-        &mut self,
-        task: &str,
-        abandoned_at: Option<Time>,
-        observer: Observer<'_>,
-    ) -> Result<()> {
-        // A task may never lock the person out of the folder itself, which would lock out its undo too.
-        let mode = self.site.root.dir_metadata().map_or(LIST, |found| stamp::Stamp::of(&found).mode);
-        if mode & LIST != LIST {
-            crate::system::set_mode_by_path(self.root_path.as_ref(), mode | LIST)?;
-        }
+    pub(crate) fn record_anything(&mut self, call: &Call<'_>, observer: Observer<'_>) -> Result<()> {
         let mut index = self.take_index()?;
-        let (delta, _, _adding) = self.site.compare(&mut index, true, observer)?;
-        db::write(&self.site.db, |db| {
-            for (key, entry) in &delta {
-                let (before, after) = (index.node(key).cloned(), entry.as_ref().map(|entry| entry.node.clone()));
-                let is_late = entry.as_ref().zip(abandoned_at).is_some_and(|(entry, end)| entry.stamp.changed > end);
-                if !is_already(&after, &before) && !is_same_repository(&before, &after) {
-                    let is_doubtful = is_late && !crate::node::is_folder(&after);
-                    Record::new(key.clone(), before, after, is_doubtful).add(db, task)?;
-                }
-            }
-            Index::save(db, self.site.id, &delta)?;
-            self.site.set_pending(None)
-        })?;
-        index.apply(delta);
+        self.site.record_anything(&mut index, call, observer)?;
         self.index = Some(index);
         Ok(())
     }
 
-    fn record_paths(&self, task: &str, before: Vec<(Key, State)>, abandoned_at: Option<Time>) -> Result<()> {
-        let targets: Vec<_> = before.iter().map(|(key, _)| (key.clone(), None)).collect();
-        let (after, _adding) = self.site.save(&targets, false)?;
-        let mut before: HashMap<_, _> = before.into_iter().collect();
-        db::write(&self.site.db, |db| {
-            for (key, after) in after {
-                let before = before.remove(&key).flatten();
-                let modified = after.as_ref().and_then(Node::size_and_time).map(|(_, modified)| modified);
-                if !is_already(&after, &before) {
-                    let is_doubtful = abandoned_at.is_some() && modified > abandoned_at;
-                    Record::new(key, before, after, is_doubtful).add(db, task)?;
-                }
-            }
-            self.site.set_pending(None)
-        })
-    }
-
     /// Takes in what the person did since the last look. Gives everything called `.git`.
-    fn absorb(&mut self, observer: Observer<'_>) -> Result<Vec<Key>> {
+    fn absorb(&mut self, occasion: Occasion, observer: Observer<'_>) -> Result<Vec<Key>> {
+        let mut index = self.take_index()?;
+        index.distrust_lost_chunks(&self.site)?;
+        self.index = Some(index);
         self.catch_up(observer)?;
         let mut index = self.take_index()?;
-        if self.has_jobs() {
+        let git = if self.has_jobs() {
             // A second scan would take what a job changed since the first for the person's.
-            let git = index.entries.keys().filter(|key| is_git(key.name())).cloned().collect();
-            self.index = Some(index);
-            return Ok(git);
-        }
-        let (delta, git, _adding) = self.site.compare(&mut index, false, observer)?;
-        if !delta.is_empty() {
-            db::write(&self.site.db, |db| Index::save(db, self.site.id, &delta))?;
-        }
-        index.apply(delta);
+            index.entries.keys().filter(|key| is_git(key.name())).cloned().collect()
+        } else {
+            self.site.absorb(&mut index, occasion, observer)?
+        };
         self.index = Some(index);
         Ok(git)
     }
 
     /// After an error it isn't put back, so the stored one counts again.
     fn take_index(&mut self) -> Result<Index> {
-        self.index.take().map_or_else(|| Index::load(&self.site.db, self.site.id), Ok)
+        self.index.take().map_or_else(|| Index::load_checked(&self.site), Ok)
     }
 
-    fn index(&mut self) -> Result<&Index> {
+    pub(crate) fn site_and_index(&mut self) -> Result<(&Site, &Index)> {
         let index = self.take_index()?;
-        Ok(self.index.insert(index))
-    }
-}
-
-impl Site {
-    pub fn set_pending(&self, pending: Option<&Pending>) -> Result<()> {
-        let mut update = self.db.prepare_cached("UPDATE folders SET pending = ? WHERE id = ?")?;
-        update.execute(params![pending.map(encode).transpose()?, self.id])?;
-        Ok(())
-    }
-
-    /// How the folder differs from the index, with the new contents in the store.
-    fn compare(&self, index: &mut Index, after_call: bool, observer: Observer<'_>) -> Result<(Delta, Vec<Key>, Lock)> {
-        let started = stamp::now();
-        let findings = if after_call {
-            Scanner::run(&self.root, index, Some(&self.modes), u64::MAX, Observer::NONE)?
-        } else {
-            Scanner::run(&self.root, index, None, self.store.limits.most_files, observer)?
-        };
-        let (mut delta, mut candidates) = (findings.delta, candidates(findings.unread, index, after_call));
-        let (states, adding) = self.capture(&mut candidates, findings.unchanged_bytes, after_call, observer)?;
-        for (Candidate { key, stamp, .. }, state) in candidates.into_iter().zip(states) {
-            // A file without a copy is never settled, so that it is tried again.
-            let entry = state.map(|node| (node.has_copy() && stamp.is_settled(started), node));
-            let entry = entry.map(|(is_settled, node)| Entry::new(node, stamp, is_settled));
-            let facts = |entry: &Entry| (entry.node.clone(), entry.stamp, entry.is_settled);
-            if index.entries.get(&key).map(facts) != entry.as_ref().map(facts) {
-                delta.push((key, entry));
-            }
-        }
-        delta.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        Ok((delta, findings.git, adding))
-    }
-}
-
-fn candidates(unread: Vec<(Key, stamp::Stamp)>, index: &Index, after_call: bool) -> Vec<Candidate> {
-    let bare = index.entries.values().filter(|entry| !unread.is_empty() && entry.node.uncovered().is_some());
-    let bare: foldhash::HashSet<_> = bare.map(|entry| entry.stamp.identity).collect();
-    let candidate = |(key, stamp): (Key, stamp::Stamp)| {
-        let is_calls = after_call && !bare.contains(&stamp.identity);
-        let had_copy = index.node(&key).is_some_and(Node::has_copy);
-        Candidate { key, stamp, is_urgent: is_calls || had_copy, may_loosen: is_calls }
-    };
-    unread.into_iter().map(candidate).collect()
-}
-
-/// Calls can't write there, so what changed in it is the work of the person's own git.
-fn is_same_repository(before: &State, after: &State) -> bool {
-    let repository =
-        |state: &State| state.as_ref().filter(|node| node.bundle() == Some(BundleKind::Repository))?.likeness();
-    repository(before).is_some() && repository(before) == repository(after)
-}
-
-impl Guards {
-    /// The files without a copy at or below `path`.
-    pub fn uncovered(&self, path: &Path) -> Uncovered {
-        let top = Key::of(path);
-        summary(&self.uncovered.iter().filter(|(key, _)| key.is_within(&top)).cloned().collect::<Vec<_>>())
-    }
-
-    /// For when the person has allowed changes there.
-    pub fn release(&mut self, path: &Path) {
-        let top = Key::of(path);
-        self.uncovered.retain(|(key, _)| !key.is_within(&top));
-    }
-
-    /// At most `most` paths that hold all files without a copy. Where there are more, the deepest give way to their folders.
-    pub fn protected(&self, most: usize) -> Vec<PathBuf> {
-        let mut paths: Vec<PathBuf> = self.uncovered.iter().map(|(key, _)| key.path().to_owned()).collect();
-        paths.sort_unstable();
-        while paths.len() > most {
-            let deepest = paths.iter().map(|path| path.iter().count()).max().unwrap_or(0);
-            for path in paths.iter_mut().filter(|path| path.iter().count() == deepest) {
-                path.pop();
-            }
-            paths.dedup();
-        }
-        paths
+        Ok((&self.site, self.index.insert(index)))
     }
 }

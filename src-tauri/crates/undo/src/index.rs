@@ -1,24 +1,28 @@
 //! The folder as it was last seen. It is stored, so that an unchanged file is never read twice.
 
+use std::path::Path;
 use std::sync::atomic::AtomicU32;
 
-use foldhash::HashMap;
-use kalfa_protocol::{Coverage, NoCopy, Uncovered, UncoveredFile};
+use foldhash::{HashMap, HashSet};
+use kalfa_protocol::{Coverage, NoCopy};
 use rusqlite::{Connection, params};
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
+use crate::blobs::{self, LARGEST_SMALL};
+use crate::capture::Candidate;
 use crate::db::encode;
+use crate::guards::Guards;
 use crate::key::Key;
-use crate::node::{BundleKind, Content, Node};
-use crate::stamp::Stamp;
-
-const MOST_NAMED: usize = 20;
+use crate::node::{Content, Group, Node};
+use crate::site::Site;
+use crate::stamp::{Stamp, Time};
+use crate::{Result, links};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Entry {
     pub node: Node,
     pub stamp: Stamp,
+    pub group: Option<Group>,
     /// The same stamp means the same content.
     pub is_settled: bool,
     /// The last scan that came by.
@@ -27,8 +31,8 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    pub fn new(node: Node, stamp: Stamp, is_settled: bool) -> Self {
-        Self { node, stamp, is_settled, seen_in: AtomicU32::new(0) }
+    pub fn new(node: Node, stamp: Stamp, group: Option<Group>) -> Self {
+        Self { node, stamp, group, is_settled: false, seen_in: AtomicU32::new(0) }
     }
 }
 
@@ -39,19 +43,46 @@ pub(crate) type Delta = Vec<(Key, Option<Entry>)>;
 pub(crate) struct Index {
     pub entries: HashMap<Key, Entry>,
     pub scans: u32,
+    /// When the scan began that it is from.
+    pub looked_at: Time,
 }
 
 impl Index {
+    /// An entry that is damaged is left out, so its file is read again.
     pub fn load(db: &Connection, folder: i64) -> Result<Self> {
+        let looked_at: i64 = db.query_row("SELECT looked_at FROM folders WHERE id = ?", [folder], |row| row.get(0))?;
         let mut select = db.prepare("SELECT path, entry FROM files WHERE folder = ?")?;
-        let entries = select.query_and_then([folder], |row| {
-            let entry: Vec<u8> = row.get(1)?;
-            Ok((Key(row.get(0)?), postcard::from_bytes(&entry)?))
+        let entries = select.query_map([folder], |row| {
+            let (key, entry) = (Key(row.get(0)?), postcard::from_bytes(row.get_ref(1)?.as_blob()?).ok());
+            Ok(entry.map(|entry| (key, entry)))
         })?;
-        Ok(Self { entries: entries.collect::<Result<_>>()?, scans: 0 })
+        let entries = entries.filter_map(rusqlite::Result::transpose).collect::<rusqlite::Result<_>>()?;
+        Ok(Self { entries, scans: 0, looked_at: looked_at.into() })
     }
 
-    pub fn save(db: &Connection, folder: i64, delta: &Delta) -> Result<()> {
+    /// Has the next scan read again what has no copy, or has lost its row.
+    pub fn load_checked(site: &Site) -> Result<Self> {
+        let (mut index, small) = (Self::load(&site.db, site.id)?, blobs::all_small(&site.db)?);
+        for entry in index.entries.values_mut() {
+            entry.is_settled &= match entry.node.content {
+                Content::File { hash, size, .. } => size > LARGEST_SMALL || small.contains(&hash),
+                _ => false,
+            };
+        }
+        Ok(index)
+    }
+
+    /// Has the next scan read again the large files whose copies are no longer whole.
+    pub fn distrust_lost_chunks(&mut self, site: &Site) -> Result<()> {
+        for entry in self.entries.values_mut().filter(|entry| entry.is_settled && entry.stamp.size > LARGEST_SMALL) {
+            if let Some(hash) = entry.node.hash() {
+                entry.is_settled = site.store.has_content(&site.db, &hash)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn save(db: &Connection, folder: i64, delta: &Delta, looked_at: Time) -> Result<()> {
         let mut put = db.prepare_cached("INSERT OR REPLACE INTO files (folder, path, entry) VALUES (?, ?, ?)")?;
         let mut remove = db.prepare_cached("DELETE FROM files WHERE folder = ? AND path = ?")?;
         for (key, entry) in delta {
@@ -60,6 +91,12 @@ impl Index {
                 None => remove.execute(params![folder, key.0])?,
             };
         }
+        db.prepare_cached("UPDATE folders SET looked_at = ? WHERE id = ?")?.execute([looked_at as i64, folder])?;
+        Ok(())
+    }
+
+    pub fn clear(db: &Connection, folder: i64) -> Result<()> {
+        db.execute("DELETE FROM files WHERE folder = ?", [folder])?;
         Ok(())
     }
 
@@ -76,25 +113,27 @@ impl Index {
         self.entries.get(key).map(|entry| &entry.node)
     }
 
-    /// Sorted by path.
+    /// Says of each file that is to be read how much its copy matters.
+    pub fn candidates(&self, unread: Vec<(Key, Stamp, Option<Group>)>, is_after_call: bool) -> Vec<Candidate> {
+        let bare = self.entries.values().filter(|entry| !unread.is_empty() && entry.node.uncovered().is_some());
+        let bare: HashSet<_> = bare.map(|entry| entry.stamp.identity).collect();
+        let candidate = |(key, stamp, group): (Key, Stamp, _)| {
+            let is_calls = is_after_call && !bare.contains(&stamp.identity);
+            let had_copy = self.node(&key).is_some_and(Node::has_copy);
+            Candidate { key, stamp, group, is_urgent: is_calls || had_copy, may_loosen: is_calls }
+        };
+        unread.into_iter().map(candidate).collect()
+    }
+
     pub fn uncovered(&self) -> Vec<(Key, NoCopy)> {
-        let found = self.entries.iter().filter_map(|(key, entry)| entry.node.uncovered().map(|why| (key.clone(), why)));
-        let mut found: Vec<_> = found.collect();
-        found.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        found
+        let bare = self.entries.iter().filter_map(|(key, entry)| entry.node.uncovered().map(|why| (key.clone(), why)));
+        bare.chain(links::linked_outside(self.entries.iter().map(|(key, entry)| (key, entry.stamp)))).collect()
     }
 
     pub fn coverage(&self) -> Coverage {
-        let files = self.entries.values().filter(|entry| matches!(entry.node.content, Content::File { .. })).count();
-        let rebuildable = self.entries.iter().filter(|(_, entry)| entry.node.bundle() == Some(BundleKind::Rebuildable));
-        let mut rebuildable: Vec<_> = rebuildable.map(|(key, _)| key.to_string()).collect();
-        rebuildable.sort_unstable();
-        rebuildable.truncate(MOST_NAMED);
-        Coverage { files: files as u64, uncovered: summary(&self.uncovered()), rebuildable }
+        let uncovered = self.uncovered();
+        let linked = uncovered.iter().filter(|(key, _)| self.node(key).is_some_and(Node::has_copy)).count();
+        let files = self.entries.values().filter(|entry| entry.node.hash().is_some()).count() - linked;
+        Coverage { files: files as u64, uncovered: Guards::new(uncovered, Vec::new()).uncovered(Path::new("")) }
     }
-}
-
-pub(crate) fn summary(uncovered: &[(Key, NoCopy)]) -> Uncovered {
-    let first = uncovered.iter().take(MOST_NAMED).map(|(key, why)| UncoveredFile { path: key.to_string(), why: *why });
-    Uncovered { count: uncovered.len() as u64, first: first.collect() }
 }

@@ -42,6 +42,10 @@ impl Key {
         std::iter::successors(self.parent(), Self::parent)
     }
 
+    pub fn depth(&self) -> usize {
+        self.path().iter().count()
+    }
+
     pub fn is_within(&self, other: &Self) -> bool {
         other.is_root() || self.0.strip_prefix(&*other.0).is_some_and(|rest| matches!(rest, [] | [b'/', ..]))
     }

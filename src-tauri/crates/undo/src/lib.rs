@@ -2,24 +2,35 @@
 //!
 //! The disk is looked at before and after each call, so it doesn't matter what made a change. Contents go to a
 //! compressed store, named by their hash. Nothing is written into the folder, except by a restore.
+//!
+//! One rule holds throughout: a content leaves the disk only once the store has it, and leaves the store only if the
+//! disk has it, its task is old, or the person says so.
 
+mod authors;
 mod blobs;
 mod capture;
+mod chunks;
 mod collect;
 mod compare;
 mod db;
-mod held;
+mod folder_lock;
+mod format_1;
+mod guards;
 mod index;
 mod jobs;
 mod key;
+mod links;
 mod listing;
 mod locks;
 mod modes;
+mod moves;
 mod node;
 mod probe;
+mod recording;
 mod records;
 mod restore;
 mod scan;
+mod site;
 mod stamp;
 #[cfg_attr(unix, path = "system/unix.rs")]
 #[cfg_attr(windows, path = "system/windows.rs")]
@@ -30,10 +41,14 @@ use std::path::PathBuf;
 
 pub use collect::Keep;
 pub use compare::compare_lines;
-pub use held::{Guards, Held};
+pub use folder_lock::FolderLock;
+pub use guards::Guards;
 pub use jobs::JobWatch;
 use kalfa_folder::Stop;
-pub use restore::Selection;
+pub use restore::{Selection, UnloggedRestore};
+
+/// The name that [`FolderLock`] was released under.
+pub type Held = FolderLock;
 
 /// In bytes, but for `most_files`.
 #[derive(Clone, Copy, Debug)]
@@ -83,6 +98,10 @@ pub enum Error {
     TooManyFiles,
     #[error("the task's copies were dropped")]
     Expired,
+    #[error("its copy is missing or damaged")]
+    CopyLost,
+    #[error("no copy of it could be made")]
+    NoCopy,
     #[error("a job is running in the folder")]
     JobsRunning,
     #[error("the store was written by a newer Kalfa")]
@@ -98,9 +117,12 @@ pub enum Error {
 impl Error {
     /// The store's own records are broken.
     pub fn is_damage(&self) -> bool {
-        use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
+        use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase, Unknown};
         match self {
-            Self::Database(error) => matches!(error.sqlite_error_code(), Some(DatabaseCorrupt | NotADatabase)),
+            // Without a code, a row didn't hold what was written. `Unknown` is what a missing table gives.
+            Self::Database(error) => {
+                matches!(error.sqlite_error_code(), None | Some(DatabaseCorrupt | NotADatabase | Unknown))
+            }
             other => matches!(other, Self::Record(_)),
         }
     }

@@ -1,15 +1,20 @@
 //! Turns a task's records into the changes that a person would name.
 
+use std::collections::BTreeMap;
+
 use foldhash::{HashMap, HashSet};
-use kalfa_protocol::{Change, ChangeKind, Changes};
+use kalfa_protocol::{Change, ChangeKind, Changes, Direction, Subject};
+use rusqlite::Connection;
 
 use crate::key::Key;
-use crate::node::{Likeness, Node, State, alike, is_folder};
+use crate::node::{Node, State, alike, both, is_folder};
 use crate::records::{self, Record};
-use crate::{Result, Store};
+use crate::{Result, Store, moves};
 
 /// Counting lines reads both copies, so it is done only for as many as a receipt shows.
 const MOST_COUNTED: usize = 8;
+/// So many changes in a folder such as `node_modules` are still listed one by one. They may be the person's files.
+const MOST_UNFOLDED: usize = 20;
 
 /// What a task did to a path in all, or to the two paths of a move.
 pub(crate) struct Net<'a> {
@@ -18,111 +23,191 @@ pub(crate) struct Net<'a> {
     pub from: Option<&'a Record>,
 }
 
+/// A line of a receipt. It is undone whole or not at all.
+pub(crate) struct Line<'a> {
+    /// Never empty.
+    pub parts: Vec<Net<'a>>,
+    /// The folder that stands for its parts.
+    pub whole: Option<Whole>,
+}
+
+pub(crate) struct Whole {
+    pub top: Key,
+    pub from: Option<Key>,
+    pub kind: ChangeKind,
+    subject: Subject,
+}
+
 /// Leaves out what says nothing: a new time alone, and folders that came or went with their files.
 pub(crate) fn net(records: &[Record]) -> Vec<Net<'_>> {
+    let is_same = |one: &State, other: &State| alike(one, other) && both(one, other, Node::has_attributes_of);
     let paths = records.chunk_by(|a, b| a.key == b.key).filter_map(|all| {
-        let (first, last) = (all.first()?, all.last()?);
+        let (first, last) = (all.iter().find(|record| record.is_change())?, all.last()?);
         // If the person took the first change back themselves, the later one still happened.
-        let before = if alike(&first.before, &last.after) { &last.before } else { &first.before };
+        let before = if is_same(&first.before, &last.after) { &last.before } else { &first.before };
         Some(Net { last, before, from: None })
     });
-    let mut paths: Vec<_> = paths.filter(|net| !alike(net.before, &net.last.after)).collect();
+    let mut paths: Vec<_> = paths.filter(|net| !is_same(net.before, &net.last.after)).collect();
     let parents: HashSet<Key> = paths.iter().filter_map(|net| net.last.key.parent()).collect();
     paths.retain(|net| match (net.before, &net.last.after) {
         (None, only) | (only, None) if is_folder(only) => !parents.contains(&net.last.key),
         _ => true,
     });
 
-    let mut gone = Sources::default();
-    for net in paths.iter().filter(|net| net.last.after.is_none()) {
-        gone.add(&net.last.key, net.before, net.last);
-    }
-    for by_name in [true, false] {
-        for net in paths.iter_mut().filter(|net| net.before.is_none() && net.from.is_none()) {
-            net.from = gone.take(&net.last.key, &net.last.after, by_name);
+    let (mut gone, mut come) = (Vec::new(), Vec::new());
+    for (at, &Net { last, before, .. }) in paths.iter().enumerate() {
+        match (before, &last.after) {
+            (Some(node), None) => gone.push((at, &last.key, node)),
+            (None, Some(node)) => come.push((at, &last.key, node)),
+            _ => {}
         }
+    }
+    for (from, to) in moves::pair(gone, come) {
+        paths[to].from = Some(paths[from].last);
     }
     let moved: HashSet<i64> = paths.iter().filter_map(|net| Some(net.from?.id)).collect();
     paths.retain(|net| !moved.contains(&net.last.id));
     paths
 }
 
-/// Things that left their place, to be matched with what turned up elsewhere.
-pub(crate) struct Sources<T>(HashMap<Likeness, HashMap<std::ffi::OsString, Vec<(T, Node)>>>);
+/// Sorted by path.
+pub(crate) fn lines(records: &[Record]) -> Vec<Line<'_>> {
+    let top = |record: &Record| record.group.map(|group| group.top(&record.key));
+    let kind_of = |top: &Key| {
+        let own = records[records.partition_point(|record| record.key < *top)..].iter();
+        let own: Vec<_> = own.take_while(|record| record.key == *top).filter(|record| record.is_change()).collect();
+        match own.first().zip(own.last()).map(|(first, last)| (&first.before, &last.after)) {
+            Some((None, Some(_))) => ChangeKind::Created,
+            Some((Some(_), None)) => ChangeKind::Deleted,
+            _ => ChangeKind::Modified,
+        }
+    };
+    let nets = net(records);
+    let moves: BTreeMap<Key, Key> = nets.iter().filter_map(|net| top(net.from?).zip(top(net.last))).collect();
+    let is_whole_move =
+        |(from, to): &(Key, Key)| (kind_of(from), kind_of(to)) == (ChangeKind::Deleted, ChangeKind::Created);
+    let moved_to: HashMap<Key, Key> = moves.into_iter().filter(is_whole_move).collect();
+    let moved_from: HashMap<&Key, &Key> = moved_to.iter().map(|(from, to)| (to, from)).collect();
+    let place = |record: &Record| top(record).map(|top| moved_to.get(&top).cloned().unwrap_or(top));
 
-impl<T> Default for Sources<T> {
-    fn default() -> Self {
-        Self(HashMap::default())
+    let (mut lines, mut groups) = (Vec::new(), BTreeMap::<Key, Vec<Net<'_>>>::new());
+    for net in nets {
+        // A file that was moved in from elsewhere keeps its own line.
+        match place(net.last).filter(|top| net.from.is_none_or(|from| place(from).as_ref() == Some(top))) {
+            Some(top) => groups.entry(top).or_default().push(net),
+            None => lines.push(Line { parts: vec![net], whole: None }),
+        }
     }
+    for (top, parts) in groups {
+        let is_repository = parts[0].last.group.is_some_and(|group| group.is_repository);
+        let from = moved_from.get(&top).map(|from| (*from).clone());
+        let kind = if from.is_some() { ChangeKind::Moved } else { kind_of(&top) };
+        if is_repository || kind != ChangeKind::Modified || parts.len() > MOST_UNFOLDED {
+            let subject = if is_repository { Subject::Repository } else { Subject::Rebuildable };
+            lines.push(Line { parts, whole: Some(Whole { top, from, kind, subject }) });
+        } else {
+            lines.extend(parts.into_iter().map(|net| Line { parts: vec![net], whole: None }));
+        }
+    }
+    lines.sort_by(|a, b| a.key().cmp(b.key()));
+    lines
 }
 
-impl<T> Sources<T> {
-    pub fn add(&mut self, key: &Key, state: &State, source: T) {
-        if let Some((node, likeness)) = state.as_ref().and_then(|node| Some((node, node.likeness()?))) {
-            self.0.entry(likeness).or_default().entry(key.name().to_owned()).or_default().push((source, node.clone()));
+impl<'a> Line<'a> {
+    pub fn id(&self) -> i64 {
+        self.parts[0].last.id
+    }
+
+    fn key(&self) -> &Key {
+        self.whole.as_ref().map_or(&self.parts[0].last.key, |whole| &whole.top)
+    }
+
+    /// The path by which one of its records is reported after a restore.
+    pub fn path_for(&self, record: &Record, direction: Direction) -> Key {
+        match &self.whole {
+            Some(Whole { from: Some(from), .. }) if direction == Direction::Undo => from.clone(),
+            Some(whole) => whole.top.clone(),
+            None => record.key.clone(),
         }
     }
 
-    /// Among equal contents, `by_name` takes only one of the same name.
-    pub fn take(&mut self, key: &Key, state: &State, by_name: bool) -> Option<T> {
-        let node = state.as_ref()?;
-        let names = self.0.get_mut(&node.likeness()?)?;
-        let name = if by_name { key.name().to_owned() } else { names.keys().next()?.clone() };
-        let sources = names.get_mut(&name)?;
-        // All empty files are equal, so only one that kept its time has moved.
-        let is_match =
-            |(_, source): &(T, Node)| node.size() != Some(0) || source.size_and_time() == node.size_and_time();
-        let (source, _) = sources.swap_remove(sources.iter().rposition(is_match)?);
-        if sources.is_empty() {
-            names.remove(&name);
-        }
-        Some(source)
+    /// The last one of each of its paths.
+    pub fn records(&self) -> impl Iterator<Item = &'a Record> {
+        self.parts.iter().flat_map(|net| net.from.into_iter().chain([net.last]))
     }
-}
 
-impl Net<'_> {
     fn change(&self) -> Option<Change> {
-        let Record { id, key, after, is_undone, .. } = self.last;
+        let Net { last: Record { after, .. }, before, from } = self.parts[0];
         // Where a file and a folder swapped places, the file is what the person knows.
-        let [before, after] = [(self.before, after), (after, self.before)].map(|(own, other)| {
+        let [before, after] = [(before, after), (after, before)].map(|(own, other)| {
             own.as_ref().filter(|node| !node.is_folder() || other.as_ref().is_none_or(Node::is_folder))
         });
-        let kind = match (before, after) {
-            _ if self.from.is_some() => ChangeKind::Moved,
-            (None, _) => ChangeKind::Created,
-            (_, None) => ChangeKind::Deleted,
-            _ => ChangeKind::Modified,
-        };
         let node = after.or(before)?;
+        let (kind, from, subject, size) = match (&self.whole, from, before, after) {
+            (Some(whole), ..) => (whole.kind, whole.from.as_ref(), whole.subject, None),
+            (_, Some(from), ..) => (ChangeKind::Moved, Some(&from.key), node.subject(), node.size()),
+            (_, _, None, _) => (ChangeKind::Created, None, node.subject(), node.size()),
+            (_, _, _, None) => (ChangeKind::Deleted, None, node.subject(), node.size()),
+            _ => (ChangeKind::Modified, None, node.subject(), node.size()),
+        };
         Some(Change {
-            id: *id,
-            path: key.to_string(),
+            id: self.id(),
+            path: self.key().to_string(),
             kind,
-            from: self.from.map(|from| from.key.to_string()),
-            subject: node.subject(),
-            size: node.size(),
-            restorable: before.is_none_or(Node::has_copy),
-            undone: *is_undone && self.from.is_none_or(|from| from.is_undone),
+            from: from.map(Key::to_string),
+            subject,
+            size,
+            restorable: self.parts.iter().all(|net| net.before.as_ref().is_none_or(Node::has_copy)),
+            undone: self.records().all(|record| record.is_undone),
             lines: None,
         })
     }
 }
 
 impl Store {
+    /// Whether the task ever began a change, and its records are still there.
+    pub fn knows(&self, task: &str) -> Result<bool> {
+        Ok(self.exists() && records::is_expired(&self.connect()?, task)?.is_some())
+    }
+
+    /// How many changes the task has made. `None` if there are no records of it, or a call of its may be unrecorded.
+    pub fn count(&self, task: &str) -> Result<Option<u64>> {
+        let sql = "SELECT 1 FROM tasks JOIN folders ON folders.id = folder WHERE tasks.id = ? AND pending IS NULL";
+        let is_recorded = self.exists() && self.connect()?.prepare(sql)?.exists([task])?;
+        is_recorded.then(|| Ok(self.changes(task, 0)?.total)).transpose()
+    }
+
     /// Lists at most `most` of them.
     pub fn changes(&self, task: &str, most: usize) -> Result<Changes> {
         let db = self.connect()?;
-        let (records, expired) = (records::load(&db, task)?, records::is_expired(&db, task)?);
-        let mut changes = Changes { expired, ..Changes::default() };
-        for (net, mut change) in net(&records).iter().filter_map(|net| Some((net, net.change()?))) {
+        let (records, expired) = (records::load(&db, task)?, records::is_expired(&db, task)? == Some(true));
+        let has_earlier = |of_path: &&[Record]| {
+            let shown = usize::from(of_path.last().is_some_and(Record::is_change));
+            of_path[..of_path.len() - shown].iter().any(|record| !record.is_undone)
+        };
+        let earlier = records.chunk_by(|a, b| a.key == b.key).filter(has_earlier).count() as u64;
+        let mut changes = Changes { expired, earlier, ..Changes::default() };
+        for (line, mut change) in lines(&records).iter().filter_map(|line| Some((line, line.change()?))) {
+            change.restorable &= expired || self.has_copies_for(&db, line)?;
             changes.total += 1;
             changes.undone += u64::from(change.undone && change.restorable);
             changes.unrestorable += u64::from(!change.restorable);
-            if changes.list.len() < most.min(MOST_COUNTED) && change.kind == ChangeKind::Modified && !expired {
-                change.lines = self.count_lines(&db, net.before, &net.last.after);
+            let is_counted = changes.list.len() < most.min(MOST_COUNTED) && line.whole.is_none() && !expired;
+            if is_counted && change.kind == ChangeKind::Modified {
+                change.lines = self.count_lines(&db, line.parts[0].before, &line.parts[0].last.after);
             }
             changes.list.extend((changes.list.len() < most).then_some(change));
         }
         Ok(changes)
+    }
+
+    fn has_copies_for(&self, db: &Connection, line: &Line<'_>) -> Result<bool> {
+        let standing = line.parts.iter().filter(|net| !net.last.is_undone);
+        for hash in standing.filter_map(|net| net.last.ends(Direction::Undo).1.as_ref()?.hash()) {
+            if !self.has_content(db, &hash)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 }

@@ -1,7 +1,7 @@
 //! Locks between threads and processes. The system takes one back when its holder dies.
 
 use std::fs::{self, File, TryLockError};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, SystemTime};
@@ -45,22 +45,30 @@ impl Store {
         Ok(Lock(file))
     }
 
-    pub(crate) fn try_lock_folder(&self, root: &str) -> Result<Option<Lock>> {
-        self.try_lock(&folder_name(root), File::try_lock)
+    pub(crate) fn try_lock_folder(&self, lock_name: &str) -> Result<Option<Lock>> {
+        self.try_lock(lock_name, File::try_lock)
+    }
+
+    /// Takes the path alone, and shares each folder above it. So folders side by side can be held at once, and a
+    /// folder and one inside it can't.
+    pub(crate) fn try_lock_path(&self, root: &Path) -> Result<Option<Vec<Lock>>> {
+        let take = |path: &Path| {
+            let name = format!("{}.path", path_name(&path.to_string_lossy()));
+            self.try_lock(&name, if path == root { File::try_lock } else { File::try_lock_shared })
+        };
+        root.ancestors().map(take).collect()
     }
 
     /// Shared by everybody who runs a job in the folder.
-    pub(crate) fn lock_for_job(&self, root: &str) -> Result<Lock> {
-        let file = self.lock_file(&format!("{}.jobs", folder_name(root)))?;
+    pub(crate) fn lock_for_job(&self, lock_name: &str) -> Result<Lock> {
+        let file = self.lock_file(&format!("{lock_name}.jobs"))?;
         file.lock_shared()?;
         Ok(Lock(file))
     }
 
     /// When the folder's last job ended, or `None` while one runs.
-    pub(crate) fn jobs_ended_at(&self, root: &str) -> Result<Option<Time>> {
-        self.try_lock(&format!("{}.jobs", folder_name(root)), File::try_lock)?
-            .map(|lock| lock.abandoned_at())
-            .transpose()
+    pub(crate) fn jobs_ended_at(&self, lock_name: &str) -> Result<Option<Time>> {
+        self.try_lock(&format!("{lock_name}.jobs"), File::try_lock)?.map(|lock| lock.abandoned_at()).transpose()
     }
 
     /// Keeps the collector from blobs that nothing refers to yet.
@@ -70,9 +78,13 @@ impl Store {
         Ok(Lock(file))
     }
 
+    pub(crate) fn try_lock_for_collecting(&self) -> Result<Option<Lock>> {
+        self.try_lock("blobs", File::try_lock)
+    }
+
     pub(crate) fn lock_for_collecting(&self, observer: Observer<'_>) -> Result<Lock> {
         loop {
-            if let Some(lock) = self.try_lock("blobs", File::try_lock)? {
+            if let Some(lock) = self.try_lock_for_collecting()? {
                 return Ok(lock);
             }
             observer.check()?;
@@ -81,7 +93,7 @@ impl Store {
     }
 }
 
-pub(crate) fn folder_name(root: &str) -> String {
+pub(crate) fn path_name(root: &str) -> String {
     blake3::hash(root.as_bytes()).to_hex()[..32].to_owned()
 }
 

@@ -1,8 +1,10 @@
 //! The state of one path. It is stored with `postcard`, so fields and variants keep their order.
 
+use kalfa_folder::Attributes;
 use kalfa_protocol::{NoCopy, Subject};
 use serde::{Deserialize, Serialize};
 
+use crate::key::Key;
 use crate::stamp::{Identity, Stamp, Time};
 
 pub(crate) type Hash = [u8; 32];
@@ -15,6 +17,12 @@ pub(crate) struct Node {
     /// Restored where the system allows it, and never compared.
     pub owner: (u32, u32),
     pub content: Content,
+    /// `None` where they weren't read.
+    pub attributes: Option<Attributes>,
+    /// That of a file with a copy, to follow it to a state without one.
+    pub identity: Option<Identity>,
+    /// Another name that the same file has in the folder. Only records say.
+    pub twin: Option<Key>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,7 +48,7 @@ pub(crate) enum Content {
         size: u64,
         modified: Time,
     },
-    /// A folder of which there is no copy, with all that it holds.
+    /// A folder of which there is no copy, with all that it holds. Only format 1 has any but unreadable ones.
     Bundle {
         kind: BundleKind,
         identity: Identity,
@@ -51,21 +59,39 @@ pub(crate) enum Content {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum BundleKind {
     Rebuildable,
-    /// Read-only to every call, so it needs no copy.
     Repository,
     Unreadable,
 }
 
-/// What tells that something at one path is what was at another.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Likeness {
-    Content(Hash),
-    Itself(Identity),
+/// The folder around a path that programs made for themselves, which a receipt names in place of its many files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Group {
+    /// How many of the path's bytes are that folder's.
+    pub length: usize,
+    pub is_repository: bool,
+}
+
+impl Group {
+    pub fn top(self, key: &Key) -> Key {
+        Key(key.0.iter().take(self.length).copied().collect())
+    }
 }
 
 impl Node {
     pub fn new(stamp: &Stamp, content: Content) -> Self {
-        Self { permissions: stamp.permissions(), owner: stamp.owner, content }
+        Self {
+            permissions: stamp.permissions(),
+            owner: stamp.owner,
+            content,
+            attributes: None,
+            identity: None,
+            twin: None,
+        }
+    }
+
+    pub fn file(stamp: &Stamp, (hash, size): (Hash, u64), attributes: Option<Attributes>) -> Self {
+        let content = Content::File { hash, size, modified: stamp.modified };
+        Self { attributes, identity: Some(stamp.identity), ..Self::new(stamp, content) }
     }
 
     pub fn bare(stamp: &Stamp, why: NoCopy) -> Self {
@@ -109,11 +135,10 @@ impl Node {
         self.size_and_time().map(|(size, _)| size)
     }
 
-    pub fn likeness(&self) -> Option<Likeness> {
+    pub fn identity(&self) -> Option<Identity> {
         match self.content {
-            Content::File { hash, .. } => Some(Likeness::Content(hash)),
-            Content::BareFile { identity, .. } | Content::Bundle { identity, .. } => Some(Likeness::Itself(identity)),
-            _ => None,
+            Content::BareFile { identity, .. } | Content::Bundle { identity, .. } => Some(identity),
+            _ => self.identity,
         }
     }
 
@@ -127,39 +152,49 @@ impl Node {
         }
     }
 
-    /// Equal as far as can be told, but for a file's time.
-    pub fn is_like(&self, other: &Self) -> bool {
-        self.permissions == other.permissions
-            && match (&self.content, &other.content) {
-                (Content::File { hash, .. }, Content::File { hash: other, .. }) => hash == other,
-                (Content::Bundle { fingerprint, .. }, Content::Bundle { fingerprint: other, .. }) => {
-                    fingerprint == other
-                }
-                (Content::BareFile { .. }, _) | (_, Content::BareFile { .. }) => {
-                    self.size_and_time() == other.size_and_time()
-                }
-                (one, other) => one == other,
+    /// As far as can be told. Of a file that wasn't read, only the size and the time are known.
+    pub fn has_content_of(&self, other: &Self) -> bool {
+        match (&self.content, &other.content) {
+            (Content::File { hash, .. }, Content::File { hash: other, .. }) => hash == other,
+            (Content::Bundle { fingerprint, .. }, Content::Bundle { fingerprint: other, .. }) => fingerprint == other,
+            (Content::BareFile { .. }, _) | (_, Content::BareFile { .. }) => {
+                self.size_and_time() == other.size_and_time()
             }
+            (one, other) => one == other,
+        }
+    }
+
+    pub fn has_attributes_of(&self, other: &Self) -> bool {
+        self.attributes.as_ref().zip(other.attributes.as_ref()).is_none_or(|(own, other)| own == other)
     }
 }
 
-pub(crate) fn alike(one: &State, other: &State) -> bool {
+/// Whether nothing is in both places, or something of which `test` holds.
+pub(crate) fn both(one: &State, other: &State, test: impl FnOnce(&Node, &Node) -> bool) -> bool {
     match (one, other) {
-        (Some(one), Some(other)) => one.is_like(other),
+        (Some(one), Some(other)) => test(one, other),
         _ => one.is_none() && other.is_none(),
     }
 }
 
-/// Whether going from `present` to `wanted` would do nothing. A file that wasn't read is never taken for a copy.
+/// Equal but for times and attributes.
+pub(crate) fn alike(one: &State, other: &State) -> bool {
+    both(one, other, |one, other| one.permissions == other.permissions && one.has_content_of(other))
+}
+
+/// Whether going from `present` to `wanted` would do nothing. A file that wasn't read is taken for one that was only
+/// if it is that very file.
 pub(crate) fn is_already(present: &State, wanted: &State) -> bool {
-    match (present, wanted) {
-        (Some(present), Some(wanted)) => {
-            present.is_like(wanted)
-                && present.size_and_time() == wanted.size_and_time()
-                && (present.has_copy() || !wanted.has_copy())
-        }
-        _ => present.is_none() && wanted.is_none(),
-    }
+    alike(present, wanted)
+        && both(present, wanted, |present, wanted| {
+            present.size_and_time() == wanted.size_and_time()
+                && present.has_attributes_of(wanted)
+                && (present.has_copy() || !wanted.has_copy() || present.identity() == wanted.identity())
+        })
+}
+
+pub(crate) fn hash(state: &State) -> Option<Hash> {
+    state.as_ref()?.hash()
 }
 
 pub(crate) fn is_folder(state: &State) -> bool {

@@ -1,7 +1,7 @@
 //! What each task changed.
 //!
-//! A path usually has one record per task. It gets another when the person changed it between two calls, so that
-//! an undo goes back to their version first.
+//! A path usually has one record per task, which later calls extend. A content that may be the person's is never
+//! merged away: it keeps a record of its own, and each undo goes one record further back.
 
 use kalfa_protocol::Direction;
 use rusqlite::{Connection, OptionalExtension, params};
@@ -9,8 +9,20 @@ use serde::{Deserialize, Serialize};
 
 use crate::db::{encode, millis};
 use crate::key::Key;
-use crate::node::{Hash, Node, State, alike, is_already};
+use crate::node::{Group, Hash, Node, State, alike, hash, is_already};
 use crate::{Error, Result};
+
+/// Who made a change, as far as is known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Author {
+    Task,
+    /// It happened between calls while a job ran. Undo takes it for the task's.
+    JobOrPerson,
+    /// It came from outside, or happened after a crash. Undo asks.
+    Doubtful,
+    /// It is no change, and only keeps `before`, which no other record leads back to. Undo asks.
+    Nobody,
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Record {
@@ -21,16 +33,30 @@ pub(crate) struct Record {
     pub before: State,
     pub after: State,
     pub is_undone: bool,
-    /// It may be the person's, since it happened after a crash. It counts as a conflict.
-    pub is_doubtful: bool,
-    /// What a restore found in place of `before` or `after`. The opposite restore puts that back.
-    displaced_before: Option<State>,
-    displaced_after: Option<State>,
+    pub author: Author,
+    pub group: Option<Group>,
+    /// What a restore found or left in place of `before` or `after`. Later restores go by that.
+    pub displaced_before: Option<State>,
+    pub displaced_after: Option<State>,
 }
 
 impl Record {
-    pub fn new(key: Key, before: State, after: State, is_doubtful: bool) -> Self {
-        Self { id: 0, key, before, after, is_undone: false, is_doubtful, displaced_before: None, displaced_after: None }
+    pub fn new(key: Key, before: State, after: State, author: Author) -> Self {
+        Self {
+            id: 0,
+            key,
+            before,
+            after,
+            is_undone: false,
+            author,
+            group: None,
+            displaced_before: None,
+            displaced_after: None,
+        }
+    }
+
+    pub fn is_change(&self) -> bool {
+        self.author != Author::Nobody
     }
 
     /// What a restore expects to find, and what it leaves.
@@ -43,8 +69,13 @@ impl Record {
         }
     }
 
+    /// The end that the next restore would bring back.
+    pub fn off_disk(&self) -> &State {
+        self.ends(if self.is_undone { Direction::Redo } else { Direction::Undo }).1
+    }
+
+    /// Notes what a restore in that direction really starts from.
     pub fn displace(&mut self, direction: Direction, found: State) {
-        self.is_doubtful = false;
         match direction {
             Direction::Undo => self.displaced_after = Some(found),
             Direction::Redo => self.displaced_before = Some(found),
@@ -56,33 +87,46 @@ impl Record {
         [&self.before, &self.after].into_iter().chain(displaced).flatten().filter_map(Node::hash)
     }
 
-    pub fn update(&self, db: &Connection) -> Result<()> {
-        db.prepare_cached("UPDATE changes SET record = ? WHERE id = ?")?.execute(params![encode(self)?, self.id])?;
+    /// Joins it to the task's last record for its path, where that ended as this begins.
+    pub fn add(self, db: &Connection, task: &str) -> Result<()> {
+        let known = load_where(db, "task = ?1 AND path = ?2", params![task, self.key.0])?;
+        let (undone, standing): (Vec<_>, Vec<_>) = known.into_iter().partition(|record| record.is_undone);
+        // A task that goes on after an undo starts from where the undo left the path.
+        for record in undone {
+            record.remove(db)?;
+            if ![&self.before, &self.after].map(hash).contains(&hash(record.off_disk())) {
+                keep_version(db, task, &self.key, record.off_disk())?;
+            }
+        }
+        let Some(last) = standing.into_iter().next_back().filter(|last| self.continues(last)) else {
+            return self.insert(db, task);
+        };
+        if last.author == Author::JobOrPerson && self.author == Author::Task && hash(&self.before) != hash(&self.after)
+        {
+            keep_version(db, task, &self.key, &self.before)?;
+        }
+        if is_already(&self.after, last.off_disk()) {
+            return last.remove(db);
+        }
+        Self { after: self.after, displaced_after: None, author: self.author, group: self.group.or(last.group), ..last }
+            .update(db)
+    }
+
+    fn continues(&self, last: &Self) -> bool {
+        let is_tasks = |record: &Self| matches!(record.author, Author::Task | Author::JobOrPerson);
+        let left = last.ends(Direction::Undo).0;
+        is_tasks(self) && is_tasks(last) && alike(left, &last.after) && alike(left, &self.before)
+    }
+
+    pub fn insert(&self, db: &Connection, task: &str) -> Result<()> {
+        let mut insert = db.prepare_cached("INSERT INTO changes (task, path, record) VALUES (?, ?, ?)")?;
+        insert.execute(params![task, self.key.0, encode(self)?])?;
         Ok(())
     }
 
-    /// Joins it to the task's last record for its path, where that ended as this begins.
-    pub fn add(self, db: &Connection, task: &str) -> Result<()> {
-        let sql = "SELECT id, path, record FROM changes WHERE task = ? AND path = ? ORDER BY id DESC LIMIT 1";
-        let last = db.prepare_cached(sql)?.query_and_then(params![task, self.key.0], read)?.next().transpose()?;
-        // A task that goes on after an undo starts from where the undo left the path.
-        if last.as_ref().is_some_and(|last| last.is_undone) {
-            let undone = load_where(db, "task = ?1 AND path = ?2", params![task, self.key.0])?;
-            undone.iter().filter(|record| record.is_undone).try_for_each(|record| record.remove(db))?;
-            return self.add(db, task);
-        }
-        match last.filter(|last| !self.is_doubtful && alike(last.ends(Direction::Undo).0, &self.before)) {
-            Some(last) if is_already(&self.after, last.ends(Direction::Undo).1) => last.remove(db),
-            Some(last) => Self { after: self.after, displaced_after: None, ..last }.update(db),
-            None => {
-                db.prepare_cached("INSERT INTO changes (task, path, record) VALUES (?, ?, ?)")?.execute(params![
-                    task,
-                    self.key.0,
-                    encode(&self)?
-                ])?;
-                Ok(())
-            }
-        }
+    pub fn update(&self, db: &Connection) -> Result<()> {
+        db.prepare_cached("UPDATE changes SET record = ? WHERE id = ?")?.execute(params![encode(self)?, self.id])?;
+        Ok(())
     }
 
     fn remove(&self, db: &Connection) -> Result<()> {
@@ -91,43 +135,69 @@ impl Record {
     }
 }
 
-fn read(row: &rusqlite::Row<'_>) -> Result<Record> {
-    let record: Vec<u8> = row.get(2)?;
-    Ok(Record { id: row.get(0)?, key: Key(row.get(1)?), ..postcard::from_bytes(&record)? })
+/// Keeps a file's content within reach of undo, when it is neither on disk nor at the end of any record.
+pub(crate) fn keep_version(db: &Connection, task: &str, key: &Key, state: &State) -> Result<()> {
+    if hash(state).is_none() {
+        return Ok(());
+    }
+    let known = load_where(db, "task = ?1 AND path = ?2", params![task, key.0])?;
+    if known.iter().any(|record| !record.is_change() && hash(record.off_disk()) == hash(state)) {
+        return Ok(());
+    }
+    Record::new(key.clone(), state.clone(), state.clone(), Author::Nobody).insert(db, task)
+}
+
+/// The inner errors are those of damaged records.
+fn read_where(db: &Connection, condition: &str, values: impl rusqlite::Params) -> Result<Vec<Result<Record>>> {
+    let mut select =
+        db.prepare_cached(&format!("SELECT id, path, record FROM changes WHERE {condition} ORDER BY path, id"))?;
+    let rows = select.query_map(values, |row| {
+        let (id, key) = (row.get(0)?, Key(row.get(1)?));
+        Ok(postcard::from_bytes(row.get_ref(2)?.as_blob()?)
+            .map(|record| Record { id, key, ..record })
+            .map_err(Error::from))
+    })?;
+    Ok(rows.collect::<rusqlite::Result<_>>()?)
 }
 
 fn load_where(db: &Connection, condition: &str, values: impl rusqlite::Params) -> Result<Vec<Record>> {
-    let sql = format!("SELECT id, path, record FROM changes WHERE {condition} ORDER BY path, id");
-    db.prepare_cached(&sql)?.query_and_then(values, read)?.collect()
+    let mut records: Vec<Record> = read_where(db, condition, values)?.into_iter().collect::<Result<_>>()?;
+    records.chunk_by_mut(|a, b| a.key == b.key).for_each(|of_path| of_path.sort_by_key(Record::is_change));
+    Ok(records)
 }
 
-/// By path, then oldest first.
+/// By path. A path's kept versions come first, then its changes, oldest first.
 pub(crate) fn load(db: &Connection, task: &str) -> Result<Vec<Record>> {
     load_where(db, "task = ?", [task])
 }
 
-/// All records for the path of the one with this id.
-pub(crate) fn load_path(db: &Connection, task: &str, id: i64) -> Result<Vec<Record>> {
-    load_where(db, "task = ?1 AND path = (SELECT path FROM changes WHERE id = ?2)", params![task, id])
+/// For work on all tasks, which one damaged record must not hold up.
+pub(crate) fn load_readable(db: &Connection, task: &str) -> Result<Vec<Record>> {
+    Ok(read_where(db, "task = ?", [task])?.into_iter().flatten().collect())
 }
 
-pub(crate) fn is_expired(db: &Connection, task: &str) -> Result<bool> {
-    Ok(db.query_row("SELECT expired FROM tasks WHERE id = ?", [task], |row| row.get(0)).optional()?.unwrap_or(false))
+/// All changes to the path of the record with this id.
+pub(crate) fn load_path(db: &Connection, task: &str, id: i64) -> Result<Vec<Record>> {
+    let all = load_where(db, "task = ?1 AND path = (SELECT path FROM changes WHERE id = ?2)", params![task, id])?;
+    Ok(all.into_iter().filter(Record::is_change).collect())
+}
+
+/// `None` for a task that the store has never heard of.
+pub(crate) fn is_expired(db: &Connection, task: &str) -> Result<Option<bool>> {
+    Ok(db.query_row("SELECT expired FROM tasks WHERE id = ?", [task], |row| row.get(0)).optional()?)
 }
 
 /// Makes the task the last to lose its undo. One that goes on after losing it starts its records anew.
 pub(crate) fn touch(db: &Connection, task: &str, folder: i64) -> Result<()> {
-    if is_expired(db, task)? {
+    if is_expired(db, task)? == Some(true) {
         db.execute("DELETE FROM changes WHERE task = ?", [task])?;
     }
-    db.prepare_cached("INSERT OR REPLACE INTO tasks (id, folder, used_at) VALUES (?, ?, ?)")?.execute(params![
-        task,
-        folder,
-        millis()
-    ])?;
+    let sql = "INSERT INTO tasks (id, folder, used_at) VALUES (?1, ?2, ?3)
+               ON CONFLICT (id) DO UPDATE SET folder = ?2, used_at = ?3, expired = 0";
+    db.prepare_cached(sql)?.execute(params![task, folder, millis()])?;
     Ok(())
 }
 
 pub(crate) fn check_not_expired(db: &Connection, task: &str) -> Result<()> {
-    if is_expired(db, task)? { Err(Error::Expired) } else { Ok(()) }
+    if is_expired(db, task)? == Some(true) { Err(Error::Expired) } else { Ok(()) }
 }

@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use cap_fs_ext::DirExt;
 use cap_std::fs::{Dir, Metadata};
 use foldhash::{HashMap, HashSet};
-use kalfa_folder::{REBUILDABLE_MARKS, REBUILDABLE_NAMES, is_git};
+use kalfa_folder::{Attributes, DEEPEST_PATH, LONGEST_PATH, REBUILDABLE_MARKS, REBUILDABLE_NAMES, is_git};
 use kalfa_protocol::NoCopy;
 use parking_lot::Mutex;
 use rayon::prelude::*;
@@ -19,26 +19,28 @@ use rayon::prelude::*;
 use crate::index::{Delta, Entry, Index};
 use crate::key::Key;
 use crate::modes::{LIST, Modes};
-use crate::node::{BundleKind, Content, Node};
+use crate::node::{BundleKind, Content, Group, Node};
 use crate::stamp::{Identity, Stamp};
 use crate::system::{is_placeholder, met_link};
-use crate::{Error, Observer, Result};
-
-/// Deeper folders count as unreadable. Each level takes stack and a descriptor.
-const DEEPEST: usize = 100;
-/// With a last name and the folder's own path, this stays under the system's limit.
-const LONGEST_PATH: usize = 3000;
+use crate::{Error, Observer, Result, format_1};
 
 #[derive(Default)]
 pub(crate) struct Findings {
     /// All that is known without reading.
     pub delta: Delta,
     /// Files that are new, or may have changed.
-    pub unread: Vec<(Key, Stamp)>,
+    pub unread: Vec<(Key, Stamp, Option<Group>)>,
     /// The size of the files that still have their copy.
     pub unchanged_bytes: u64,
     /// Everything called `.git`.
     pub git: Vec<Key>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Within {
+    /// Deeper folders than the limit count as unreadable.
+    depth: usize,
+    group: Option<Group>,
 }
 
 pub(crate) struct Scanner<'a> {
@@ -67,11 +69,11 @@ impl<'a> Scanner<'a> {
         let scanner = Self { index, modes, bundles, observer, allowance, findings };
 
         let (top, stamp) = (Key::default(), Stamp::of(&root.dir_metadata()?));
-        scanner.note(&top, stamp, Node::new(&stamp, Content::Folder));
-        scanner.visit_all(root, &top, names(root)?, 0)?;
+        scanner.note(&top, Entry::new(folder_node(root, &stamp), stamp, None));
+        scanner.visit_all(root, &top, names(root)?, Within::default())?;
 
         let mut findings = scanner.findings.into_inner();
-        let unread: HashSet<&Key> = findings.unread.iter().map(|(key, _)| key).collect();
+        let unread: HashSet<&Key> = findings.unread.iter().map(|(key, ..)| key).collect();
         for (key, entry) in &scanner.index.entries {
             if entry.seen_in.load(Relaxed) != scanner.index.scans {
                 findings.delta.extend((!unread.contains(key)).then(|| (key.clone(), None)));
@@ -82,75 +84,81 @@ impl<'a> Scanner<'a> {
         Ok(findings)
     }
 
-    fn visit_all(&self, dir: &Dir, key: &Key, names: Vec<OsString>, depth: usize) -> Result<()> {
+    fn visit_all(&self, dir: &Dir, key: &Key, names: Vec<OsString>, within: Within) -> Result<()> {
         let left = self.allowance.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(names.len() as u64));
         left.map_err(|_| Error::TooManyFiles)?;
         self.observer.check()?;
-        names.par_iter().try_for_each(|name| match self.visit(dir, name, key.join(name), depth) {
+        names.par_iter().try_for_each(|name| match self.visit(dir, name, key.join(name), within) {
             Err(Error::Io(error)) if is_gone(&error) => Ok(()),
             other => other,
         })
     }
 
-    fn visit(&self, parent: &Dir, name: &OsStr, key: Key, depth: usize) -> Result<()> {
+    fn visit(&self, parent: &Dir, name: &OsStr, key: Key, within: Within) -> Result<()> {
         let found = parent.symlink_metadata(name)?;
         let stamp = Stamp::of(&found);
         if is_git(name) {
             self.findings.lock().git.push(key.clone());
         }
         if found.is_dir() {
-            return self.visit_folder(parent, name, key, stamp, depth + 1);
+            return self.visit_folder(parent, name, key, stamp, Within { depth: within.depth + 1, ..within });
         }
         match self.index.entries.get(&key) {
             Some(known) if known.is_settled && known.stamp == stamp => known.seen_in.store(self.index.scans, Relaxed),
             _ => match unread_node(parent, name, &found)? {
-                Some(node) => self.note(&key, stamp, node),
-                None => self.findings.lock().unread.push((key, stamp)),
+                Some(node) => self.note(&key, Entry::new(node, stamp, within.group)),
+                None => self.findings.lock().unread.push((key, stamp, within.group)),
             },
         }
         Ok(())
     }
 
-    fn visit_folder(&self, parent: &Dir, name: &OsStr, key: Key, stamp: Stamp, depth: usize) -> Result<()> {
+    fn visit_folder(&self, parent: &Dir, name: &OsStr, key: Key, stamp: Stamp, within: Within) -> Result<()> {
         let was = self.bundles.get(&stamp.identity).copied();
         if let Some(modes) = self.modes.filter(|_| was.is_none()) {
             modes.loosen(&key, stamp.mode, LIST)?;
         }
-        let is_reachable = depth <= DEEPEST && key.0.len() <= LONGEST_PATH && was != Some(BundleKind::Unreadable);
-        let Some((dir, names)) = is_reachable.then(|| open(parent, name)).transpose()?.flatten() else {
-            let content = Content::Bundle { kind: BundleKind::Unreadable, identity: stamp.identity, fingerprint: 0 };
-            self.note(&key, stamp, Node::new(&stamp, content));
-            return Ok(());
+        let is_reachable =
+            within.depth <= DEEPEST_PATH && key.0.len() <= LONGEST_PATH && was != Some(BundleKind::Unreadable);
+        let (kind, fingerprint) = match (is_reachable.then(|| open(parent, name)).transpose()?.flatten(), was) {
+            (None, _) => (BundleKind::Unreadable, 0),
+            (Some((dir, names)), Some(kind)) => (kind, format_1::fingerprint(&dir, &names, 0)),
+            (Some((dir, names)), None) => {
+                let group = group_of(&key, &names, within.group);
+                self.note(&key, Entry::new(folder_node(&dir, &stamp), stamp, group));
+                return self.visit_all(&dir, &key, names, Within { group, ..within });
+            }
         };
-
-        // A mark that appears among the person's files doesn't take their cover away.
-        let holds_known_files = || {
-            self.index.entries.get(&key).is_some_and(|known| known.stamp.identity == stamp.identity)
-                && names.iter().any(|name| self.index.entries.contains_key(&key.join(name)))
-        };
-        let is_rebuildable = REBUILDABLE_NAMES.iter().any(|known| name == *known)
-            || names.iter().any(|name| REBUILDABLE_MARKS.iter().any(|mark| name == mark));
-        let kind = was
-            .or(is_git(name).then_some(BundleKind::Repository))
-            .or((is_rebuildable && !holds_known_files()).then_some(BundleKind::Rebuildable));
-        let Some(kind) = kind else {
-            self.note(&key, stamp, Node::new(&stamp, Content::Folder));
-            return self.visit_all(&dir, &key, names, depth);
-        };
-        let fingerprint = fingerprint(&dir, &names, 0, self.observer)?;
-        self.note(&key, stamp, Node::new(&stamp, Content::Bundle { kind, identity: stamp.identity, fingerprint }));
+        let content = Content::Bundle { kind, identity: stamp.identity, fingerprint };
+        self.note(&key, Entry::new(Node::new(&stamp, content), stamp, within.group));
         Ok(())
     }
 
-    fn note(&self, key: &Key, stamp: Stamp, node: Node) {
+    fn note(&self, key: &Key, entry: Entry) {
         let known = self.index.entries.get(key);
         if let Some(known) = known {
             known.seen_in.store(self.index.scans, Relaxed);
         }
-        if known.is_none_or(|known| known.node != node || known.stamp.identity != stamp.identity) {
-            self.findings.lock().delta.push((key.clone(), Some(Entry::new(node, stamp, false))));
+        if known.is_none_or(|known| known.node != entry.node || known.stamp.identity != entry.stamp.identity) {
+            self.findings.lock().delta.push((key.clone(), Some(entry)));
         }
     }
+}
+
+/// For a folder that holds `names`. Being in a group takes no cover away: a name or a mark is no proof.
+fn group_of(folder: &Key, names: &[OsString], around: Option<Group>) -> Option<Group> {
+    let is_rebuildable = || {
+        REBUILDABLE_NAMES.iter().any(|known| folder.name() == *known)
+            || names.iter().any(|name| REBUILDABLE_MARKS.iter().any(|mark| name == mark))
+    };
+    let is_repository = is_git(folder.name());
+    let starts_one = is_repository || (around.is_none() && is_rebuildable());
+    starts_one.then_some(Group { length: folder.0.len(), is_repository }).or(around)
+}
+
+pub(crate) fn folder_node(dir: &Dir, stamp: &Stamp) -> Node {
+    let attributes = dir.open(".").ok().as_ref().map(Attributes::of);
+    Node { attributes, ..Node::new(stamp, Content::Folder) }
 }
 
 /// The node for anything but a folder, unless it is a file that has to be read.
@@ -177,24 +185,6 @@ pub(crate) fn open(parent: &Dir, name: &OsStr) -> io::Result<Option<(Dir, Vec<Os
         Err(error) if error.kind() == ErrorKind::PermissionDenied => Ok(None),
         Err(error) => Err(error),
     }
-}
-
-/// Changes with any name, size, mode or time inside, but not when the folder moves.
-pub(crate) fn fingerprint(dir: &Dir, names: &[OsString], depth: usize, observer: Observer<'_>) -> Result<u64> {
-    observer.check()?;
-    let of_one = |name: &OsString| {
-        let Ok(found) = dir.symlink_metadata(name) else { return Ok(0) };
-        let stamp = Stamp::of(&found);
-        let facts = match (found.is_dir() && depth < DEEPEST).then(|| open(dir, name)) {
-            Some(Ok(Some((inner, names)))) => [fingerprint(&inner, &names, depth + 1, observer)?, 0],
-            _ => [stamp.size, stamp.modified as u64],
-        };
-        let mut hasher = blake3::Hasher::new();
-        hasher.update(name.as_encoded_bytes()).update(&stamp.mode.to_le_bytes());
-        hasher.update(facts.map(u64::to_le_bytes).as_flattened());
-        Ok(hasher.finalize().as_bytes()[..8].iter().fold(0, |sum, byte| sum << 8 | u64::from(*byte)))
-    };
-    names.par_iter().map(of_one).try_reduce(|| 0, |a, b| Ok(a.wrapping_add(b)))
 }
 
 /// It was removed or replaced since it was listed.

@@ -1,9 +1,10 @@
 //! What the system says of a file without it being read.
 
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::SystemTime;
 
 use cap_fs_ext::MetadataExt;
 use cap_std::fs::Metadata;
+pub(crate) use kalfa_folder::{Identity, nanoseconds as time};
 use serde::{Deserialize, Serialize};
 
 use crate::system;
@@ -17,14 +18,7 @@ const TICK: Time = SECOND / 40;
 /// FAT counts in steps of two seconds.
 const COARSE_TICK: Time = 2 * SECOND + TICK;
 
-/// Stays with a file through a rename. An inode's number alone is given out again at once.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct Identity {
-    inode: u64,
-    born: Time,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Stamp {
     pub identity: Identity,
     /// With the bits for the kind of file.
@@ -34,19 +28,21 @@ pub(crate) struct Stamp {
     pub modified: Time,
     /// Except on Windows, no program can set this, so it gives away a change that kept the size and the time.
     pub changed: Time,
+    /// How many names it has, here or elsewhere. Always 1 for anything but a file.
+    pub links: u64,
 }
 
 impl Stamp {
     pub fn of(found: &Metadata) -> Self {
-        let born = found.created().map_or(0, |born| time(born.into_std()));
         let (modified, changed) = system::times(found);
         Self {
-            identity: Identity { inode: found.ino(), born },
+            identity: Identity::of(found),
             mode: system::mode(found),
             owner: system::owner(found),
             size: found.len(),
             modified,
             changed,
+            links: if found.is_file() { found.nlink() } else { 1 },
         }
     }
 
@@ -56,15 +52,18 @@ impl Stamp {
 
     /// Whether any change after `now` would show. One within the same tick as the last wouldn't.
     pub fn is_settled(&self, now: Time) -> bool {
-        let is_coarse = self.changed % SECOND == 0 || self.modified % SECOND == 0;
-        self.changed + if is_coarse { COARSE_TICK } else { TICK } < now
+        self.changed + self.tick() < now
     }
-}
 
-pub(crate) fn time(moment: SystemTime) -> Time {
-    match moment.duration_since(UNIX_EPOCH) {
-        Ok(after) => after.as_nanos().cast_signed(),
-        Err(before) => -before.duration().as_nanos().cast_signed(),
+    /// Whether it surely existed at that moment, wherever that was.
+    pub fn is_older_than(&self, moment: Time) -> bool {
+        // macOS moves a file's birth back with its modification time, as when an archive is unpacked.
+        let born = self.identity.born().filter(|_| !cfg!(target_os = "macos"));
+        born.or(cfg!(unix).then_some(self.changed)).is_some_and(|since| since + self.tick() < moment)
+    }
+
+    fn tick(&self) -> Time {
+        if self.changed % SECOND == 0 || self.modified % SECOND == 0 { COARSE_TICK } else { TICK }
     }
 }
 

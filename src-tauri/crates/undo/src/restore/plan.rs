@@ -1,141 +1,109 @@
 //! Works out from the disk what a restore has to do to each path.
 
-use foldhash::HashSet;
-use kalfa_protocol::{Direction, Effect, RestoreStep};
+use foldhash::{HashMap, HashSet};
+use kalfa_protocol::Direction;
 
 use super::Selection;
-use crate::held::Site;
+use super::step::{Step, Verdict, target};
 use crate::key::Key;
-use crate::listing::{self, Sources};
+use crate::listing::{self, Line};
 use crate::modes::LIST;
-use crate::node::{Node, State, alike, is_already, is_folder};
-use crate::probe::Target;
+use crate::node::{State, alike, both, hash, is_already, is_folder};
 use crate::records::{self, Record};
-use crate::{Result, scan};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Verdict {
-    /// There is nothing to do.
-    Done,
-    Apply,
-    /// Apply, once what is there has been renamed.
-    SetAside,
-    Conflict,
-    /// There is no copy of what is wanted.
-    Impossible,
-}
-
-pub(super) struct Step {
-    pub record: Record,
-    pub present: State,
-    pub wanted: State,
-    pub verdict: Verdict,
-    /// The step whose present is what this one wants, so that a rename does for both.
-    pub source: Option<usize>,
-    /// A receipt lists it.
-    pub is_shown: bool,
-    /// A crashed restore has begun it, so the present may be a state in between.
-    pub is_resumed: bool,
-}
-
-impl Step {
-    pub fn target(&self) -> Target {
-        target(&self.record)
-    }
-
-    pub fn preview(&self) -> Option<RestoreStep> {
-        let effect = match (self.verdict, &self.present, &self.wanted) {
-            (Verdict::Done, ..) => return None,
-            (Verdict::Impossible, ..) => Effect::Impossible,
-            _ if self.source.is_some() => Effect::Move,
-            (_, None, _) => Effect::BringBack,
-            (_, Some(present), None) if !present.has_copy() => Effect::RemoveForGood,
-            (_, _, None) => Effect::Remove,
-            _ => Effect::Replace,
-        };
-        let conflict = self.verdict == Verdict::Conflict;
-        Some(RestoreStep { id: self.record.id, path: self.record.key.to_string(), effect, conflict })
-    }
-}
-
-fn target(record: &Record) -> Target {
-    let ends = [&record.before, &record.after];
-    let bundle = ends.iter().find_map(|state| state.as_ref()?.bundle());
-    (record.key.clone(), bundle)
-}
+use crate::site::Site;
+use crate::{Result, moves, scan};
 
 impl Site {
     /// Sorted by path.
     pub(super) fn plan(&self, selection: &Selection<'_>) -> Result<Vec<Step>> {
-        records::check_not_expired(&self.db, selection.task)?;
         let all = records::load(&self.db, selection.task)?;
+        let lines = listing::lines(&all);
         let next = all.chunk_by(|a, b| a.key == b.key).filter_map(|of_path| match selection.direction {
             Direction::Undo => of_path.iter().rfind(|record| !record.is_undone),
             Direction::Redo => of_path.iter().find(|record| record.is_undone),
         });
         let mut chosen: Vec<_> = next.collect();
         if let Some(id) = selection.only {
-            let net = listing::net(&all).into_iter().find(|net| net.last.id == id);
-            let keys: Vec<_> =
-                net.iter().flat_map(|net| net.from.into_iter().chain([net.last])).map(|record| &record.key).collect();
+            let own = lines.iter().filter(|line| line.id() == id).flat_map(Line::records);
+            let keys: HashSet<&Key> = own.map(|record| &record.key).collect();
+            let above: HashSet<Key> = keys.iter().flat_map(|key| key.ancestors()).collect();
             let came_or_went = |record: &Record| is_folder(&record.before) != is_folder(&record.after);
-            chosen.retain(|record| {
-                keys.iter().any(|key| **key == record.key || (key.is_within(&record.key) && came_or_went(record)))
-            });
+            chosen.retain(|record| keys.contains(&record.key) || (above.contains(&record.key) && came_or_went(record)));
         }
-        self.judge(&all, chosen, selection.direction, false)
+        self.judge(&lines, chosen, selection.direction, false)
     }
 
+    /// With `is_resumed`, a crashed restore has begun these, so the present may be a state in between.
     pub(super) fn judge(
         &self,
-        all: &[Record],
+        lines: &[Line<'_>],
         chosen: Vec<&Record>,
         direction: Direction,
         is_resumed: bool,
     ) -> Result<Vec<Step>> {
-        let net = listing::net(all);
-        let shown: HashSet<&Key> =
-            net.iter().flat_map(|net| net.from.into_iter().chain([net.last])).map(|record| &record.key).collect();
+        let line_of: HashMap<&Key, &Line<'_>> =
+            lines.iter().flat_map(|line| line.records().map(move |record| (&record.key, line))).collect();
         let planned: HashSet<&Key> = chosen.iter().map(|record| &record.key).collect();
 
         let mut steps = Vec::new();
         for record in chosen {
-            let (expected, wanted) = record.ends(direction);
-            let (key, bundle) = target(record);
-            let mut present = self.look(&(key.clone(), bundle))?;
-            // One side is a plain folder and the other a bundle, so the present may be either.
-            if bundle.is_some() && (is_folder(expected) || is_folder(wanted)) && !alike(&present, expected) {
-                present = self.look(&(key, None))?;
-            }
-            let is_between = is_resumed && (present.is_none() || (is_folder(&present) && is_folder(wanted)));
-            let verdict = if is_already(&present, wanted) {
-                Verdict::Done
-            } else if is_between || alike(&present, wanted) || (alike(&present, expected) && !record.is_doubtful) {
-                let is_blocked = is_folder(&present)
-                    && wanted.is_some()
-                    && !is_folder(wanted)
-                    && self.holds_others(&record.key, &planned)?;
-                if is_blocked { Verdict::Conflict } else { Verdict::Apply }
-            } else if alike(expected, wanted) {
-                // Only its time was to be restored, and it has been worked on since.
-                Verdict::Done
-            } else {
-                Verdict::Conflict
-            };
-            let is_shown = shown.contains(&record.key) || (verdict == Verdict::Conflict && present.is_some());
-            steps.push(Step {
+            let line = line_of.get(&record.key);
+            let mut step = Step {
                 record: record.clone(),
-                present,
-                wanted: wanted.clone(),
-                verdict,
+                present: self.present(record, direction)?,
+                wanted: record.ends(direction).1.clone(),
+                verdict: Verdict::Apply,
                 source: None,
-                is_shown,
-                is_resumed,
-            });
+                line: line.map_or(record.id, |line| line.id()),
+                shown_as: line.map(|line| line.path_for(record, direction)),
+                may_discard: false,
+            };
+            step.verdict = verdict(&step, direction, is_resumed);
+            let replaces_folder = is_folder(&step.present) && step.wanted.is_some() && !is_folder(&step.wanted);
+            if step.verdict == Verdict::Apply && replaces_folder && self.holds_others(&record.key, &planned)? {
+                step.verdict = Verdict::Conflict;
+            }
+            // A folder that came with its files is asked about through them.
+            let is_only_a_parent = line.is_none() && is_folder(&step.present) && step.wanted.is_none();
+            if step.verdict == Verdict::Conflict && is_only_a_parent && step.is_doubtful(direction) {
+                step.verdict = Verdict::Apply;
+            }
+            if !record.is_change() || (step.verdict == Verdict::Conflict && step.present.is_some()) {
+                step.shown_as.get_or_insert_with(|| record.key.clone());
+            }
+            steps.push(step);
         }
-        find_moves(&mut steps);
-        mind_what_has_no_copy(&mut steps, all, direction);
+        find_moves(&mut steps, direction);
+        keep_later_attributes(&mut steps, direction);
         Ok(steps)
+    }
+
+    /// Marks the steps for which neither the store nor the disk has what is wanted.
+    pub(super) fn mind_missing_copies(&self, steps: &mut [Step]) -> Result<()> {
+        for step in steps.iter_mut().filter(|step| step.verdict != Verdict::Done && step.source.is_none()) {
+            let Some(wanted) = &step.wanted else { continue };
+            let is_in_place = step.present.as_ref().is_some_and(|present| match wanted.hash() {
+                Some(_) => present.hash() == wanted.hash(),
+                None => present.identity() == wanted.identity() && present.has_content_of(wanted),
+            });
+            match hash(&step.wanted) {
+                _ if is_in_place => {}
+                Some(hash) if !self.store.has_content(&self.db, &hash)? => step.verdict = Verdict::Lost,
+                None if !wanted.has_copy() => step.verdict = Verdict::Impossible,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn present(&self, record: &Record, direction: Direction) -> Result<State> {
+        let ((expected, wanted), (key, bundle)) = (record.ends(direction), target(record));
+        let present = self.look(&(key.clone(), bundle))?;
+        // One side is a plain folder and the other a bundle, so the present may be either.
+        if bundle.is_some() && (is_folder(expected) || is_folder(wanted)) && !alike(&present, expected) {
+            return self.look(&(key, None));
+        }
+        Ok(present)
     }
 
     fn holds_others(&self, folder: &Key, planned: &HashSet<&Key>) -> Result<bool> {
@@ -143,47 +111,57 @@ impl Site {
     }
 }
 
-fn find_moves(steps: &mut [Step]) {
-    let mut sources = Sources::default();
-    for (at, step) in steps.iter().enumerate() {
-        let is_bare = step.present.as_ref().is_some_and(|node| !node.has_copy());
-        // What has no copy is known by its identity, so it can move back with whatever was done to it since.
-        let may_leave = step.verdict == Verdict::Apply || (is_bare && step.verdict == Verdict::Conflict);
-        if may_leave && step.wanted.is_none() {
-            sources.add(&step.record.key, &step.present, at);
+fn verdict(step: &Step, direction: Direction, is_resumed: bool) -> Verdict {
+    let (present, (expected, wanted)) = (&step.present, step.record.ends(direction));
+    let is_between = is_resumed && (present.is_none() || (is_folder(present) && is_folder(wanted)));
+    let is_doubtful = step.is_doubtful(direction) && !is_resumed;
+    if is_already(present, wanted) {
+        Verdict::Done
+    } else if is_between || alike(present, wanted) || (alike(present, expected) && !is_doubtful) {
+        Verdict::Apply
+    } else if alike(expected, wanted) && step.record.is_change() {
+        // Only its time was to be restored, and it has been worked on since.
+        Verdict::Done
+    } else {
+        Verdict::Conflict
+    }
+}
+
+fn find_moves(steps: &mut [Step], direction: Direction) {
+    let is_bare = |state: &State| state.as_ref().is_some_and(|node| !node.has_copy());
+    let (mut gone, mut come) = (Vec::new(), Vec::new());
+    for (at, step) in steps.iter().enumerate().filter(|(_, step)| step.verdict != Verdict::Done) {
+        let has_no_copy = is_bare(&step.present) || is_bare(step.record.ends(direction).0);
+        if has_no_copy || (step.verdict == Verdict::Apply && step.wanted.is_none()) {
+            gone.extend(step.present.as_ref().map(|node| (at, &step.record.key, node)));
+        }
+        if step.verdict == Verdict::Apply && (step.present.is_none() || is_bare(&step.wanted)) {
+            come.extend(step.wanted.as_ref().map(|node| (at, &step.record.key, node)));
         }
     }
-    for by_name in [true, false] {
-        for at in 0..steps.len() {
-            let step = &steps[at];
-            let is_bare = step.wanted.as_ref().is_some_and(|node| !node.has_copy());
-            if step.verdict == Verdict::Apply && step.source.is_none() && (step.present.is_none() || is_bare) {
-                steps[at].source = sources.take(&step.record.key, &step.wanted, by_name);
-            }
-            if let Some(source) = steps[at].source {
-                steps[source].verdict = Verdict::Apply;
-            }
+    for (source, at) in moves::pair(gone, come) {
+        steps[at].source = Some(source);
+        // What has no copy is known by its identity, so it can move back with whatever was done to it since.
+        if !steps[source].is_doubtful(direction) {
+            steps[source].verdict = Verdict::Apply;
+        }
+        if is_bare(&steps[at].wanted) {
+            steps[at].wanted = steps[source].present.clone();
         }
     }
 }
 
-/// Nothing can be made without a copy. And once such a thing is missing, anything else without one may be what
-/// became of it, so that isn't removed unasked.
-fn mind_what_has_no_copy(steps: &mut [Step], all: &[Record], direction: Direction) {
-    let is_bare = |state: &State| state.as_ref().is_some_and(|node| !node.has_copy());
-    let moved: HashSet<usize> = steps.iter().filter_map(|step| step.source).collect();
-    let moved_back: HashSet<i64> =
-        steps.iter().filter(|step| step.source.is_some()).map(|step| step.record.id).collect();
-    let is_precious =
-        |node: &Node| node.uncovered().is_some() || node.bundle() == Some(crate::node::BundleKind::Repository);
-    let has_loss = direction == Direction::Undo
-        && all.iter().any(|record| record.before.as_ref().is_some_and(is_precious) && !moved_back.contains(&record.id));
-
-    for (at, step) in steps.iter_mut().enumerate().filter(|(_, step)| step.verdict != Verdict::Done) {
-        if is_bare(&step.wanted) && step.source.is_none() {
-            step.verdict = Verdict::Impossible;
-        } else if has_loss && !moved.contains(&at) && !step.is_resumed && is_bare(step.record.ends(direction).0) {
-            step.verdict = Verdict::Conflict;
+/// Tags that the task didn't touch stay as the person has them now.
+fn keep_later_attributes(steps: &mut [Step], direction: Direction) {
+    for at in 0..steps.len() {
+        let from = &steps[steps[at].source.unwrap_or(at)];
+        let expected = from.record.ends(direction).0;
+        let is_untouched = both(expected, &steps[at].wanted, |then, wanted| then.has_attributes_of(wanted));
+        let now = from.present.as_ref().filter(|now| is_untouched && now.is_folder() == is_folder(expected));
+        if let Some(attributes) = now.and_then(|now| now.attributes.clone())
+            && let Some(wanted) = &mut steps[at].wanted
+        {
+            wanted.attributes = Some(attributes);
         }
     }
 }

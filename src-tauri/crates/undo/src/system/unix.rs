@@ -4,6 +4,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use cap_std::fs::{Dir, File, Metadata, MetadataExt, OpenOptions, OpenOptionsExt, Permissions, PermissionsExt};
+use kalfa_folder::{Draft, unless_unsupported};
 use rustix::fs::{AtFlags, RenameFlags, Timespec, Timestamps, UTIME_OMIT};
 
 use crate::stamp::{SECOND, Time};
@@ -47,7 +48,7 @@ pub(crate) fn met_link(error: &io::Error) -> bool {
 }
 
 pub(crate) fn set_mode(dir: &Dir, path: &Path, mode: u32) -> io::Result<()> {
-    dir.set_permissions(path, Permissions::from_mode(mode & 0o7777))
+    unless_unsupported(dir.set_permissions(path, Permissions::from_mode(mode & 0o7777)))
 }
 
 /// For a folder that can't be reached through its own handle.
@@ -56,32 +57,21 @@ pub(crate) fn set_mode_by_path(path: &Path, mode: u32) -> io::Result<()> {
 }
 
 pub(crate) fn set_modified(parent: &Dir, name: &OsStr, modified: Time) -> io::Result<()> {
-    Ok(rustix::fs::utimensat(parent, name, &timestamps(modified), AtFlags::SYMLINK_NOFOLLOW)?)
+    let set = rustix::fs::utimensat(parent, name, &timestamps(modified), AtFlags::SYMLINK_NOFOLLOW);
+    unless_unsupported(set.map_err(Into::into))
 }
 
-/// Puts the draft in the place of `name`, with this mode and time.
-pub(crate) fn replace(
-    _: &Dir,
-    draft: cap_tempfile::TempFile<'_>,
-    name: &OsStr,
-    mode: u32,
-    modified: Time,
-) -> io::Result<()> {
-    draft.as_file().set_permissions(Permissions::from_mode(mode))?;
-    rustix::fs::futimens(draft.as_file(), &timestamps(modified))?;
-    draft.replace(name)
+/// Puts the draft in its file's place, with this mode and time.
+pub(crate) fn replace(_: &Dir, draft: Draft<'_>, _: &OsStr, mode: u32, modified: Time) -> io::Result<()> {
+    unless_unsupported(draft.file.set_permissions(Permissions::from_mode(mode)))?;
+    unless_unsupported(rustix::fs::futimens(&draft.file, &timestamps(modified)).map_err(Into::into))?;
+    draft.commit()
 }
 
 fn timestamps(modified: Time) -> Timestamps {
     let last_modification =
         Timespec { tv_sec: modified.div_euclid(SECOND) as i64, tv_nsec: modified.rem_euclid(SECOND) as _ };
     Timestamps { last_access: Timespec { tv_sec: 0, tv_nsec: UTIME_OMIT }, last_modification }
-}
-
-/// Only root can give a file away, so for others this keeps just the group.
-pub(crate) fn give(file: &File, (user, group): (u32, u32)) {
-    std::os::unix::fs::fchown(file, None, Some(group)).ok();
-    std::os::unix::fs::fchown(file, Some(user), None).ok();
 }
 
 pub(crate) fn make_link(parent: &Dir, name: &OsStr, target: &OsStr) -> io::Result<()> {

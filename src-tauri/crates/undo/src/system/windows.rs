@@ -7,6 +7,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, SystemTimeSpec};
 use cap_std::fs::{Dir, File, Metadata, MetadataExt, OpenOptions};
+use kalfa_folder::Draft;
 
 use crate::stamp::{Time, time};
 
@@ -69,17 +70,11 @@ pub(crate) fn set_modified(parent: &Dir, name: &OsStr, modified: Time) -> io::Re
     parent.set_symlink_times(name, None, Some(SystemTimeSpec::Absolute(moment)))
 }
 
-pub(crate) fn replace(
-    parent: &Dir,
-    draft: cap_tempfile::TempFile<'_>,
-    name: &OsStr,
-    mode: u32,
-    modified: Time,
-) -> io::Result<()> {
-    draft.as_file().try_clone()?.into_std().set_modified(moment(modified))?;
+pub(crate) fn replace(parent: &Dir, draft: Draft<'_>, name: &OsStr, mode: u32, modified: Time) -> io::Result<()> {
+    draft.file.try_clone()?.into_std().set_modified(moment(modified))?;
     // A read-only file can't be replaced.
     set_mode(parent, name.as_ref(), WRITE).ok();
-    draft.replace(name)?;
+    draft.commit()?;
     set_mode(parent, name.as_ref(), mode)
 }
 
@@ -87,8 +82,6 @@ fn moment(time: Time) -> SystemTime {
     let distance = Duration::from_nanos_u128(time.unsigned_abs());
     if time < 0 { UNIX_EPOCH - distance } else { UNIX_EPOCH + distance }
 }
-
-pub(crate) fn give(_: &File, _: (u32, u32)) {}
 
 /// Windows allows this only in Developer Mode.
 pub(crate) fn make_link(parent: &Dir, name: &OsStr, target: &OsStr) -> io::Result<()> {

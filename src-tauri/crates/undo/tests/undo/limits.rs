@@ -1,14 +1,10 @@
 use std::fs;
 use std::path::Path;
 
-use kalfa_protocol::{Direction, NoCopy};
+use kalfa_protocol::{Direction, Doubt, Effect, NoCopy, Problem, Resolution};
 use kalfa_undo::{Error, Keep, Observer, Selection};
 
-use crate::Scratch;
-
-fn noise(name: &str, megabytes: u32) -> String {
-    format!("head -c {megabytes}000000 /dev/urandom > {name};")
-}
+use crate::{Scratch, noise};
 
 #[test]
 fn small_files_are_covered_first_and_the_rest_is_named() {
@@ -30,27 +26,123 @@ fn the_disks_last_space_is_left_alone() {
     let guards = scratch.call("t", "echo new > note");
     assert_eq!([3, 2, 1].map(|most| guards.protected(most).len()), [3, 2, 1]);
     assert_eq!(guards.protected(2), ["a", "c"].map(Path::new));
-    assert_eq!(scratch.undo("t").restored, ["note"]);
+    assert_eq!(scratch.undo("t").conflicts, ["note"]);
+    assert_eq!(scratch.restore("t", Direction::Undo, Resolution::RemoveForGood).restored, ["note"]);
 }
 
 #[test]
-fn the_oldest_task_loses_its_undo_first_and_a_move_costs_none() {
+fn only_old_tasks_lose_their_undo_and_only_for_a_change() {
     let mut scratch = Scratch::new();
     scratch.store.limits.quota = 7_500_000;
-    for task in ["1", "2", "3", "4"] {
+    let expired = || ["1", "2", "3"].map(|task| scratch.store.changes(task, 0).unwrap().expired);
+    for task in ["1", "2", "3"] {
         scratch.sh(&noise("a", 2));
         scratch.call(task, "rm a");
     }
-    scratch.sh(&noise("b", 1));
-    scratch.call("5", "mv b c");
-    assert_eq!(
-        ["1", "2", "3", "4"].map(|task| scratch.store.changes(task, 0).unwrap().expired),
-        [true, false, false, false]
-    );
+    scratch.sh(&noise("b", 2));
+    assert_eq!((scratch.call("4", "true").protected(9), expired()), (vec!["b".into()], [false; 3]));
+
+    scratch.sql("UPDATE tasks SET used_at = used_at - 31 * 86400000 WHERE id != '4'");
+    assert_eq!((scratch.hold().refresh(Observer::NONE).unwrap().uncovered.count, expired()), (1, [false; 3]));
+    assert!(scratch.call("5", "mv b c").protected(9).is_empty());
+    assert_eq!(expired(), [true, false, false]);
     assert!(scratch.store.space().unwrap().used <= 7_500_000);
     let selection = Selection { task: "1", direction: Direction::Undo, only: None };
     assert!(matches!(scratch.hold().restore(&selection, &[]), Err(Error::Expired)));
     assert_eq!(scratch.undo("2").restored, ["a"]);
+}
+
+#[test]
+fn files_beyond_the_quota_move_back_and_forth_and_are_listed_as_moved() {
+    for resolution in [Resolution::KeepMine, Resolution::Restore] {
+        let mut scratch = Scratch::new();
+        scratch.store.limits.quota = 3_000_000;
+        scratch.sh(&format!("mkdir photos; cd photos; {}", ["a", "b", "c", "d"].map(|name| noise(name, 1)).concat()));
+        let before = scratch.tree();
+        scratch.call("t", "mv photos archive");
+        let after = scratch.tree();
+        assert!(scratch.changes("t").iter().map(|change| change.0).eq([kalfa_protocol::ChangeKind::Moved; 4]));
+        for (direction, expected) in [(Direction::Undo, &before), (Direction::Redo, &after), (Direction::Undo, &before)]
+        {
+            scratch.restore("t", direction, resolution);
+            assert!(scratch.tree() == *expected);
+        }
+    }
+}
+
+#[test]
+fn what_cannot_be_copied_goes_only_on_the_persons_word() {
+    let mut scratch = Scratch::new();
+    scratch.store.limits.largest_file = 5;
+    scratch.sh("echo old > report");
+    scratch.call("t", "echo footage > film; echo far longer > report");
+    let steps = scratch.hold().preview(&Selection { task: "t", direction: Direction::Undo, only: None }).unwrap();
+    let facts: Vec<_> = steps.iter().map(|step| (step.effect, step.conflict, step.doubt)).collect();
+    assert_eq!(facts, [Effect::RemoveForGood, Effect::Replace].map(|effect| (effect, true, Some(Doubt::NoCopy))));
+    assert_eq!(scratch.restore("t", Direction::Undo, Resolution::Restore).conflicts, ["film"]);
+    assert_eq!(
+        ["film", "report", "report (mine)"].map(|path| scratch.read(path)),
+        ["footage\n", "old\n", "far longer\n"]
+    );
+    scratch.restore("t", Direction::Undo, Resolution::RemoveForGood);
+    assert!(!scratch.exists("film"));
+}
+
+#[test]
+fn versions_of_a_large_file_share_their_chunks_and_those_in_between_go() {
+    let scratch = Scratch::new();
+    scratch.sh(&noise("mail", 12));
+    let before = scratch.tree();
+    (0..6).for_each(|task| drop(scratch.call(&task.to_string(), "echo more >> mail")));
+    assert!(scratch.store.space().unwrap().used < 12_000_000 + 7 * (2 << 20));
+    (0..6).rev().for_each(|task| drop(scratch.undo(&task.to_string())));
+    assert!(scratch.tree() == before);
+
+    let scratch = Scratch::new();
+    (0..12).for_each(|_| drop(scratch.call("t", &noise("render", 3))));
+    assert!(scratch.store.space().unwrap().used < 14_000_000);
+}
+
+#[test]
+fn a_copy_that_is_missing_or_cut_is_made_again_before_its_file_goes() {
+    for harm in ["rm ../store/blobs/*", "truncate -s 100 ../store/blobs/*"] {
+        let scratch = Scratch::new();
+        scratch.sh(&format!("{} echo 1 > small", noise("large", 3)));
+        crate::tick();
+        let before = scratch.tree();
+        scratch.call("look", "true");
+        scratch.sh(harm);
+        scratch.sql("DELETE FROM small_blobs");
+        scratch.call("t", &format!("rm large small; {}", noise("made", 1)));
+        let after = scratch.tree();
+        scratch.undo("t");
+        assert!(scratch.tree() == before);
+        scratch.redo("t");
+        scratch.sh(harm);
+        assert_eq!(scratch.undo("t").failure.unwrap().problem, Problem::CopyLost);
+        assert_eq!(scratch.store.changes("t", 0).unwrap().unrestorable, 1);
+        scratch.redo("t");
+        assert!(scratch.tree() == after);
+    }
+}
+
+#[test]
+fn a_draft_that_a_crash_left_in_the_store_is_cleared() {
+    let scratch = Scratch::new();
+    scratch.call("t", "echo cut > ../store/blobs/.tmpAbc123");
+    drop(scratch.hold());
+    assert_eq!(fs::read_dir(scratch.store.path.join("blobs")).unwrap().count(), 0);
+}
+
+#[test]
+fn a_folder_beyond_the_deepest_level_is_named_and_holds_nothing_else_up() {
+    let scratch = Scratch::new();
+    scratch.call("t", "echo 1 > a; mkdir -p $(printf 'd/%.0s' $(seq 300))");
+    let restored = scratch.undo("t");
+    assert_eq!(
+        (restored.restored, restored.failure.unwrap().problem),
+        (vec!["a".into()], Problem::TooDeep { limit: 100 })
+    );
 }
 
 #[test]
@@ -76,7 +168,7 @@ fn a_file_without_a_copy_moves_back_and_is_never_the_price_of_an_undo() {
     scratch.store.limits.largest_file = 3;
     scratch.sh("mkdir films; echo footage > films/a; echo footage > b");
     let before = scratch.tree();
-    scratch.call("move", "mv films archive; echo rendered > new");
+    scratch.call("move", "mv films archive; echo 1 > new");
     scratch.undo("move");
     assert_eq!(scratch.tree(), before);
 
@@ -90,7 +182,7 @@ fn a_damaged_copy_replaces_nothing() {
     let scratch = Scratch::new();
     scratch.sh(&noise("a", 1));
     scratch.call("t", "echo new > a");
-    scratch.sh("printf damage | dd of=$(ls ../store/blobs/*) seek=5000 bs=1 conv=notrunc status=none");
+    scratch.sh("printf damage | dd of=$(ls ../store/blobs/* | head -1) seek=5000 bs=1 conv=notrunc status=none");
     assert_eq!((scratch.undo("t").failed, scratch.read("a")), (vec!["a".to_owned()], "new\n".to_owned()));
 }
 

@@ -1,6 +1,8 @@
 #![cfg(unix)]
 
+mod keeping;
 mod limits;
+mod model;
 mod random;
 mod restoring;
 
@@ -9,10 +11,11 @@ use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::{Duration, SystemTime};
 
 use kalfa_folder::Folder;
 use kalfa_protocol::{ChangeKind, Direction, Resolution, Restored};
-use kalfa_undo::{Guards, Held, Limits, Observer, Selection, Store};
+use kalfa_undo::{FolderLock, Guards, Limits, Observer, Selection, Store};
 
 struct Scratch {
     top: tempfile::TempDir,
@@ -31,7 +34,7 @@ impl Scratch {
         Self { top, root, store: Store { path, limits: Limits { keep_free: 0, ..Limits::default() } } }
     }
 
-    fn hold(&self) -> Held {
+    fn hold(&self) -> FolderLock {
         self.store.hold(&Folder::open(&self.root).unwrap()).unwrap().unwrap()
     }
 
@@ -59,6 +62,36 @@ impl Scratch {
 
     fn redo(&self, task: &str) -> Restored {
         self.restore(task, Direction::Redo, Resolution::KeepMine)
+    }
+
+    /// Drops the lock in the middle of a call, as a crash some time ago would have.
+    fn crash_in(&self, task: &str, script: &str) {
+        let mut held = self.hold();
+        held.begin(task, Observer::NONE).unwrap();
+        self.sh(script);
+        self.crash(held);
+    }
+
+    /// What changes after this has changed while Kalfa was down.
+    fn crash(&self, held: FolderLock) {
+        drop(held);
+        tick();
+        // A crash is taken to have come a second after the last heartbeat.
+        for lock in fs::read_dir(self.store.path.join("locks")).unwrap() {
+            fs::File::open(lock.unwrap().path())
+                .unwrap()
+                .set_modified(SystemTime::now() - Duration::from_secs(1))
+                .unwrap();
+        }
+        tick();
+    }
+
+    fn sql(&self, statement: &str) {
+        rusqlite::Connection::open(self.store.path.join("undo.db")).unwrap().execute_batch(statement).unwrap();
+    }
+
+    fn exists(&self, path: &str) -> bool {
+        self.root.join(path).symlink_metadata().is_ok()
     }
 
     fn changes(&self, task: &str) -> Vec<(ChangeKind, String)> {
@@ -101,6 +134,15 @@ impl Drop for Scratch {
     fn drop(&mut self) {
         Command::new("chmod").args(["-R", "u+rwX"]).arg(self.top.path()).status().unwrap();
     }
+}
+
+/// Lets the clock that stamps files move on.
+fn tick() {
+    std::thread::sleep(Duration::from_millis(30));
+}
+
+fn noise(name: &str, megabytes: u32) -> String {
+    format!("head -c {megabytes}000000 /dev/urandom > {name};")
 }
 
 fn set_mode(path: &Path, mode: u32) {

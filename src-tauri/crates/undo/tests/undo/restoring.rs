@@ -1,11 +1,9 @@
 use std::fs;
 use std::path::Path;
-use std::time::{Duration, SystemTime};
 
-use kalfa_folder::Folder;
 use kalfa_protocol::ChangeKind::{Created, Deleted, Modified, Moved};
 use kalfa_protocol::{Comparison, Direction, Effect, LineKind, Resolution};
-use kalfa_undo::{Observer, Selection};
+use kalfa_undo::Selection;
 
 use crate::{Scratch, ran_unprivileged};
 
@@ -96,17 +94,20 @@ fn a_restore_never_writes_through_a_link_or_removes_the_persons_files() {
 }
 
 #[test]
-fn rebuildable_folders_are_reported_and_removed_but_not_copied() {
+fn folders_that_programs_made_are_listed_whole_and_kept_file_by_file() {
     let scratch = Scratch::new();
-    scratch.sh("mkdir -p node_modules/x photos; echo 1 > node_modules/x/i.js; echo 2 > photos/a");
-    scratch.call("t", "echo 3 >> node_modules/x/i.js; mkdir -p env/lib; touch env/pyvenv.cfg photos/CACHEDIR.TAG");
-    scratch.call("t", "rm photos/a");
-    let expected =
-        [(Created, "env"), (Modified, "node_modules"), (Created, "photos/CACHEDIR.TAG"), (Deleted, "photos/a")];
+    scratch.sh("mkdir -p node_modules/x report; seq 30 | split -l 1 - node_modules/x/; touch report/pyvenv.cfg; echo a > report/a");
+    let before = scratch.tree();
+    scratch.call("t", "rm node_modules/x/* report/a; mkdir -p env/lib; touch env/pyvenv.cfg; echo b > env/lib/b");
+    let after = scratch.tree();
+    let expected = [(Created, "env"), (Modified, "node_modules"), (Deleted, "report/a")];
     assert_eq!(scratch.changes("t"), expected.map(|(kind, path)| (kind, path.to_owned())));
-    assert_eq!(scratch.undo("t").skipped, ["node_modules"]);
-    assert_eq!((scratch.root.join("env").exists(), scratch.read("photos/a")), (false, "2\n".into()));
-    assert_eq!(scratch.redo("t").skipped, ["env"]);
+    assert_eq!(
+        (scratch.undo("t").restored, scratch.tree()),
+        (expected.map(|(_, path)| path.to_owned()).into(), before)
+    );
+    scratch.redo("t");
+    assert_eq!(scratch.tree(), after);
 }
 
 #[test]
@@ -115,6 +116,7 @@ fn a_repository_moves_back_with_its_folder() {
     scratch.sh("mkdir -p site/.git; echo ref > site/.git/HEAD; echo 1 > site/index.html");
     let before = scratch.tree();
     assert_eq!(scratch.call("t", "mv site shop").git, [Path::new("site/.git")]);
+    assert_eq!(scratch.changes("t"), [(Moved, "shop/.git".into()), (Moved, "shop/index.html".into())]);
     let after = scratch.tree();
     scratch.undo("t");
     assert_eq!(scratch.tree(), before);
@@ -143,17 +145,7 @@ fn what_a_task_locked_comes_back_and_what_was_locked_is_protected() {
 fn a_crashed_call_is_recorded_and_later_work_is_a_conflict() {
     let scratch = Scratch::new();
     scratch.sh("echo 1 > a");
-    let mut held = scratch.hold();
-    held.begin("t", Observer::NONE).unwrap();
-    assert!(scratch.store.hold(&Folder::open(&scratch.root).unwrap()).unwrap().is_none());
-    scratch.sh("rm a");
-    drop(held);
-    for lock in fs::read_dir(scratch.store.path.join("locks")).unwrap() {
-        fs::File::open(lock.unwrap().path())
-            .unwrap()
-            .set_modified(SystemTime::now() - Duration::from_secs(60))
-            .unwrap();
-    }
+    scratch.crash_in("t", "rm a");
     scratch.sh("echo mine > b");
     let restored = scratch.undo("t");
     assert_eq!((restored.restored, restored.conflicts), (vec!["a".to_owned()], vec!["b".to_owned()]));
