@@ -5,24 +5,25 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 use std::{env, thread};
 
+use kalfa_engine::Config;
 use tauri::{AppHandle, Manager};
 
 use crate::preferences::Preferences;
 
 const USUAL_PATIENCE: Duration = Duration::from_secs(20);
-const MARK: &str = "KALFA_SAFE_GRAPHICS";
 const SWITCHES: [&str; 2] = ["WEBKIT_DISABLE_DMABUF_RENDERER", "WEBKIT_DISABLE_COMPOSITING_MODE"];
 const CARDS: [&str; 2] = ["/dev/dri", "/dev/nvidia0"];
 
 pub struct Graphics {
     pub is_safe: bool,
+    patience: Duration,
     has_painted: AtomicBool,
 }
 
 impl Graphics {
     /// Safe graphics that were needed once are used from the start. Call it before any thread starts.
-    pub fn start(preferences: &Preferences) -> Self {
-        let is_safe = cfg!(target_os = "linux") && (preferences.get().safe_graphics || env::var_os(MARK).is_some());
+    pub fn start(config: &Config, preferences: &Preferences) -> Self {
+        let is_safe = cfg!(target_os = "linux") && (preferences.get().safe_graphics || config.safe_graphics);
         // Without a graphics card, WebKit would emulate one, at several times the cost of plain drawing.
         let lacks_card = cfg!(target_os = "linux") && !CARDS.iter().any(|device| Path::new(device).exists());
         for switch in SWITCHES.iter().filter(|_| is_safe || lacks_card) {
@@ -32,7 +33,7 @@ impl Graphics {
                 env::set_var(switch, "1")
             };
         }
-        Self { is_safe, has_painted: AtomicBool::new(false) }
+        Self { is_safe, patience: config.paint_patience.unwrap_or(USUAL_PATIENCE), has_painted: AtomicBool::new(false) }
     }
 
     pub fn note_paint(&self, preferences: &Preferences) {
@@ -45,15 +46,14 @@ impl Graphics {
 }
 
 pub fn watch(shell: AppHandle) {
-    let named =
-        env::var("KALFA_PAINT_SECONDS").ok().and_then(|text| Duration::try_from_secs_f32(text.parse().ok()?).ok());
     thread::spawn(move || {
-        thread::sleep(named.unwrap_or(USUAL_PATIENCE));
         let graphics = shell.state::<Graphics>();
+        thread::sleep(graphics.patience);
         if !cfg!(target_os = "linux") || graphics.has_painted.load(Ordering::Relaxed) {
             return;
         }
         if !graphics.is_safe {
+            tauri_plugin_single_instance::destroy(&shell);
             start_again_safely();
         }
         let words = shell.state::<Preferences>().words();
@@ -70,7 +70,8 @@ fn start_again_safely() {
     #[cfg(target_os = "linux")]
     if let Ok(program) = env::current_exe() {
         use std::os::unix::process::CommandExt;
-        let error = std::process::Command::new(program).args(env::args_os().skip(1)).env(MARK, "1").exec();
+        let error =
+            std::process::Command::new(program).args(env::args_os().skip(1)).env(Config::SAFE_GRAPHICS, "1").exec();
         eprintln!("Kalfa could not start again with safe graphics: {error}");
     }
 }

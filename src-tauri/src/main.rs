@@ -14,11 +14,10 @@ mod words;
 use std::path::PathBuf;
 
 use clap::Parser;
-use kalfa_engine::App;
+use kalfa_engine::{App, Config};
 use tauri::{Manager, RunEvent};
 
 use crate::graphics::Graphics;
-use crate::instance::Instance;
 use crate::preferences::Preferences;
 
 /// A desktop AI agent that works in one folder.
@@ -35,15 +34,12 @@ fn main() -> tauri::Result<()> {
     // Without a data folder, the window still opens, to say why.
     let data = kalfa_engine::data_folder().ok();
     let preferences = Preferences::load(data.as_deref());
-    let graphics = Graphics::start(&preferences);
-    let Some(instance) = Instance::claim(data.as_deref(), folder.as_deref()) else { return Ok(()) };
-
-    let app = App::new(folder);
-    let early = app.clone();
-    tauri::async_runtime::spawn(async move { early.warm_up().await });
+    let config = Config::from_environment();
+    let graphics = Graphics::start(&config, &preferences);
 
     let shell = tauri::Builder::default()
-        .manage(app)
+        .plugin(instance::plugin(&config))
+        .manage(App::with_config(config, folder))
         .manage(preferences)
         .manage(graphics)
         .invoke_handler(tauri::generate_handler![
@@ -64,8 +60,10 @@ fn main() -> tauri::Result<()> {
         .on_window_event(window::follow)
         .on_menu_event(menu::act)
         .setup(|shell| {
+            // Only now, since a second start must end without having opened anything.
+            let early = shell.state::<App>().inner().clone();
+            tauri::async_runtime::spawn(async move { early.warm_up().await });
             window::open(shell.handle())?;
-            instance.serve(shell.handle().clone());
             graphics::watch(shell.handle().clone());
             Ok(())
         })

@@ -37,8 +37,14 @@ pub struct RestoreArgs {
     #[arg(value_name = "TASK_ID")]
     pub task: String,
     /// What happens to a file that was changed again since
-    #[arg(long, value_name = "CHOICE", default_value = "keep_mine", value_parser = one_of::<Resolution>(&["keep_mine", "restore", "keep_both"]))]
+    #[arg(long, value_name = "CHOICE", default_value = "keep_mine", value_parser = one_of::<Resolution>(&["keep_mine", "restore", "keep_both", "remove_for_good"]))]
     pub conflicts: Resolution,
+    /// Where the task's folder is now, if Kalfa can't find it
+    #[arg(long, value_name = "DIR")]
+    pub folder: Option<PathBuf>,
+    /// Take the folder for the task's own, as after restoring a backup
+    #[arg(long)]
+    pub same_folder: bool,
     /// Show what would happen, and change nothing
     #[arg(long)]
     pub dry_run: bool,
@@ -91,6 +97,9 @@ pub struct RunArgs {
     /// Add this task to an earlier conversation
     #[arg(long, value_name = "CONVERSATION")]
     pub resume: Option<String>,
+    /// Take the folder for that conversation's own, as after restoring a backup
+    #[arg(long, requires = "resume")]
+    pub same_folder: bool,
     /// One JSON object a line; the last is the receipt
     #[arg(long)]
     pub json: bool,

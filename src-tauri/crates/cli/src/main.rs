@@ -1,6 +1,7 @@
 //! `kalfa-cli`: Kalfa's engine for scripts and CI.
 
 mod args;
+mod folder;
 mod list;
 mod questions;
 mod receipt;

@@ -1,6 +1,5 @@
 //! Puts the task's questions to the person at the terminal, one at a time.
 
-use std::io;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 
@@ -23,9 +22,7 @@ impl Questions {
         let (queue, questions) = mpsc::channel::<Question>();
         std::thread::spawn(move || {
             for (text, answer) in questions {
-                terminal::remark(&text);
-                let mut line = String::new();
-                answer(io::stdin().read_line(&mut line).is_ok() && matches!(&*line.trim().to_lowercase(), "y" | "yes"));
+                answer(terminal::ask(&text));
             }
         });
         Self { engine, queue, action: None, asked_hosts: Vec::new() }

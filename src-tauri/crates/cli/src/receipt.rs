@@ -1,7 +1,9 @@
 use std::process::ExitCode;
 
 use kalfa_engine::Engine;
-use kalfa_protocol::{Change, Conversation, Event, Failure, Reached, Spend, Status, Subject, Update, reply_text};
+use kalfa_protocol::{
+    Change, Conversation, Event, Failure, Reached, Spend, Status, Subject, TaskSummary, Update, reply_text,
+};
 use serde_json::json;
 
 use crate::{terminal, words};
@@ -16,6 +18,8 @@ pub struct Receipt {
     status: Option<Status>,
     failure: Option<Failure>,
     changes: Vec<Change>,
+    /// Files may have changed, and which can't be told.
+    are_changes_unknown: bool,
     reached: Option<Reached>,
     result: serde_json::Value,
 }
@@ -42,14 +46,16 @@ impl Receipt {
 
     pub async fn find_changes(&mut self, engine: &Engine) {
         let Some(conversation) = &self.conversation else { return };
-        // A task that ended well has counted its changes, and one without any may have no store to ask.
-        let Some(task) = conversation.tasks.last().filter(|task| task.changes > 0 || self.failure.is_some()) else {
-            return;
-        };
+        // The log says whether the task began any change, unless it could not be written either.
+        let may_have_changes = |task: &&TaskSummary| task.changes > 0 || task.is_uncounted || conversation.is_running();
+        let Some(task) = conversation.tasks.last().filter(may_have_changes) else { return };
         match engine.changes(&conversation.id, &task.id, usize::MAX).await {
             Ok(changes) => self.changes = changes.list,
-            Err(failure) if self.failure.is_none() => self.end(Status::Failed, Some(failure)),
-            Err(_) => {}
+            Err(failure) => {
+                self.are_changes_unknown = true;
+                let first = self.failure.take().unwrap_or(failure);
+                self.end(Status::Failed, Some(first));
+            }
         }
     }
 
@@ -73,6 +79,9 @@ impl Receipt {
                 "tokens": spend.tokens,
                 "changes": self.changes.iter().filter(|change| change.subject != Subject::Folder).map(change_json).collect::<Vec<_>>(),
             });
+            if self.are_changes_unknown {
+                receipt["changes"] = serde_json::Value::Null;
+            }
             if let Some(reached) = self.reached {
                 receipt["reached"] = json!(reached);
             }
@@ -88,6 +97,9 @@ impl Receipt {
             self.reached.iter().for_each(|reached| terminal::print(&format!("{}\n", words::reached(*reached))));
             if !self.result.is_null() {
                 terminal::print(&format!("{:#}\n", self.result));
+            }
+            if self.are_changes_unknown {
+                terminal::print("Files may have changed, and Kalfa can't list them until that is put right.\n");
             }
             for change in self.changes.iter().take(MOST_CHANGES_SHOWN) {
                 terminal::print(&format!("{}\n", words::change(change)));

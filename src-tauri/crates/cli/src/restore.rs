@@ -7,7 +7,7 @@ use kalfa_protocol::{Direction, Failure, Resolution, RestoreOrder, Restored};
 use serde_json::json;
 
 use crate::args::RestoreArgs;
-use crate::{terminal, words};
+use crate::{folder, terminal, words};
 
 pub async fn restore(args: RestoreArgs, direction: Direction) -> ExitCode {
     let outcome = match carry_out(&args, direction).await {
@@ -24,7 +24,7 @@ pub async fn restore(args: RestoreArgs, direction: Direction) -> ExitCode {
     } else {
         let lists = [
             ("Restored", restored),
-            ("Changed since, and left as it is", conflicts),
+            ("Left as it is (see --conflicts)", conflicts),
             ("No copy of", skipped),
             ("Not restored", failed),
         ];
@@ -49,6 +49,7 @@ pub async fn restore(args: RestoreArgs, direction: Direction) -> ExitCode {
 async fn carry_out(args: &RestoreArgs, direction: Direction) -> Result<Option<Restored>, Failure> {
     let engine = Engine::open(Box::new(drop))?;
     let conversation = engine.conversation_of_task(&args.task)?.id;
+    folder::of(&engine, &conversation, args.folder.as_deref(), args.same_folder)?;
     let order = RestoreOrder { conversation, task: args.task.clone(), direction, only: None };
     let needs_steps = args.dry_run || args.conflicts != Resolution::KeepMine;
     let steps = if needs_steps { engine.preview_restore(order.clone()).await? } else { Vec::new() };
@@ -58,7 +59,7 @@ async fn carry_out(args: &RestoreArgs, direction: Direction) -> Result<Option<Re
     for step in steps {
         if args.json {
             terminal::print_json(
-                &json!({"type": "step", "path": step.path, "effect": step.effect, "conflict": step.conflict}),
+                &json!({"type": "step", "path": step.path, "effect": step.effect, "conflict": step.conflict, "doubt": step.doubt}),
             );
         } else {
             terminal::print(&format!("{}\n", words::restore_step(&step)));

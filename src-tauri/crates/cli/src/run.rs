@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use kalfa_engine::{Engine, Order, Running, Words, is_vast};
+use kalfa_engine::{Engine, Running, TaskRequest, Words, is_vast};
 use kalfa_protocol::{Failure, Status, Terms, Update};
 use tokio::sync::mpsc::{self, UnboundedSender};
 
@@ -13,7 +13,7 @@ use crate::questions::Questions;
 use crate::receipt::Receipt;
 use crate::signals::Signals;
 use crate::transcript::Transcript;
-use crate::{terminal, words};
+use crate::{folder, terminal, words};
 
 pub async fn run(args: RunArgs) -> io::Result<ExitCode> {
     let mut signals = Signals::listen()?;
@@ -61,8 +61,10 @@ pub async fn run(args: RunArgs) -> io::Result<ExitCode> {
 async fn start(args: RunArgs, updates: UnboundedSender<Update>) -> Result<(Arc<Engine>, Running), Failure> {
     let ceiling = args.ceiling();
     let engine = Engine::open(Box::new(move |update| drop(updates.send(update))))?;
-    let resumed = args.resume.as_deref().map(|id| engine.conversation(id)).transpose()?;
-    let folder = args.folder.or(resumed.map(|conversation| conversation.folder.into())).unwrap_or_else(|| ".".into());
+    let folder = match &args.resume {
+        Some(conversation) => folder::of(&engine, conversation, args.folder.as_deref(), args.same_folder)?,
+        None => args.folder.unwrap_or_else(|| ".".into()),
+    };
     let model = engine.choose_model(args.provider, args.model, args.resume.as_deref()).await?;
     terminal::remark(&words::sandbox(&engine.sandbox_state().await?));
 
@@ -77,7 +79,7 @@ async fn start(args: RunArgs, updates: UnboundedSender<Update>) -> Result<(Arc<E
     let attachments = engine.attach(folder.clone(), args.attach).await?;
     let terms =
         Terms { model, mode: args.mode, max_steps: args.max_steps, ceiling, effort: args.effort, schema: args.schema };
-    let order = Order {
+    let request = TaskRequest {
         folder,
         conversation: args.resume,
         words: Some(Words { text: args.task, attachments }),
@@ -86,7 +88,7 @@ async fn start(args: RunArgs, updates: UnboundedSender<Update>) -> Result<(Arc<E
         hosts: args.allow_host,
         keeps_jobs: false,
     };
-    let running = engine.start(order).await?;
+    let running = engine.start(request).await?;
     engine.watch(&running.conversation, running.after)?;
     Ok((engine, running))
 }

@@ -28,6 +28,13 @@ pub fn remark(text: &str) {
     io::stderr().write_all(inert(text).as_bytes()).ok();
 }
 
+/// Waits for a line, and returns whether it is a yes.
+pub fn ask(question: &str) -> bool {
+    remark(question);
+    let mut line = String::new();
+    io::stdin().read_line(&mut line).is_ok() && matches!(&*line.trim().to_lowercase(), "y" | "yes")
+}
+
 pub fn report(failure: &Failure) {
     remark(&format!("{failure}\n"));
     if let Some(details) = &failure.details {

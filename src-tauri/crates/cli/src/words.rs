@@ -1,8 +1,8 @@
 //! Facts as sentences.
 
 use kalfa_protocol::{
-    Action, Activity, CallResult, Change, ChangeKind, Effect, Effort, ModelOption, Outcome, Question, Reached, Remark,
-    RestoreStep, SandboxKind, SandboxState, Spend, Status,
+    Action, Activity, CallResult, Change, ChangeKind, Doubt, Effect, Effort, ModelOption, Outcome, Question, Reached,
+    Remark, RestoreStep, SandboxKind, SandboxState, Spend, Status,
 };
 
 pub fn action(action: &Action) -> String {
@@ -73,7 +73,12 @@ pub fn change(change: &Change) -> String {
 
 pub fn restore_step(step: &RestoreStep) -> String {
     let effect = match step.effect {
-        _ if step.conflict => "Changed since",
+        _ if step.conflict => match step.doubt {
+            None => "Changed since",
+            Some(Doubt::MayBeYours) => "May be yours",
+            Some(Doubt::EarlierVersion) => "Has an earlier version",
+            Some(Doubt::NoCopy) => "Can't be copied first",
+        },
         Effect::BringBack => "Bring back",
         Effect::Replace => "Replace",
         Effect::Move => "Move to",

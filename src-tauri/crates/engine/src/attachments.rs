@@ -13,6 +13,7 @@ use kalfa_documents::{Kind, LARGEST_FILE, kind_of};
 use kalfa_folder::{Folder, Place};
 use kalfa_protocol::{Attachment, Failure, Media, Problem};
 
+use crate::diagnostics::OrLog;
 use crate::home::Home;
 use crate::new_id;
 
@@ -64,12 +65,12 @@ fn check_count(count: usize) -> Result<(), Problem> {
 }
 
 #[derive(Clone)]
-pub(crate) struct Kept {
+pub(crate) struct AttachmentStore {
     home: Home,
     conversation: String,
 }
 
-impl Kept {
+impl AttachmentStore {
     pub fn of(home: &Home, conversation: &str) -> Self {
         Self { home: home.clone(), conversation: conversation.to_owned() }
     }
@@ -104,7 +105,7 @@ impl Kept {
 
     /// Once its message is logged, a copy no longer waits.
     pub fn settle(&self, Attachment { path, copy, .. }: &Attachment) -> Option<()> {
-        fs::remove_file(self.home.staged().ok()?.join(copy.as_ref()?)).ok();
+        fs::remove_file(self.home.staged().ok()?.join(copy.as_ref()?)).or_log("removing an attachment that was sent");
         self.lend_to_commands(path)
     }
 

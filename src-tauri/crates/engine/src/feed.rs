@@ -69,7 +69,9 @@ impl Feed {
         let mut state = self.0.lock();
         state.live.remove(&conversation.id);
         state.catch_up(log)?;
-        (state.screen)(Update::Conversation { conversation: conversation.clone() });
+        // The person may have changed it since the commit, and this must not take that back on the screen.
+        let allowance = log.allowance(&conversation.id)?;
+        (state.screen)(Update::Conversation { conversation: Conversation { allowance, ..conversation.clone() } });
         Ok(())
     }
 
@@ -129,7 +131,7 @@ mod tests {
         let feed = Feed::new(Box::new(move |update| sender.send(update).unwrap()));
         let append = |seq| {
             let entries = vec![Entry { seq, at: 0, event: Event::ReasoningDropped }];
-            log.append(&Conversation::new("c".into(), "/".into()), &entries, None).unwrap();
+            log.append(&mut Conversation::new("c".into(), "/".into()), None, &entries, None).unwrap();
             Update::Entries { conversation: "c".into(), entries }
         };
         let text = |text: &str| Live::Text { text: text.into() };

@@ -3,10 +3,13 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{env, fs, io};
+use std::{fs, io};
 
 use kalfa_folder::Folder;
 use kalfa_protocol::{Failure, Problem};
+
+use crate::Config;
+use crate::diagnostics::OrLog;
 
 /// With less than this free, a failed write is blamed on the disk.
 const NEARLY_FULL: u64 = 256 << 10;
@@ -17,13 +20,12 @@ pub(crate) struct Home(PathBuf);
 
 /// Made if it isn't there.
 pub fn data_folder() -> Result<PathBuf, Failure> {
-    Home::find().map(|home| home.0)
+    Home::find(&Config::from_environment()).map(|home| home.0)
 }
 
 impl Home {
-    pub fn find() -> Result<Self, Failure> {
-        let named = env::var_os("KALFA_HOME").filter(|path| !path.is_empty()).map(PathBuf::from);
-        let path = named.or_else(|| Some(dirs::data_local_dir()?.join("kalfa")));
+    pub fn find(config: &Config) -> Result<Self, Failure> {
+        let path = config.home.clone().or_else(|| Some(dirs::data_local_dir()?.join("kalfa")));
         Self::at(&path.ok_or(Problem::DataUnavailable { path: "KALFA_HOME".into() })?)
     }
 
@@ -40,7 +42,20 @@ impl Home {
         self.0.join("undo")
     }
 
+    /// This month's spending and the ceilings, apart from the history.
+    pub fn month_file(&self) -> PathBuf {
+        self.0.join("month.json")
+    }
+
+    pub fn logs(&self) -> Result<PathBuf, Failure> {
+        self.subfolder("logs")
+    }
+
+    /// `name` may come from the page, so anything but letters and digits is refused.
     pub fn lock_file(&self, name: &str) -> Result<PathBuf, Failure> {
+        if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            return Err(Problem::UnknownConversation { conversation: name.to_owned() }.into());
+        }
         Ok(self.subfolder("locks")?.join(name))
     }
 
@@ -66,7 +81,10 @@ impl Home {
     /// Removes what a conversation has beside the log.
     pub fn forget(&self, conversation: &str) {
         for folder in ["kept", "sandbox/tmp"] {
-            fs::remove_dir_all(self.0.join(folder).join(conversation)).ok();
+            let path = self.0.join(folder).join(conversation);
+            if path.exists() {
+                fs::remove_dir_all(path).or_log("removing a conversation's files");
+            }
         }
     }
 
@@ -82,7 +100,9 @@ impl Home {
         {
             let age = entry.metadata().and_then(|found| found.modified()).ok().and_then(|time| time.elapsed().ok());
             if age.is_some_and(|age| age > TMP_LIFETIME) && entry.file_name() != in_use {
-                fs::remove_dir_all(entry.path()).or_else(|_| fs::remove_file(entry.path())).ok();
+                fs::remove_dir_all(entry.path())
+                    .or_else(|_| fs::remove_file(entry.path()))
+                    .or_log("clearing old temporary files");
             }
         }
     }
@@ -115,6 +135,11 @@ impl Home {
         create_private(&path).map_err(|error| self.failure(error))?;
         Ok(path)
     }
+}
+
+/// For the name of something damaged that is set aside.
+pub(crate) fn time_stamp() -> String {
+    jiff::ZonedDateTime::now().strftime("%Y-%m-%d-%H%M%S%.3f").to_string()
 }
 
 fn create_private(path: &Path) -> io::Result<()> {

@@ -4,9 +4,12 @@
 
 mod attachments;
 mod commands;
+mod config;
 mod context;
+mod diagnostics;
 mod engine;
 mod feed;
+mod gate;
 mod home;
 mod instructions;
 mod keys;
@@ -15,22 +18,29 @@ mod models;
 mod news;
 mod prompt;
 mod spend;
+mod start;
 mod task;
 mod tool_servers;
 mod tools;
 mod undo;
+mod whereabouts;
 mod window;
 mod words;
 
-pub use engine::{Engine, Order, Running};
+pub use config::Config;
+pub use engine::Engine;
 pub use feed::Screen;
 pub use home::data_folder;
 pub use kalfa_documents::work_if_asked as read_documents_if_asked;
 pub use kalfa_sandbox::HostRule;
+pub use start::{Running, TaskRequest};
 pub use tools::read_schema;
 pub use undo::is_vast;
 pub use window::App;
 pub use words::Words;
+
+/// The name that [`TaskRequest`] was released under.
+pub type Order = TaskRequest;
 
 /// Milliseconds since 1970.
 fn now() -> i64 {
@@ -47,19 +57,12 @@ fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.trim().is_empty())
 }
 
-/// A variable in megabytes, as bytes.
-fn megabytes(name: &str) -> Option<u64> {
-    variable(name)?.trim().parse::<u64>().ok()?.checked_mul(1_000_000)
-}
-
-/// A variable in seconds.
-fn seconds(name: &str) -> Option<std::time::Duration> {
-    let named = variable(name)?.trim().parse::<f32>().ok();
-    named.filter(|seconds| (0.001..1e6).contains(seconds)).map(std::time::Duration::from_secs_f32)
-}
-
-fn document_reader(stop: kalfa_folder::Stop<'_>) -> kalfa_documents::Reader<'_> {
-    kalfa_documents::Reader::new(seconds("KALFA_READ_SECONDS").unwrap_or(kalfa_documents::LONGEST_READING), stop)
+/// For short work that blocks and borrows, such as a commit. The thread's other tasks move to another meanwhile.
+fn in_place<T>(work: impl FnOnce() -> T) -> T {
+    match tokio::runtime::Handle::try_current().map(|runtime| runtime.runtime_flavor()) {
+        Ok(tokio::runtime::RuntimeFlavor::MultiThread) => tokio::task::block_in_place(work),
+        _ => work(),
+    }
 }
 
 /// Runs file or keyring work off the async threads.

@@ -2,25 +2,18 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
 
-use kalfa_mcp::{Connection, Launch};
+use kalfa_mcp::{CallError, Connection, Launch, Output};
 use kalfa_protocol::{Failure, Problem, ServerState, ToolServer};
 use parking_lot::Mutex;
 use secrecy::ExposeSecret;
-use serde_json::json;
+use serde_json::{Map, Value, json};
 use tokio::sync::watch;
 use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
 
+use crate::Engine;
 use crate::keys::{UNLOCK_WAIT, Vault};
-use crate::{Engine, seconds};
-
-/// For a start or a call. A first start often downloads the server.
-const USUAL_PATIENCE: Duration = Duration::from_secs(120);
-
-pub(crate) fn patience() -> Duration {
-    seconds("KALFA_TOOL_SECONDS").unwrap_or(USUAL_PATIENCE)
-}
 
 pub(crate) struct ToolServers {
     vault: Vault,
@@ -40,6 +33,15 @@ impl Default for ToolServers {
     fn default() -> Self {
         Self { vault: Vault::named("tool servers"), slots: Mutex::default(), changed: watch::Sender::new(()) }
     }
+}
+
+/// Why a call to one of the person's tools gave no output.
+pub(crate) enum ToolError {
+    NotStarted(Failure),
+    Refused(String),
+    /// It may have done part of its work.
+    Lost(String),
+    Stopped,
 }
 
 impl Slot {
@@ -140,6 +142,31 @@ impl Engine {
         opened
     }
 
+    /// A server that is stopped or lost is ended, and its next call starts it again.
+    pub(crate) async fn call_tool(
+        &self,
+        (server, tool): (&str, &str),
+        arguments: Map<String, Value>,
+        stop: &CancellationToken,
+    ) -> Result<Output, ToolError> {
+        let patience = self.config.tool_patience;
+        let calling = async {
+            let connection = self.connect_tool_server(server).await.map_err(ToolError::NotStarted)?;
+            let silence = |_| ToolError::Lost(format!("it gave no answer in {} seconds", patience.as_secs()));
+            timeout(patience, connection.call(tool, arguments)).await.map_err(silence)?.map_err(|error| match error {
+                CallError::Refused(reason) => ToolError::Refused(reason),
+                CallError::Lost(cause) => ToolError::Lost(cause),
+            })
+        };
+        let called = stop.run_until_cancelled(calling).await.unwrap_or(Err(ToolError::Stopped));
+        match &called {
+            Err(ToolError::Lost(cause)) => self.tool_servers.close(server, Some(cause)),
+            Err(ToolError::Stopped) => self.tool_servers.close(server, None),
+            Ok(_) | Err(ToolError::NotStarted(_) | ToolError::Refused(_)) => {}
+        }
+        called
+    }
+
     /// Ends every server's program.
     pub fn close_tool_servers(&self) {
         self.tool_servers.slots.lock().clear();
@@ -154,8 +181,9 @@ impl Engine {
         let launch = stored.and_then(|stored| serde_json::from_str::<Launch>(stored.expose_secret()).ok());
         let launch = launch.ok_or_else(|| down(name).because("its settings are not in the keyring; add it again"))?;
         let (home, path) = (self.home.tool_servers()?, self.toolchains().await.path());
-        let opened = timeout(patience(), Connection::open(launch, &home, &path)).await;
-        let opened = opened.unwrap_or_else(|_| Err(format!("it gave no answer in {} seconds", patience().as_secs())));
+        let patience = self.config.tool_patience;
+        let opened = timeout(patience, Connection::open(launch, &home, &path)).await;
+        let opened = opened.unwrap_or_else(|_| Err(format!("it gave no answer in {} seconds", patience.as_secs())));
         opened.map(Arc::new).map_err(|cause| down(name).because(cause))
     }
 }

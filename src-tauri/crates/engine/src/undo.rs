@@ -1,39 +1,24 @@
 //! Receipts, undo and redo, for any screen.
 
+use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use kalfa_folder::Folder;
-use kalfa_protocol::{Changes, Conversation, Event, Failure, Problem, Resolution, RestoreOrder, RestoreStep, Restored};
-use kalfa_undo::{Error, Held, Limits, Observer, Selection, Store};
+use kalfa_protocol::{
+    Changes, Conversation, Direction, Event, Failure, Problem, Resolution, RestoreOrder, RestoreStep, Restored,
+};
+use kalfa_undo::{Error, FolderLock, Observer, Selection, UnloggedRestore};
 
-use crate::home::Home;
-use crate::log::Lease;
+use crate::diagnostics::{Kind, OrLog};
+use crate::home::time_stamp;
 use crate::task::Journal;
-use crate::{Engine, blocking, megabytes};
+use crate::{Engine, blocking, in_place};
 
 pub(crate) const RETRY_HOLD: Duration = Duration::from_millis(50);
 /// Enough for a holder that is only looking.
 const HOLD_ATTEMPTS: u32 = 100;
-
-pub(crate) fn store(home: &Home) -> Store {
-    let usual = Limits::default();
-    let quota = megabytes("KALFA_UNDO_MB").unwrap_or(usual.quota);
-    let keep_free = megabytes("KALFA_KEEP_FREE_MB").unwrap_or(usual.keep_free);
-    Store { path: home.undo_store(), limits: Limits { quota, keep_free, ..usual } }
-}
-
-pub(crate) fn failure(error: Error) -> Failure {
-    match error {
-        Error::Expired => Problem::UndoExpired.into(),
-        Error::TooNew => Problem::UndoTooNew.into(),
-        Error::JobsRunning => Problem::FolderBusy.into(),
-        Error::TooManyFiles => Problem::TooManyFiles { limit: Limits::default().most_files }.into(),
-        error if error.is_disk_full() => Problem::DiskFull.because(error),
-        error => Problem::UndoUnavailable.because(error),
-    }
-}
 
 /// Whether the folder is a home folder, holds one, or is a whole drive.
 pub fn is_vast(folder: &Path) -> bool {
@@ -55,21 +40,28 @@ impl Engine {
 
     /// What the task changed on disk, with at most `most` listed. A call that a crash cut off is recorded first.
     pub async fn changes(&self, conversation: &str, task: &str, most: usize) -> Result<Changes, Failure> {
-        let (root, task, store) = (self.log.conversation(conversation)?.folder, task.to_owned(), self.undo.clone());
-        let list = move || {
-            if store.has_pending(&root)?
-                && let Ok(folder) = Folder::open(root.as_ref())
-            {
-                store.hold(&folder)?;
+        let conversation = self.log.conversation(conversation)?;
+        in_place(|| {
+            if !self.has_records(&conversation, task)? {
+                return Ok(Changes::default());
             }
-            store.changes(&task, most)
-        };
-        blocking(list).await.map_err(failure)
+            if self.undo.has_pending(&conversation.folder).map_err(|error| self.undo_failure(error))? {
+                // Without its folder, a call that was cut off can't be recorded, and the list would lack its changes.
+                match self.open_folder_of(&conversation.id, None) {
+                    Ok(folder) => drop(self.undo.hold(&folder).map_err(|error| self.undo_failure(error))?),
+                    Err(failure) if conversation.tasks.iter().any(|own| own.id == task && own.is_uncounted) => {
+                        return Err(failure);
+                    }
+                    Err(_) => {}
+                }
+            }
+            self.undo.changes(task, most).map_err(|error| self.undo_failure(error))
+        })
     }
 
     pub async fn preview_restore(&self, order: RestoreOrder) -> Result<Vec<RestoreStep>, Failure> {
-        let mut held = self.hold_for(&order).await?;
-        blocking(move || held.preview(&selection(&order))).await.map_err(failure)
+        let mut held = self.hold(self.folder_for(&order)?).await?;
+        blocking(move || held.preview(&selection(&order))).await.map_err(|error| self.undo_failure(error))
     }
 
     /// The folder's jobs are stopped first. The conversation's next task is told of it.
@@ -78,36 +70,104 @@ impl Engine {
         order: RestoreOrder,
         resolutions: Vec<(i64, Resolution)>,
     ) -> Result<Restored, Failure> {
-        let mut held = self.hold_for(&order).await?;
-        let folder = self.log.conversation(&order.conversation)?.folder;
-        for commands in self.all_commands().iter().filter(|commands| commands.folder == folder) {
+        let folder = self.folder_for(&order)?;
+        let mut held = self.hold(folder.clone()).await?;
+        for commands in self.all_commands().iter().filter(|commands| Path::new(&commands.folder) == folder.root()) {
             commands.stop_all().await;
         }
-        let lease = Lease::take(&self.home, &order.conversation).await;
-        let lease = lease
-            .map_err(|failure| if failure.problem == Problem::Busy { Problem::FolderBusy.into() } else { failure })?;
-        let mut journal = Journal::open(self.clone(), lease, &order.conversation)?;
+        let busy =
+            |failure: Failure| if failure.problem == Problem::Busy { Problem::FolderBusy.into() } else { failure };
+        let mut journal = Journal::take(self, &order.conversation).await.map_err(busy)?;
+        self.log_missed_restores(&mut journal);
 
-        let (store, RestoreOrder { task, direction, .. }) = (self.undo.clone(), order.clone());
-        let restore = move || {
-            held.catch_up(Observer::NONE)?;
-            Ok((held.restore(&selection(&order), &resolutions)?, store.changes(&order.task, 0)?))
-        };
-        let (outcome, left) = blocking(restore).await.map_err(failure)?;
-        let is_undone = left.undone > 0 && left.undone + left.unrestorable == left.total;
-        journal.record([Event::Restored { task, direction, outcome: outcome.clone(), is_undone }])?;
+        let RestoreOrder { task, direction, .. } = order.clone();
+        let restore =
+            move || held.catch_up(Observer::NONE).and_then(|()| held.restore(&selection(&order), &resolutions));
+        let outcome = blocking(restore).await.map_err(|error| self.undo_failure(error))?;
+        let Restored { restored, conflicts, failed, .. } = &outcome;
+        tracing::info!(
+            ?direction,
+            restored = restored.len(),
+            conflicts = conflicts.len(),
+            failed = failed.len(),
+            "restored"
+        );
+        // The folder has changed, whatever comes of this. The store keeps the news until it has been logged.
+        self.log_restore(&mut journal, task, direction, outcome.clone()).or_log("logging a restore");
         Ok(outcome)
     }
 
-    async fn hold_for(&self, order: &RestoreOrder) -> Result<Held, Failure> {
-        let conversation = self.log.conversation(&order.conversation)?;
-        if !conversation.tasks.iter().any(|task| task.id == order.task) {
-            return Err(Problem::UnknownTask { task: order.task.clone() }.into());
+    /// Logs the conversation's restores that a crash kept from its log.
+    pub(crate) fn log_missed_restores(&self, journal: &mut Journal) {
+        let missed = in_place(|| self.undo.unlogged_restores()).or_log("looking for unlogged restores");
+        for (task, UnloggedRestore { direction, restored }) in missed.into_iter().flatten() {
+            if journal.conversation().tasks.iter().any(|own| own.id == task) {
+                let outcome = Restored { restored, ..Restored::default() };
+                self.log_restore(journal, task, direction, outcome).or_log("logging a missed restore");
+            }
         }
-        let folder = Arc::new(self.home.open_folder(conversation.folder.as_ref())?);
+    }
+
+    /// Keeps a damaged store for a repair, and lets a new one start.
+    pub(crate) fn set_undo_aside(&self) -> Result<(), Failure> {
+        if self.is_running_any() {
+            return Err(Problem::TasksRunning.into());
+        }
+        let kept = self.undo.path.with_file_name(format!("undo-damaged-{}", time_stamp()));
+        fs::rename(&self.undo.path, kept).map_err(|error| self.home.failure(error))
+    }
+
+    pub(crate) fn undo_failure(&self, error: Error) -> Failure {
+        tracing::warn!(cause = error.kind_name(), "undo failed");
+        match error {
+            Error::Expired => Problem::UndoExpired.into(),
+            Error::TooNew => Problem::UndoTooNew.into(),
+            Error::JobsRunning => Problem::FolderBusy.into(),
+            Error::TooManyFiles => Problem::TooManyFiles { limit: self.undo.limits.most_files }.into(),
+            error if error.is_disk_full() => Problem::DiskFull.because(error),
+            error if error.is_damage() => {
+                Problem::UndoDamaged { path: self.undo.path.display().to_string() }.because(error)
+            }
+            error => Problem::UndoUnavailable.because(error),
+        }
+    }
+
+    fn log_restore(
+        &self,
+        journal: &mut Journal,
+        task: String,
+        direction: Direction,
+        outcome: Restored,
+    ) -> Result<(), Failure> {
+        let left = in_place(|| self.undo.changes(&task, 0)).map_err(|error| self.undo_failure(error))?;
+        let is_undone = left.undone > 0 && left.undone + left.unrestorable == left.total;
+        journal.record([Event::Restored { task: task.clone(), direction, outcome, is_undone }])?;
+        in_place(|| self.undo.mark_logged(&task)).map_err(|error| self.undo_failure(error))
+    }
+
+    /// Fails if the log says that the task changed files, and the store has never heard of it.
+    fn has_records(&self, conversation: &Conversation, task: &str) -> Result<bool, Failure> {
+        let summary = conversation.tasks.iter().find(|own| own.id == task);
+        let summary = summary.ok_or_else(|| Problem::UnknownTask { task: task.to_owned() })?;
+        match self.undo.knows(task).map_err(|error| self.undo_failure(error))? {
+            false if summary.changes > 0 || summary.is_uncounted => Err(Problem::UndoMissing.into()),
+            is_known => Ok(is_known),
+        }
+    }
+
+    fn folder_for(&self, order: &RestoreOrder) -> Result<Arc<Folder>, Failure> {
+        in_place(|| {
+            self.has_records(&self.log.conversation(&order.conversation)?, &order.task)?;
+            let folder = self.open_folder_of(&order.conversation, None)?;
+            self.undo.finish_abandoned(&folder).map_err(|error| self.undo_failure(error))?;
+            Ok(Arc::new(folder))
+        })
+    }
+
+    async fn hold(&self, folder: Arc<Folder>) -> Result<FolderLock, Failure> {
         for _ in 0..HOLD_ATTEMPTS {
             let (store, folder) = (self.undo.clone(), folder.clone());
-            if let Some(held) = blocking(move || store.hold(&folder)).await.map_err(failure)? {
+            if let Some(held) = blocking(move || store.hold(&folder)).await.map_err(|error| self.undo_failure(error))? {
                 return Ok(held);
             }
             tokio::time::sleep(RETRY_HOLD).await;

@@ -1,6 +1,6 @@
 use kalfa_protocol::{Attachment, Failure, Problem};
 
-use crate::attachments::Kept;
+use crate::attachments::AttachmentStore;
 
 const LONGEST_TASK: u32 = 200_000;
 
@@ -22,7 +22,7 @@ impl Words {
         }
     }
 
-    pub(crate) fn taken_by(self, conversation: &Kept) -> Result<Self, Failure> {
+    pub(crate) fn taken_by(self, conversation: &AttachmentStore) -> Result<Self, Failure> {
         Ok(Self { attachments: conversation.adopt(self.attachments)?, ..self })
     }
 }

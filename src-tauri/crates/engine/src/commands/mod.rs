@@ -12,11 +12,12 @@ use std::time::Duration;
 use hosts::Hosts;
 use kalfa_folder::Folder;
 use kalfa_protocol::{CommandsView, Failure, HostAnswer, HostQuestion, JobView, Update};
-use kalfa_sandbox::{Job, Network, Policy, Sandbox};
+use kalfa_sandbox::{Job, Network, Policy, Program, Sandbox};
 use kalfa_undo::JobWatch;
 use parking_lot::Mutex;
 use tokio::sync::{Notify, OnceCell};
 
+use crate::diagnostics::OrLog;
 use crate::{Engine, blocking, new_id};
 
 pub(crate) const MOST_JOBS: usize = 8;
@@ -60,14 +61,14 @@ impl Commands {
 
     pub async fn start(self: &Arc<Self>, sandbox: &Sandbox, policy: &Policy, command: &str) -> io::Result<Arc<Job>> {
         let network = self.network.get_or_try_init(|| sandbox.network(self.hosts.clone())).await?;
-        let job = Arc::new(sandbox.start(network, policy, command)?);
+        let job = Arc::new(sandbox.spawn(network, Program::Shell(command), policy)?);
         self.started.lock().push(Started { command: command.to_owned(), job: job.clone(), id: None, watch: None });
         tokio::spawn(self.clone().follow(job.clone()));
         Ok(job)
     }
 
     /// Makes a job of a command that has outlasted its call, and gives its id. `None` if there are too many.
-    pub fn keep(&self, job: &Arc<Job>) -> Option<String> {
+    pub fn make_job(&self, job: &Arc<Job>) -> Option<String> {
         let mut started = self.started.lock();
         if started.iter().filter(|other| other.id.is_some() && other.job.is_running()).count() >= MOST_JOBS {
             return None;
@@ -161,7 +162,10 @@ impl Commands {
         {
             // Holding the folder records the job's last changes. If a task has it, that task does.
             let (store, root) = (engine.undo.clone(), self.folder.clone());
-            blocking(move || Folder::open(root.as_ref()).map(|folder| store.hold(&folder).is_ok())).await.ok();
+            blocking(move || {
+                store.hold(&Folder::open(root.as_ref()).ok()?).or_log("recording a job's changes").map(drop)
+            })
+            .await;
             engine.feed.send(Update::JobsRecorded);
         }
     }

@@ -7,8 +7,8 @@ use kalfa_sandbox::{Containers, Sandbox};
 use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
+use crate::Engine;
 use crate::log::Settings;
-use crate::{Engine, variable};
 
 /// What came of trying out the choice. It is replaced to try again.
 #[derive(Default)]
@@ -30,29 +30,22 @@ impl Engine {
     }
 
     pub(crate) async fn sandbox(&self) -> Result<Arc<Sandbox>, Failure> {
-        let (probed, choice) = (self.probed.0.lock().clone(), choice(&self.log.settings()?)?);
-        Ok(probed.get_or_init(async || Arc::new(Sandbox::probe(&choice).await)).await.clone())
+        let (probed, choice) = (self.probed.0.lock().clone(), self.sandbox_choice(&self.log.settings()?)?);
+        let probe = async || Arc::new(Sandbox::probe_with(&choice, self.config.bubblewrap.as_deref()).await);
+        Ok(probed.get_or_init(probe).await.clone())
     }
-}
 
-pub(crate) fn options(settings: &Settings) -> SandboxOptions {
-    SandboxOptions {
-        chosen: choice(settings).unwrap_or_default(),
-        is_fixed: variable("KALFA_SANDBOX").is_some(),
-        engine: Containers::installed().next().map(|engine| engine.name.to_owned()),
-        usual_image: USUAL_IMAGE.to_owned(),
-        can_reduce: Sandbox::can_reduce(),
-    }
-}
-
-fn choice(settings: &Settings) -> Result<SandboxChoice, Problem> {
-    match variable("KALFA_SANDBOX").as_deref() {
-        None => Ok(settings.sandbox.clone()),
-        Some("native") => Ok(SandboxChoice::Native),
-        Some("reduced") => Ok(SandboxChoice::Reduced),
-        Some("container") => {
-            Ok(SandboxChoice::Container { image: variable("KALFA_IMAGE").unwrap_or(USUAL_IMAGE.into()) })
+    pub(crate) fn sandbox_options(&self, settings: &Settings) -> SandboxOptions {
+        SandboxOptions {
+            chosen: self.sandbox_choice(settings).unwrap_or_default(),
+            is_fixed: self.config.sandbox.is_some(),
+            engine: Containers::installed().next().map(|engine| engine.name.to_owned()),
+            usual_image: USUAL_IMAGE.to_owned(),
+            can_reduce: Sandbox::can_reduce(),
         }
-        Some(_) => Err(Problem::BadSandbox),
+    }
+
+    fn sandbox_choice(&self, settings: &Settings) -> Result<SandboxChoice, Problem> {
+        self.config.sandbox.clone().unwrap_or_else(|| Ok(settings.sandbox.clone()))
     }
 }

@@ -9,6 +9,8 @@ use crate::{attachments, prompt};
 
 /// Beyond this, every step is dear and answers get worse, however large the model's window is.
 const LARGEST_WINDOW: u64 = 150_000;
+/// With its space, in Turkish.
+const BYTES_PER_WORD: usize = 8;
 
 /// As much of a model's context as Kalfa uses, in tokens. Every other size here is a share of it.
 #[derive(Clone, Copy, Debug)]
@@ -67,8 +69,9 @@ impl Cut {
         has_gain.then(|| Self { window, dropped: messages[..start].to_vec(), first_kept: sources.get(start).copied() })
     }
 
-    /// The request for a summary: one message that fits this window, however large the last model's was.
-    pub fn request(&self) -> Message {
+    /// The request for a summary: one message that fits this window, however large the last model's was. It asks
+    /// for one that is `brevity` times shorter than there is room for.
+    pub fn request(&self, brevity: usize) -> Message {
         // Half of the window, even at two bytes a token.
         let room = self.window.0 as usize;
         let transcript = |longest: usize| {
@@ -80,7 +83,11 @@ impl Cut {
             lines.collect::<Vec<_>>().join("\n")
         };
         let fitting = [2000, 500].into_iter().map(transcript).find(|text| text.len() <= room);
-        Message::User(vec![prompt::summary_request(&fitting.unwrap_or_else(|| ends(&transcript(150), room)))])
+        let transcript = fitting.unwrap_or_else(|| ends(&transcript(150), room));
+        Message::User(vec![prompt::summary_request(
+            &transcript,
+            self.window.summary_bytes() / BYTES_PER_WORD / brevity,
+        )])
     }
 
     /// Without a `summary` from the model, a list of what was done stands in.
@@ -98,10 +105,7 @@ impl Cut {
         let fits = |text: &&String| room.checked_sub(Size::text(text).likely).map(|left| room = left).is_some();
         let mut earlier: Vec<_> = earlier.iter().rev().filter_map(words).filter(fits).cloned().collect();
         earlier.reverse();
-        let briefing = before.iter().rev().find_map(|entry| match &entry.event {
-            Event::TaskStarted { briefing, .. } | Event::TaskContinued { briefing, .. } => briefing.clone(),
-            _ => None,
-        });
+        let briefing = before.iter().rev().find_map(|entry| entry.event.terms()?.1.cloned());
         let attached = before.iter().filter_map(|entry| match &entry.event {
             Event::AttachmentRead { attachment, .. } => Some(attachments::path(attachment)),
             _ => None,

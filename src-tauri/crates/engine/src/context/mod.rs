@@ -115,9 +115,10 @@ impl History {
 fn user_parts(event: &Event) -> Option<Vec<String>> {
     match event {
         Event::TaskStarted { text, briefing, .. } => Some(briefing.iter().chain([text]).cloned().collect()),
-        Event::TaskContinued { briefing: Some(text), .. } | Event::Noted { text } | Event::Interjected { text, .. } => {
-            Some(vec![text.clone()])
-        }
+        Event::TaskContinued { briefing: Some(text), .. }
+        | Event::TermsChanged { briefing: Some(text), .. }
+        | Event::Noted { text }
+        | Event::Interjected { text, .. } => Some(vec![text.clone()]),
         Event::Restored { direction, outcome, .. } => Some(vec![prompt::restored(*direction, outcome)?]),
         _ => None,
     }

@@ -1,83 +1,152 @@
-//! Runs a file tool on the folder, or on the copies that the person attached.
+//! A file as tools get it: to read, or with a grant to change.
 
+use std::fs::File;
 use std::sync::Arc;
 
-use kalfa_folder::{Folder, Place};
-use kalfa_protocol::{Action, CallResult, Event, Outcome};
+use kalfa_folder::{Edit, Extract, FileError, Folder, Overview, Page, Place, Query, SearchResult, Span, Stop, Written};
+use kalfa_protocol::{CallResult, Outcome, Seen};
 
-use super::policy::can_change;
-use super::{Halt, Journal, Task};
-use crate::attachments::{self, PREFIX};
-use crate::blocking;
-use crate::tools::{FileTool, Intake, ReadFile, Target, advice};
+use super::plan::Extent;
+use crate::attachments::PREFIX;
+use crate::task::{Journal, Task};
+use crate::tools::{Reading, advice};
 
-/// However many files a message has, the start of each is read.
-const SMALLEST_SHARE: usize = 1500;
-
-pub(super) struct FileWork {
-    tool: Box<dyn FileTool>,
+/// A path that the model typed, in the folder or among the copies that the person attached.
+pub(super) struct LocatedFile {
     folder: Arc<Folder>,
-    prefix: &'static str,
     pub place: Place,
+    prefix: &'static str,
+    /// The hash of the content that the model last read or wrote there.
+    seen: Option<String>,
 }
 
-impl FileWork {
-    /// Also gives the call's facts, so that a question names the file that would really change.
-    pub fn prepare(task: &Task, tool: Box<dyn FileTool>) -> (Action, Result<Self, CallResult>) {
-        let (typed, as_typed) = (tool.path().to_owned(), tool.action(tool.path().to_owned(), false));
-        let refusal = |advice: String| CallResult::error(Outcome::Failed, advice);
-        let (folder, prefix, path) = match typed.strip_prefix(PREFIX).map(|name| (task.kept.files(), name)) {
-            None => (task.folder.clone(), "", &*typed),
-            Some(_) if can_change(&as_typed) => {
-                return (
-                    as_typed,
-                    Err(refusal("an attached copy can't be changed. Write to the folder instead.".into())),
-                );
-            }
+impl LocatedFile {
+    /// The error is what the model is told.
+    pub fn find(task: &Task, journal: &Journal, typed: &str) -> Result<Self, Box<CallResult>> {
+        let (folder, prefix, path) = match typed.strip_prefix(PREFIX).map(|name| (task.attachments.files(), name)) {
+            None => (task.folder.clone(), "", typed),
             Some((Ok(copies), name)) => (Arc::new(copies), PREFIX, name),
-            Some((Err(failure), _)) => return (as_typed, Err(refusal(failure.to_string()))),
+            Some((Err(failure), _)) => return Err(Box::new(CallResult::error(Outcome::Failed, failure))),
         };
-        match folder.locate(path) {
-            Ok(place) => (
-                tool.action(format!("{prefix}{place}"), folder.is_file(&place)),
-                Ok(Self { tool, folder, prefix, place }),
-            ),
-            Err(error) => (as_typed, Err(advice(&typed, error))),
+        let place = folder.locate(path).map_err(|error| advice(typed, error))?;
+        let name = format!("{prefix}{place}");
+        let seen =
+            journal.newest_first().find_map(|event| event.result()?.seen.as_ref().filter(|seen| seen.path == name));
+        Ok(Self { folder, place, prefix, seen: seen.map(|seen| seen.hash.clone()) })
+    }
+
+    pub fn name(&self) -> String {
+        format!("{}{}", self.prefix, self.place)
+    }
+
+    pub fn exists(&self) -> bool {
+        self.folder.is_file(&self.place)
+    }
+
+    pub fn is_attached(&self) -> bool {
+        !self.prefix.is_empty()
+    }
+
+    /// With its hard links, which a change reaches too.
+    pub fn all_names(&self) -> Vec<Place> {
+        [vec![self.place.clone()], self.folder.other_names(&self.place)].concat()
+    }
+
+    pub fn check_writable(&self, extent: Extent) -> Result<(), FileError> {
+        match self.folder.glance(&self.place) {
+            Ok(start) if extent == Extent::Whole && self.seen.is_none() && !start.is_empty() => {
+                Err(FileError::NeverRead)
+            }
+            Ok(_) | Err(FileError::NotFound) => Ok(()),
+            Err(error) => Err(error),
         }
     }
 
-    pub async fn run(self, task: &Task, journal: &Journal, intake: Intake) -> CallResult {
-        let Self { tool, folder, prefix, place } = self;
-        let path = format!("{prefix}{place}");
-        let seen =
-            journal.newest_first().find_map(|event| event.result()?.seen.as_ref().filter(|seen| seen.path == path));
-        let (seen, stop) = (seen.map(|seen| seen.hash.clone()), task.control.stop.clone());
-        let run = move || {
-            let stop = &|| stop.is_cancelled();
-            tool.run(&Target { folder: &folder, place: &place, seen: seen.as_deref(), prefix, intake: &intake, stop })
-        };
-        blocking(run).await.unwrap_or_else(|error| advice(&path, error))
+    pub fn target<'a>(&'a self, reading: &'a Reading, stop: Stop<'a>) -> Target<'a> {
+        Target { folder: ReadOnlyFolder(&self.folder), place: &self.place, prefix: self.prefix, reading, stop }
+    }
+
+    pub fn writer(&self) -> Writer<'_> {
+        Writer(self)
     }
 }
 
-/// Logs the start of each attachment that the model hasn't had. The log says which, so a crash loses none.
-pub(super) async fn read_attachments(task: &Task, journal: &mut Journal, intake: Intake) -> Result<(), Halt> {
-    let read = journal.newest_first().filter(|event| matches!(event, Event::AttachmentRead { .. })).count();
-    let all = journal.entries().iter().flat_map(|entry| match &entry.event {
-        Event::TaskStarted { attachments, .. } | Event::Interjected { attachments, .. } => &attachments[..],
-        _ => &[],
-    });
-    let unread: Vec<_> = all.skip(read).cloned().collect();
-    let intake = Intake { budget: (intake.budget / unread.len().max(1)).max(SMALLEST_SHARE), ..intake };
-    for attachment in unread {
-        let (kept, own) = (task.kept.clone(), attachment.clone());
-        blocking(move || kept.settle(&own)).await;
-        let result = match FileWork::prepare(task, Box::new(ReadFile::from_start(attachments::path(&attachment)))).1 {
-            Ok(work) => work.run(task, journal, intake.clone()).await,
-            Err(refusal) => refusal,
-        };
-        task.control.check()?;
-        journal.record([Event::AttachmentRead { attachment, result }])?;
+pub(crate) struct Target<'a> {
+    pub folder: ReadOnlyFolder<'a>,
+    pub place: &'a Place,
+    /// What paths in this folder start with, for the model.
+    pub prefix: &'static str,
+    pub reading: &'a Reading,
+    pub stop: Stop<'a>,
+}
+
+impl Target<'_> {
+    pub fn name(&self) -> String {
+        format!("{}{}", self.prefix, self.place)
     }
-    Ok(())
+}
+
+pub(crate) struct ReadOnlyFolder<'a>(&'a Folder);
+
+impl ReadOnlyFolder<'_> {
+    pub fn glance(&self, file: &Place) -> Result<Vec<u8>, FileError> {
+        self.0.glance(file)
+    }
+
+    pub fn open_file(&self, file: &Place) -> Result<File, FileError> {
+        self.0.open_file(file)
+    }
+
+    pub fn read_page(&self, file: &Place, span: Span, stop: Stop<'_>) -> Result<Page, FileError> {
+        self.0.read_page(file, span, stop)
+    }
+
+    pub fn overview(&self, folder: &Place, most: usize, brief: usize) -> Result<Overview, FileError> {
+        self.0.overview(folder, most, brief)
+    }
+
+    pub fn search(
+        &self,
+        start: &Place,
+        query: &Query,
+        most: usize,
+        extract: Extract<'_>,
+        stop: Stop<'_>,
+    ) -> Result<SearchResult, FileError> {
+        self.0.search(start, query, most, extract, stop)
+    }
+}
+
+/// Changes the one file that it was granted, unless that has changed since the model saw it.
+pub(crate) struct Writer<'a>(&'a LocatedFile);
+
+impl Writer<'_> {
+    /// In the file's own encoding and line ends.
+    pub fn write_text(&self, content: &str) -> Result<CallResult, FileError> {
+        let LocatedFile { folder, place, seen, .. } = self.0;
+        // A file may have appeared while the question was open.
+        self.0.check_writable(Extent::Whole)?;
+        folder.write(place, content, seen.as_deref()).map(|written| self.wrote(written))
+    }
+
+    pub fn write_bytes(&self, bytes: &[u8]) -> Result<CallResult, FileError> {
+        let LocatedFile { folder, place, seen, .. } = self.0;
+        self.0.check_writable(Extent::Whole)?;
+        folder.write_bytes(place, bytes, seen.as_deref()).map(|written| self.wrote(written))
+    }
+
+    pub fn edit(&self, edit: &Edit<'_>) -> Result<CallResult, FileError> {
+        let LocatedFile { folder, place, seen, .. } = self.0;
+        let (written, count) = folder.edit(place, edit, seen.as_deref())?;
+        let text = format!("Changed {place} in {count} {}.", if count == 1 { "place" } else { "places" });
+        // An edit shows the model nothing, so a file that it never read stays so.
+        let result = self.wrote(written);
+        Ok(CallResult { text, seen: result.seen.filter(|_| seen.is_some()), ..result })
+    }
+
+    fn wrote(&self, Written { hash, size }: Written) -> CallResult {
+        let path = self.0.name();
+        let text = format!("Wrote {path} ({size} bytes).");
+        CallResult { seen: Some(Seen { path, hash }), ..CallResult::done(text) }
+    }
 }

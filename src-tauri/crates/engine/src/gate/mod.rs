@@ -1,20 +1,30 @@
-//! The one gate that every call passes: policy, approval, snapshot, run, record.
+//! The one gate that every call passes: plan, policy, approval, snapshot, run, record. It knows no tool.
 
-use std::path::Path;
+mod files;
+mod grant;
+mod plan;
+mod policy;
+mod recorder;
+#[cfg(all(test, unix))]
+mod tests;
+
+use std::path::PathBuf;
 use std::time::Instant;
 
-use kalfa_folder::Place;
-use kalfa_protocol::{Action, CallResult, Event, Live, Mode, Outcome, Question, Remark, ToolCall};
-use kalfa_sandbox::{Limits, Policy};
+pub(crate) use files::Target;
+pub(crate) use grant::Grant;
+use kalfa_protocol::{CallResult, Charge, Event, Failure, Outcome, Question, Remark, ToolCall};
 use kalfa_undo::Guards;
+pub(crate) use plan::{Extent, Outsider, Plan, PlanContext, Reach, Refusal, Writes};
 
-use super::file_work::FileWork;
-use super::policy::{Verdict, can_change, judge};
-use super::recorder::Recorder;
-use super::{Halt, Journal, Task};
-use crate::prompt::{self, CALL_NOT_RUN};
-use crate::tools::{self, Intake, JobCall, LONGEST_RESULT, RunCommand, Shell, SubmitResult, Tool, UseTool};
-use crate::{Engine, megabytes};
+use self::plan::Needs;
+use self::policy::{Verdict, judge};
+use self::recorder::Recorder;
+use crate::log::Reservation;
+use crate::prompt::CALL_NOT_RUN;
+use crate::task::{Halt, Journal, Task};
+use crate::tools::{self, AnyCall, Call, LONGEST_RESULT, ReadFile, ResultLimits};
+use crate::{attachments, blocking, in_place};
 
 const FORBIDDEN: &str =
     "the person chose \"Look only\", so this is not allowed. Describe the change instead, or ask them to switch mode.";
@@ -23,207 +33,199 @@ const DECLINED: &str =
 const NOBODY_TO_ASK: &str =
     "this needs approval, and nobody is there to give it. Go on without it, and say what is left undone.";
 
-/// Each protected path is a mount, and bubblewrap slows down with many.
-const MOST_PROTECTED: usize = 200;
+/// However many files a message has, so many bytes of each are read.
+const SMALLEST_SHARE: usize = 1500;
 
-pub(super) struct Gate<'a> {
-    pub task: &'a Task,
-    pub engine: &'a Engine,
-    pub recorder: &'a mut Recorder,
+pub(crate) struct Gate<'a> {
+    task: &'a Task,
+    recorder: Recorder<'a>,
 }
 
-enum Work {
-    File(FileWork),
-    Own(UseTool),
-    Command(RunCommand),
-    Job(JobCall),
+/// Why a call doesn't run.
+enum Denial {
+    /// The model is told so, and the task goes on.
+    Refused(Outcome, &'static str),
+    Halted(Halt),
 }
 
-impl Gate<'_> {
-    pub async fn pass(&mut self, journal: &mut Journal, call: &ToolCall, intake: Intake) -> Result<CallResult, Halt> {
+impl From<Halt> for Denial {
+    fn from(halt: Halt) -> Self {
+        Self::Halted(halt)
+    }
+}
+
+impl From<Failure> for Denial {
+    fn from(failure: Failure) -> Self {
+        Self::Halted(failure.into())
+    }
+}
+
+/// All that a call needed before it could run.
+struct Clearance {
+    guards: Guards,
+    fee: Option<Reservation>,
+}
+
+impl<'a> Gate<'a> {
+    pub fn new(task: &'a Task) -> Self {
+        Self { task, recorder: Recorder::new(task) }
+    }
+
+    pub async fn pass(
+        &mut self,
+        journal: &mut Journal,
+        call: &ToolCall,
+        limits: ResultLimits,
+    ) -> Result<CallResult, Halt> {
+        self.pass_parsed(journal, call, tools::parse(call, &self.task.submit), limits).await
+    }
+
+    /// Logs the start of each attachment that the model hasn't had. The log says which, so a crash loses none.
+    pub async fn read_attachments(&self, journal: &mut Journal, limits: ResultLimits) -> Result<(), Halt> {
+        let read = journal.newest_first().filter(|event| matches!(event, Event::AttachmentRead { .. })).count();
+        let all = journal.entries().iter().flat_map(|entry| match &entry.event {
+            Event::TaskStarted { attachments, .. } | Event::Interjected { attachments, .. } => &attachments[..],
+            _ => &[],
+        });
+        let unread: Vec<_> = all.skip(read).cloned().collect();
+        let limits = ResultLimits { bytes: (limits.bytes / unread.len().max(1)).max(SMALLEST_SHARE), ..limits };
+        for attachment in unread {
+            let (store, own) = (self.task.attachments.clone(), attachment.clone());
+            blocking(move || store.settle(&own)).await;
+            let (writes, reach, guards) = (Writes::Nothing, Reach::Confined, Guards::default());
+            let grant = Grant { task: self.task, journal, call: "", writes, reach, guards, limits };
+            let result = ReadFile::from_start(attachments::path(&attachment)).run(grant).await;
+            self.task.control.check()?;
+            journal.record([Event::AttachmentRead { attachment, result }])?;
+        }
+        Ok(())
+    }
+
+    /// Lets the folder go. Gives how many paths the task has changed, if that is news and can be told.
+    pub async fn close(self, journal: &Journal) -> Option<u64> {
+        self.recorder.release(journal).await
+    }
+
+    async fn pass_parsed(
+        &mut self,
+        journal: &mut Journal,
+        call: &ToolCall,
+        parsed: Result<Box<dyn AnyCall>, Refusal>,
+        limits: ResultLimits,
+    ) -> Result<CallResult, Halt> {
         self.task.control.check()?;
         self.task.folder.check()?;
-        if call.name == SubmitResult::NAME {
-            return self.submit(journal, call);
-        }
-        let (action, verdict, work) = self.prepare(call)?;
-        let is_change = self.task.terms.mode != Mode::ReadOnly && can_change(&action);
-        journal.record([Event::CallStarted { call: call.id.clone(), action }])?;
-
-        let cleared = match work {
-            Ok(work) => self.clear(journal, &call.id, work, verdict, is_change).await,
-            Err(refusal) => Ok(Err(refusal)),
-        };
-        let (mut result, outcome) = match cleared {
-            Ok(Ok((work, guards))) => {
-                let result = self.run(journal, &call.id, work, &guards, intake).await;
-                let goes_on = result.as_ref().is_ok_and(|result| result.remark == Some(Remark::Running));
-                let jobs = goes_on.then_some(&*self.task.commands);
-                let recorded = if is_change { self.recorder.finish(journal, jobs).await } else { Ok(()) };
-                (result?, recorded)
+        let context = PlanContext { task: self.task, journal, mode: self.task.terms_now()?.mode };
+        let planned = parsed.and_then(|tool| Ok((in_place(|| tool.plan(&context))?, tool)));
+        let (mut result, outcome) = match planned {
+            Ok((Plan { action, writes, reach, fee }, tool)) => {
+                journal.record([Event::CallStarted { call: call.id.clone(), action }])?;
+                let needs = Needs { writes, reach, fee };
+                match self.authorize(journal, call, &needs).await {
+                    Ok(clearance) => self.run(journal, call, tool, (needs, clearance), limits).await,
+                    Err(denial) => self.turn_away(journal, denial).await,
+                }
             }
-            Ok(Err(refusal)) => (refusal, Ok(())),
-            Err(halt) => (CallResult { outcome: Outcome::Interrupted, ..CallResult::done(CALL_NOT_RUN) }, Err(halt)),
+            Err(Refusal { action, result }) => {
+                journal.record([Event::CallStarted { call: call.id.clone(), action: *action }])?;
+                (*result, Ok(()))
+            }
         };
         result.text.truncate(result.text.floor_char_boundary(LONGEST_RESULT));
         journal.record([Event::CallFinished { call: call.id.clone(), result: result.clone() }])?;
         outcome.and(self.task.control.check()).map(|()| result)
     }
 
-    fn submit(&self, journal: &mut Journal, call: &ToolCall) -> Result<CallResult, Halt> {
-        let (result, submitted) = match self.task.submit.check(&call.arguments) {
-            Ok(result) => (CallResult::done("Submitted."), Some(Event::Submitted { result })),
-            Err(faults) => {
-                let faults = &faults[..faults.floor_char_boundary(2000)];
-                (
-                    CallResult::error(
-                        Outcome::Failed,
-                        format!("the result doesn't fit: {faults}. Correct it, and submit again."),
-                    ),
-                    None,
-                )
-            }
-        };
-        let started = Event::CallStarted { call: call.id.clone(), action: Action::Submit };
-        journal.record(
-            [started, Event::CallFinished { call: call.id.clone(), result: result.clone() }]
-                .into_iter()
-                .chain(submitted),
-        )?;
-        Ok(result)
-    }
-
-    /// Gets the approvals and the snapshot that the work needs. The inner error is a refusal for the model.
-    async fn clear(
-        &mut self,
-        journal: &mut Journal,
-        call: &str,
-        work: Work,
-        verdict: Verdict,
-        is_change: bool,
-    ) -> Result<Result<(Work, Guards), CallResult>, Halt> {
-        if let Some(refusal) = self.refusal(journal, call, verdict).await? {
-            return Ok(Err(refusal));
-        }
-        if !is_change {
-            return Ok(Ok((work, Guards::default())));
-        }
-        let (file, at_risk) = match &work {
-            Work::File(FileWork { place, .. }) => (Some(place), Some(place.clone())),
-            Work::Job(_) | Work::Own(_) => (None, None),
-            Work::Command(_) if !self.task.sandbox.protects_paths() => (None, Some(Place::default())),
-            Work::Command(tool) => {
-                (None, tool.unprotect.as_deref().and_then(|path| self.task.folder.locate(path).ok()))
-            }
-        };
-        let mut guards = self.recorder.begin(journal, file).await?;
-        if let Some(place) = at_risk.filter(|place| guards.uncovered(place.path()).count > 0) {
+    /// Gets the approvals, the snapshot and the money that a plan needs.
+    ///
+    /// A question or a snapshot can take long, and the person may change the mode meanwhile. So the policy is asked
+    /// again after each, and is the last to speak.
+    async fn authorize(&mut self, journal: &mut Journal, call: &ToolCall, needs: &Needs) -> Result<Clearance, Denial> {
+        let at_risk = self.at_risk(needs);
+        let (mut is_approved, mut is_risk_accepted, mut snapshot) = (false, false, None::<Guards>);
+        let mut guards = loop {
+            let question = match (judge(&needs.writes, needs.reach, self.task.terms_now()?.mode), snapshot.take()) {
+                (Verdict::Forbid, _) => return Err(Denial::Refused(Outcome::Forbidden, FORBIDDEN)),
+                (Verdict::Ask(question), _) if !is_approved => {
+                    is_approved = true;
+                    question
+                }
+                (Verdict::Allow | Verdict::Ask(_), None) => {
+                    snapshot = Some(self.recorder.begin(journal, needs).await?);
+                    continue;
+                }
+                (Verdict::Allow | Verdict::Ask(_), Some(guards)) => match guards.uncovered_among(&at_risk) {
+                    files if files.count > 0 && !is_risk_accepted => {
+                        is_risk_accepted = true;
+                        Question::Irreversible { files }
+                    }
+                    _ => break guards,
+                },
+            };
             // What the person does while the question is open is not the task's work.
             self.recorder.abandon(journal).await?;
-            let question = Question::Irreversible { files: guards.uncovered(place.path()) };
-            if let Some(refusal) = self.refusal(journal, call, Verdict::Ask(question)).await? {
-                return Ok(Err(refusal));
-            }
-            guards = self.recorder.begin(journal, file).await?;
-            guards.release(place.path());
-        }
-        Ok(Ok((work, guards)))
+            self.ask(journal, &call.id, question).await?;
+        };
+        at_risk.iter().for_each(|path| guards.release(path));
+        let fee =
+            if needs.fee.0 > 0 { Some(self.task.reserve_fee(journal, &call.name, needs.fee).await?) } else { None };
+        self.recorder.note_beginning(journal)?;
+        Ok(Clearance { guards, fee })
     }
 
-    /// Works out the call's facts, and what may come of them.
-    fn prepare(&self, call: &ToolCall) -> Result<(Action, Verdict, Result<Work, CallResult>), Halt> {
-        let mut is_always_allowed = false;
-        let (action, work) = match tools::parse(call) {
-            Err(advice) => {
-                (Action::Invalid { tool: call.name.clone() }, Err(CallResult::error(Outcome::Failed, advice)))
-            }
-            Ok(Tool::Command(tool)) => (Action::Run { command: tool.command.clone() }, Ok(Work::Command(tool))),
-            Ok(Tool::Job(tool)) => (Action::Job { stops: tool.stops() }, Ok(Work::Job(tool))),
-            Ok(Tool::File(tool)) => {
-                let (action, work) = FileWork::prepare(self.task, tool);
-                (action, work.map(Work::File))
-            }
-            Ok(Tool::Own(tool)) => {
-                let checked = tool.check(&self.engine.log.settings()?.tool_servers);
-                is_always_allowed = checked == Ok(true);
-                (
-                    tool.action(),
-                    checked.map(|_| Work::Own(tool)).map_err(|advice| CallResult::error(Outcome::Failed, advice)),
-                )
-            }
+    /// Where nothing would keep the call from a file that undo has no copy of.
+    fn at_risk(&self, Needs { writes, reach, .. }: &Needs) -> Vec<PathBuf> {
+        let places = match (writes, reach) {
+            (Writes::Nothing, _) => &[][..],
+            (Writes::Paths(places), _) => places,
+            // The person has been told that their own tools act beyond undo.
+            (Writes::Folder { .. }, Reach::Unconfined(Outsider::OwnTool { .. })) => &[],
+            (Writes::Folder { unprotect }, _) if self.task.sandbox.protects_paths() => unprotect.as_slice(),
+            (Writes::Folder { .. }, _) => return vec![PathBuf::new()],
         };
-        let verdict = match judge(&action, self.task.terms.mode, self.task.sandbox.confines()) {
-            Verdict::Ask(Question::OwnTool) if is_always_allowed => Verdict::Allow,
-            verdict => verdict,
-        };
-        Ok((action, verdict, work))
+        places.iter().map(|place| place.path().to_owned()).collect()
     }
 
-    async fn refusal(&self, journal: &mut Journal, call: &str, verdict: Verdict) -> Result<Option<CallResult>, Halt> {
+    async fn ask(&self, journal: &mut Journal, call: &str, question: Question) -> Result<(), Denial> {
         let control = &self.task.control;
-        let question = match verdict {
-            Verdict::Allow => return Ok(None),
-            Verdict::Forbid => return Ok(Some(CallResult::error(Outcome::Forbidden, FORBIDDEN))),
-            Verdict::Ask(_) if !control.attended => {
-                return Ok(Some(CallResult::error(Outcome::Declined, NOBODY_TO_ASK)));
-            }
-            Verdict::Ask(question) => question,
-        };
+        if !control.attended {
+            return Err(Denial::Refused(Outcome::Declined, NOBODY_TO_ASK));
+        }
         let answer = control.expect_answer(call);
         journal.record([Event::Asked { call: call.to_owned(), question }])?;
         let allowed = control.unless_stopped(answer).await?.unwrap_or(false);
         // The question may have been open for hours.
         self.task.folder.check()?;
         journal.record([Event::Answered { call: call.to_owned(), allowed }])?;
-        Ok((!allowed).then(|| CallResult::error(Outcome::Declined, DECLINED)))
+        if allowed { Ok(()) } else { Err(Denial::Refused(Outcome::Declined, DECLINED)) }
     }
 
+    /// Gives the call's result, and whether the task can go on.
     async fn run(
-        &self,
-        journal: &Journal,
-        call: &str,
-        work: Work,
-        guards: &Guards,
-        intake: Intake,
-    ) -> Result<CallResult, Halt> {
+        &mut self,
+        journal: &mut Journal,
+        call: &ToolCall,
+        tool: Box<dyn AnyCall>,
+        (Needs { writes, reach, fee }, clearance): (Needs, Clearance),
+        limits: ResultLimits,
+    ) -> (CallResult, Result<(), Halt>) {
         let started = Instant::now();
-        let shell = Shell { commands: &self.task.commands, stop: &self.task.control.stop, budget: intake.budget };
-        let result = match work {
-            Work::Job(tool) => tool.run(&shell).await,
-            Work::File(work) => work.run(self.task, journal, intake).await,
-            Work::Own(tool) => tool.run(self.engine, intake, &self.task.control.stop).await,
-            Work::Command(tool) => {
-                let policy = self.sandbox_policy(&journal.conversation().id, guards)?;
-                let show = |text| journal.show(Live::Output { call: call.to_owned(), text });
-                let protected: Vec<_> =
-                    guards.uncovered(Path::new("")).first.into_iter().map(|file| file.path).collect();
-                tool.run(&shell, (&self.task.sandbox, &policy), prompt::names(&protected), show).await
+        let grant = Grant { task: self.task, journal, call: &call.id, writes, reach, guards: clearance.guards, limits };
+        let result = tool.run_boxed(grant).await;
+        let result = CallResult { millis: started.elapsed().as_millis() as u64, ..result };
+        let recorded = self.recorder.finish(journal, result.remark == Some(Remark::Running)).await;
+        let charged =
+            clearance.fee.map_or(Ok(()), |reserved| journal.settle(&reserved, Some(Charge::flat(fee, false)), None));
+        (result, recorded.and(charged.map_err(Halt::from)))
+    }
+
+    async fn turn_away(&mut self, journal: &Journal, denial: Denial) -> (CallResult, Result<(), Halt>) {
+        let abandoned = self.recorder.abandon(journal).await;
+        match denial {
+            Denial::Refused(outcome, advice) => (CallResult::error(outcome, advice), abandoned),
+            Denial::Halted(halt) => {
+                (CallResult { outcome: Outcome::Interrupted, ..CallResult::done(CALL_NOT_RUN) }, Err(halt))
             }
-        };
-        Ok(CallResult { millis: started.elapsed().as_millis() as u64, ..result })
+        }
     }
-
-    fn sandbox_policy(&self, conversation: &str, guards: &Guards) -> Result<Policy, Halt> {
-        let git_data = self.task.folder.git_data(&guards.git).into_iter().map(|place| place.path().to_owned());
-        let root = self.task.folder.root();
-        Ok(Policy {
-            folder: root.to_owned(),
-            writable: self.task.terms.mode != Mode::ReadOnly,
-            protected: git_data
-                .chain(guards.protected(MOST_PROTECTED))
-                .map(|path| root.iter().chain(&path).collect())
-                .collect(),
-            hidden: self.engine.home.private_folders(),
-            home: self.engine.home.sandbox_home(&self.task.folder)?,
-            toolchains: self.task.toolchains.clone(),
-            limits: command_limits(),
-            tmp: self.engine.home.sandbox_tmp(conversation)?,
-        })
-    }
-}
-
-fn command_limits() -> Limits {
-    let usual = Limits::default();
-    let memory = megabytes("KALFA_COMMAND_MEMORY_MB").unwrap_or(usual.memory);
-    Limits { memory, temporary: megabytes("KALFA_COMMAND_TMP_MB").unwrap_or(usual.temporary), ..usual }
 }

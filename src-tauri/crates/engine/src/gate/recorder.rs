@@ -1,74 +1,97 @@
 //! Records a task's calls for undo. It holds the folder from the first change to the task's end.
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use kalfa_folder::{Folder, Place};
-use kalfa_protocol::Live;
-use kalfa_undo::{Error, Guards, Held, Observer, Store};
+use kalfa_folder::Folder;
+use kalfa_protocol::{Event, Failure, Live};
+use kalfa_undo::{Error, FolderLock, Guards, Observer, Store};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use super::{Halt, Journal, Task};
+use super::plan::{Needs, Reach, Writes};
 use crate::blocking;
-use crate::commands::Commands;
-use crate::undo::{RETRY_HOLD, failure};
+use crate::diagnostics::OrLog;
+use crate::task::{Halt, Journal, Task};
+use crate::undo::RETRY_HOLD;
 
 /// Quicker work isn't worth a word on the screen.
 const SHOW_EVERY: Duration = Duration::from_millis(300);
 
-pub(super) struct Recorder {
-    store: Store,
-    folder: Arc<Folder>,
-    stop: CancellationToken,
-    /// Never contended. The mutex only lets a task that waits keep a reference to this.
-    held: Mutex<Option<Held>>,
+pub(super) struct Recorder<'a> {
+    task: &'a Task,
+    /// Only one thread ever uses it. The mutex makes it `Sync`, which a reference held across a wait needs.
+    held: Mutex<Option<FolderLock>>,
+    /// A call has been begun, and neither finished nor abandoned.
+    is_open: bool,
+    /// The log says that this run of the task has begun changes.
+    has_begun: bool,
 }
 
-impl Recorder {
-    pub fn new(store: &Store, task: &Task) -> Self {
-        Self {
-            store: store.clone(),
-            folder: task.folder.clone(),
-            stop: task.control.stop.clone(),
-            held: Mutex::default(),
+impl<'a> Recorder<'a> {
+    pub fn new(task: &'a Task) -> Self {
+        Self { task, held: Mutex::default(), is_open: false, has_begun: false }
+    }
+
+    /// Saves the state of what a call can change. After an error the call must not run.
+    pub async fn begin(&mut self, journal: &Journal, Needs { writes, reach, .. }: &Needs) -> Result<Guards, Halt> {
+        let (task, protects_git) = (journal.task().to_owned(), self.task.sandbox.protects_paths());
+        let guards = match (writes, reach) {
+            (Writes::Nothing, Reach::Confined | Reach::Hosts) => return Ok(Guards::default()),
+            (Writes::Paths(places), Reach::Confined | Reach::Hosts) => {
+                let files: Vec<_> = places.iter().map(|place| place.path().to_owned()).collect();
+                self.with_folder(journal, move |held, _| held.begin_files(&task, &files)).await?
+            }
+            (Writes::Folder { .. }, Reach::Confined | Reach::Hosts) if protects_git => {
+                self.with_folder(journal, move |held, observer| held.begin(&task, observer)).await?
+            }
+            (Writes::Folder { .. }, _) | (_, Reach::Unconfined(_)) => {
+                self.with_folder(journal, move |held, observer| held.begin_unprotected(&task, observer)).await?
+            }
+        };
+        self.is_open = true;
+        Ok(guards)
+    }
+
+    /// Has the log say, before the first change, that there may be some. That outlasts the loss of undo's records.
+    pub fn note_beginning(&mut self, journal: &mut Journal) -> Result<(), Failure> {
+        let is_first = self.is_open && !self.has_begun;
+        self.has_begun |= is_first;
+        journal.record(is_first.then_some(Event::ChangesBegan))
+    }
+
+    /// With `goes_on`, the call has left the newest of the conversation's jobs running.
+    pub async fn finish(&mut self, journal: &Journal, goes_on: bool) -> Result<(), Halt> {
+        if !std::mem::take(&mut self.is_open) {
+            return Ok(());
         }
-    }
-
-    /// Saves the state before a call that changes `file`, or else anything. After an error the call must not run.
-    pub async fn begin(&mut self, journal: &Journal, file: Option<&Place>) -> Result<Guards, Halt> {
-        // Only a scan sees a rebuildable folder change, or come into being.
-        let file = file.filter(|file| !self.folder.bears_on_machine_made(file)).map(|file| file.path().to_owned());
-        let task = journal.task().to_owned();
-        self.with_folder(journal, move |held, observer| match file {
-            Some(file) => held.begin_file(&task, &file),
-            None => held.begin(&task, observer),
-        })
-        .await
-    }
-
-    /// With `jobs`, the call has left the newest of those running.
-    pub async fn finish(&mut self, journal: &Journal, jobs: Option<&Commands>) -> Result<(), Halt> {
-        if let Some(jobs) = jobs {
+        if goes_on {
             let task = journal.task().to_owned();
-            jobs.attach(self.with_folder(journal, move |held, _| held.watch_job(&task)).await?);
+            self.task.commands.attach(self.with_folder(journal, move |held, _| held.watch_job(&task)).await?);
         }
         self.with_folder(journal, |held, observer| held.finish(observer)).await
     }
 
     pub async fn abandon(&mut self, journal: &Journal) -> Result<(), Halt> {
+        if !std::mem::take(&mut self.is_open) {
+            return Ok(());
+        }
         self.with_folder(journal, |held, _| held.abandon()).await
     }
 
-    /// Lets the folder go, and counts the task's changes if it made any since it started or continued.
+    /// Lets the folder go, and counts the task's changes unless the log's count still holds or none can be had.
     pub async fn release(self, journal: &Journal) -> Option<u64> {
-        let (mut held, store, task) = (self.held.into_inner()?, self.store, journal.task().to_owned());
+        let (held, summary) = (self.held.into_inner(), journal.conversation().tasks.last()?);
+        // Before a crash, an earlier run of the task may have made changes that were never counted.
+        let this_task = journal.newest_first().take_while(|event| !matches!(event, Event::TaskStarted { .. }));
+        let has_gone_on = this_task.into_iter().any(|event| matches!(event, Event::TaskContinued { .. }));
+        (held.is_some() || has_gone_on).then_some(())?;
+        let (store, task) = (self.task.engine.undo.clone(), summary.id.clone());
         let count = move || {
-            held.catch_up(Observer::NONE).ok();
-            let changes = store.changes(&task, 0);
-            drop(held);
-            Some(changes.ok()?.total)
+            if let Some(mut held) = held {
+                held.catch_up(Observer::NONE).or_log("recording a job's changes");
+            }
+            store.count(&task).or_log("counting a task's changes")?
         };
         blocking(count).await
     }
@@ -76,10 +99,13 @@ impl Recorder {
     async fn with_folder<T: Send + 'static>(
         &mut self,
         journal: &Journal,
-        work: impl FnOnce(&mut Held, Observer<'_>) -> kalfa_undo::Result<T> + Send + 'static,
+        work: impl FnOnce(&mut FolderLock, Observer<'_>) -> kalfa_undo::Result<T> + Send + 'static,
     ) -> Result<T, Halt> {
+        let Task { engine, folder, control, .. } = self.task;
         let (held, store, folder, stop) =
-            (self.held.get_mut().take(), self.store.clone(), self.folder.clone(), self.stop.clone());
+            (self.held.get_mut().take(), engine.undo.clone(), folder.clone(), control.stop.clone());
+        let halt =
+            |error| if matches!(error, Error::Stopped) { Halt::Stopped } else { engine.undo_failure(error).into() };
         let (report, state) = watch::channel(Live::Saving { done: 0, total: 0 });
         let mut working = std::pin::pin!(blocking(move || {
             let progress = |done, total| drop(report.send_replace(Live::Saving { done, total }));
@@ -115,8 +141,9 @@ fn wait_for(
     folder: &Folder,
     stop: &CancellationToken,
     report: &watch::Sender<Live>,
-) -> kalfa_undo::Result<Held> {
+) -> kalfa_undo::Result<FolderLock> {
     while !stop.is_cancelled() {
+        store.finish_abandoned(folder)?;
         if let Some(held) = store.hold(folder)? {
             return Ok(held);
         }
@@ -124,8 +151,4 @@ fn wait_for(
         std::thread::sleep(RETRY_HOLD);
     }
     Err(Error::Stopped)
-}
-
-fn halt(error: Error) -> Halt {
-    if matches!(error, Error::Stopped) { Halt::Stopped } else { failure(error).into() }
 }

@@ -4,7 +4,7 @@ use kalfa_folder::plain_letters;
 use kalfa_protocol::{Entry, Event, Failure, reply_text};
 use rusqlite::{OptionalExtension, params};
 
-use super::{Log, entry, from_json};
+use super::{Log, entry, event};
 
 impl Log {
     /// The number of the entry that the last `most` follow, and the entries that set the terms then in force.
@@ -16,7 +16,7 @@ impl Log {
             let sql = "SELECT seq, at, event FROM events WHERE conversation = ? AND seq > ? AND seq <= ?
                        AND event GLOB '{\"type\":\"' || ? || '\"*' ORDER BY seq DESC LIMIT 1";
             let mut before: Vec<Entry> = Vec::new();
-            for kind in ["task_started", "task_continued"] {
+            for kind in ["task_started", "task_continued", "terms_changed"] {
                 let since = before.last().map_or(0, |entry| entry.seq).cast_signed();
                 before.extend(
                     db.query_row(sql, params![conversation, since, after.cast_signed(), kind], entry).optional()?,
@@ -37,7 +37,7 @@ impl Log {
                 let sql = "SELECT event FROM events WHERE conversation = ?
                            AND substr(event, 10, 7) IN ('task_st', 'interje', 'replied')";
                 let mut select = db.prepare_cached(sql)?;
-                let mut events = select.query_map([&conversation.id], |row| from_json(row, 0))?;
+                let mut events = select.query_map([&conversation.id], |row| Ok(event(row, 0)))?;
                 while !missing.is_empty()
                     && let Some(event) = events.next()
                 {

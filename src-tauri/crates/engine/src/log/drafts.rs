@@ -6,7 +6,8 @@ impl Log {
     pub fn drafts(&self) -> Result<Vec<(String, Draft)>, Failure> {
         self.read(|db| {
             db.prepare("SELECT place, draft FROM drafts")?
-                .query_map([], |row| Ok((row.get(0)?, from_json(row, 1)?)))?
+                .query_map([], |row| Ok(row.get(0).ok().zip(from_json(row, 1).ok())))?
+                .filter_map(Result::transpose)
                 .collect()
         })
     }

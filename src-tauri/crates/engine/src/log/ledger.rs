@@ -57,29 +57,15 @@ impl Log {
                 Ok(worst) => worst,
                 Err(refusal) => return Ok(Err(refusal)),
             };
-            db.prepare_cached(
-                "INSERT INTO ledger (at, day, conversation, task, folder, model, is_open, cost, charge)
-                 VALUES (?, ?, ?, ?, ?, ?, 1, ?, ?)",
-            )?
-            .execute(params![
-                now(),
-                today(),
-                conversation.id,
-                task,
-                conversation.folder,
-                model,
-                cost(&worst),
-                to_json(&worst)?
-            ])?;
-            Ok(Ok((Reservation(db.last_insert_rowid()), worst)))
+            Ok(Ok((insert(db, [&conversation.id, task, &conversation.folder, model], &worst, true)?, worst)))
         })
     }
 
     /// For a conversation that crashed during a request.
     pub fn open_reservations(&self, conversation: &str) -> Result<Vec<(Reservation, Charge)>, Failure> {
         self.read(|db| {
-            db.prepare_cached("SELECT id, charge FROM ledger WHERE is_open AND conversation = ?")?
-                .query_map([conversation], |row| Ok((Reservation(row.get(0)?), from_json(row, 1)?)))?
+            db.prepare_cached("SELECT id, charge, cost FROM ledger WHERE is_open AND conversation = ?")?
+                .query_map([conversation], |row| Ok((Reservation(row.get(0)?), charge(row, 1)?)))?
                 .collect()
         })
     }
@@ -102,7 +88,7 @@ impl Log {
     /// The settled rows whose day starts with `prefix`, oldest first.
     pub fn ledger(&self, prefix: &str) -> Result<Vec<Row>, Failure> {
         self.read(|db| {
-            let sql = "SELECT at, day, conversation, task, folder, model, charge FROM ledger
+            let sql = "SELECT at, day, conversation, task, folder, model, charge, cost FROM ledger
                        WHERE day BETWEEN ?1 AND ?1 || '~' AND NOT is_open ORDER BY id";
             let read = |row: &rusqlite::Row<'_>| {
                 let (conversation, task, folder, model) = (row.get(2)?, row.get(3)?, row.get(4)?, row.get(5)?);
@@ -113,12 +99,36 @@ impl Log {
                     task,
                     folder,
                     model,
-                    charge: from_json(row, 6)?,
+                    charge: charge(row, 6)?,
                 })
             };
             db.prepare_cached(sql)?.query_map([prefix], read)?.collect()
         })
     }
+}
+
+/// `names` are those of its conversation, task, folder and model.
+pub(super) fn insert(
+    db: &Connection,
+    names: [&str; 4],
+    charge: &Charge,
+    is_open: bool,
+) -> rusqlite::Result<Reservation> {
+    let sql = "INSERT INTO ledger (at, day, conversation, task, folder, model, is_open, cost, charge)
+               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    let ([conversation, task, folder, model], stored) = (names, to_json(charge)?);
+    db.prepare_cached(sql)?.execute(params![
+        now(),
+        today(),
+        conversation,
+        task,
+        folder,
+        model,
+        is_open,
+        cost(charge),
+        stored
+    ])?;
+    Ok(Reservation(db.last_insert_rowid()))
 }
 
 /// Without a charge, the provider never took the request.
@@ -135,13 +145,19 @@ pub(super) fn settle(
     }
 }
 
+/// Of a damaged one, only the cost in the next column is known.
+fn charge(row: &rusqlite::Row<'_>, column: usize) -> rusqlite::Result<Charge> {
+    let cost = Money(row.get::<_, i64>(column + 1)?.cast_unsigned());
+    Ok(from_json(row, column).unwrap_or(Charge::flat(cost, true)))
+}
+
 /// Bounded, so that no figure from a server can overflow a sum.
 fn cost(charge: &Charge) -> i64 {
     charge.cost.unwrap_or_default().min(kalfa_protocol::Limits::LARGEST_AMOUNT).0.cast_signed()
 }
 
 /// What is settled, and what is open.
-fn sums(db: &Connection, month: &str) -> rusqlite::Result<(u64, u64)> {
+pub(super) fn sums(db: &Connection, month: &str) -> rusqlite::Result<(u64, u64)> {
     let sql = "SELECT coalesce(sum(cost * (NOT is_open)), 0), coalesce(sum(cost * is_open), 0) FROM ledger
                WHERE day BETWEEN ?1 AND ?1 || '~'";
     let sum = |row: &rusqlite::Row<'_>, column| row.get(column).map(i64::cast_unsigned);

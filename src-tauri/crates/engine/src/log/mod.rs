@@ -1,24 +1,30 @@
 //! The one source of truth: every conversation's events, in SQLite. Several processes may use it at once.
 
 mod browse;
+mod conversations;
 mod drafts;
 mod lease;
 mod ledger;
+mod month_file;
+mod places;
 mod schema;
 mod settings;
 
+use kalfa_folder::Identity;
 use kalfa_protocol::{Conversation, Entry, Event, Failure, Problem};
 pub(crate) use lease::Lease;
 pub(crate) use ledger::{MonthLeft, Reservation, Row as LedgerRow, this_month};
 use parking_lot::Mutex;
+pub(crate) use places::KnownFolder;
 use rusqlite::types::Type;
-use rusqlite::{Connection, ErrorCode, OptionalExtension, Row, TransactionBehavior, params};
+use rusqlite::{Connection, ErrorCode, Row, TransactionBehavior, params};
 pub(crate) use schema::set_aside;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 pub(crate) use settings::Settings;
 
 use crate::home::Home;
+use crate::in_place;
 
 pub(crate) struct Log {
     home: Home,
@@ -27,17 +33,24 @@ pub(crate) struct Log {
 
 impl Log {
     pub fn open(home: &Home) -> Result<Self, Failure> {
-        Ok(Self { connection: Mutex::new(schema::open(home)?), home: home.clone() })
+        let log = Self { connection: Mutex::new(schema::open(home)?), home: home.clone() };
+        log.recover_month()?;
+        Ok(log)
     }
 
     /// Commits the entries together with the summary that they lead to. A charge among them settles `reservation`.
+    ///
+    /// `conversation` gets the folder and the allowance that are stored, since anybody may have changed those.
     pub fn append(
         &self,
-        conversation: &Conversation,
+        conversation: &mut Conversation,
+        folder: Option<Identity>,
         entries: &[Entry],
         reservation: Option<&Reservation>,
     ) -> Result<(), Failure> {
-        self.write(|db| {
+        let starts = |entry: &&Entry| matches!(entry.event, Event::TaskStarted { .. } | Event::TaskContinued { .. });
+        let started_with = entries.iter().rfind(starts).and_then(|entry| Some(entry.event.terms()?.0.allowance()));
+        (conversation.folder, conversation.allowance) = self.write(|db| {
             if let Some(reservation) = reservation {
                 let charge = entries.iter().find_map(|entry| match &entry.event {
                     Event::Charged { charge } => Some(charge),
@@ -45,49 +58,22 @@ impl Log {
                 });
                 ledger::settle(db, reservation, charge)?;
             }
-            db.prepare_cached(
-                "INSERT INTO conversations (id, folder, updated_at, summary) VALUES (?1, ?2, ?3, ?4)
-                 ON CONFLICT (id) DO UPDATE SET updated_at = ?3, summary = ?4",
-            )?
-            .execute(params![
-                conversation.id,
-                conversation.folder,
-                conversation.updated_at,
-                to_json(conversation)?
-            ])?;
+            let stored = conversations::save(db, conversation, folder, started_with)?;
             let mut insert =
                 db.prepare_cached("INSERT INTO events (conversation, seq, at, event) VALUES (?, ?, ?, ?)")?;
             for entry in entries {
                 insert.execute(params![conversation.id, entry.seq.cast_signed(), entry.at, to_json(&entry.event)?])?;
             }
-            Ok(())
-        })
+            Ok(stored)
+        })?;
+        if reservation.is_some() {
+            self.note_month();
+        }
+        Ok(())
     }
 
     pub fn entries(&self, conversation: &str, after: u64) -> Result<Vec<Entry>, Failure> {
-        self.read(|db| {
-            db.prepare_cached("SELECT seq, at, event FROM events WHERE conversation = ? AND seq > ? ORDER BY seq")?
-                .query_map(params![conversation, after.cast_signed()], entry)?
-                .collect()
-        })
-    }
-
-    pub fn conversation(&self, id: &str) -> Result<Conversation, Failure> {
-        let found = self.read(|db| {
-            db.query_row("SELECT summary FROM conversations WHERE id = ?", [id], |row| from_json(row, 0)).optional()
-        })?;
-        found.ok_or_else(|| Problem::UnknownConversation { conversation: id.to_owned() }.into())
-    }
-
-    /// Oldest first.
-    pub fn conversations(&self, folder: Option<&str>) -> Result<Vec<Conversation>, Failure> {
-        self.read(|db| {
-            db.prepare_cached(
-                "SELECT summary FROM conversations WHERE ?1 IS NULL OR folder = ?1 ORDER BY updated_at, rowid",
-            )?
-            .query_map([folder], |row| from_json(row, 0))?
-            .collect()
-        })
+        self.read(|db| entries(db, conversation, after))
     }
 
     /// Changes whenever another process commits.
@@ -96,18 +82,21 @@ impl Log {
     }
 
     fn read<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Failure> {
-        work(&self.connection.lock()).map_err(|error| failure(&self.home, error))
+        in_place(|| work(&self.connection.lock())).map_err(|error| failure(&self.home, error))
     }
 
     fn write<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Failure> {
-        commit(&mut self.connection.lock(), work).map_err(|error| failure(&self.home, error))
+        in_place(|| commit(&mut self.connection.lock(), work)).map_err(|error| failure(&self.home, error))
     }
 
     /// Once this returns, it survives a power cut.
     fn write_durably<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Failure> {
-        let mut db = self.connection.lock();
-        let done = db.pragma_update(None, "synchronous", "FULL").and_then(|()| commit(&mut db, work));
-        db.pragma_update(None, "synchronous", "NORMAL").and(done).map_err(|error| failure(&self.home, error))
+        let done = in_place(|| {
+            let mut db = self.connection.lock();
+            let done = db.pragma_update(None, "synchronous", "FULL").and_then(|()| commit(&mut db, work));
+            db.pragma_update(None, "synchronous", "NORMAL").and(done)
+        });
+        done.map_err(|error| failure(&self.home, error))
     }
 }
 
@@ -117,8 +106,21 @@ fn commit<T>(db: &mut Connection, work: impl FnOnce(&Connection) -> rusqlite::Re
     transaction.commit().map(|()| value)
 }
 
+fn entries(db: &Connection, conversation: &str, after: u64) -> rusqlite::Result<Vec<Entry>> {
+    db.prepare_cached("SELECT seq, at, event FROM events WHERE conversation = ? AND seq > ? ORDER BY seq")?
+        .query_map(params![conversation, after.cast_signed()], entry)?
+        .collect()
+}
+
 fn entry(row: &Row<'_>) -> rusqlite::Result<Entry> {
-    Ok(Entry { seq: row.get::<_, i64>(0)?.cast_unsigned(), at: row.get(1)?, event: from_json(row, 2)? })
+    Ok(Entry { seq: row.get::<_, i64>(0)?.cast_unsigned(), at: row.get(1)?, event: event(row, 2) })
+}
+
+/// One that can't be read must not hide the others.
+fn event(row: &Row<'_>, column: usize) -> Event {
+    let text = row.get_ref(column).ok().and_then(|value| value.as_bytes().ok()).unwrap_or_default();
+    serde_json::from_slice(text)
+        .unwrap_or_else(|error| Event::Unreadable { is_newer: error.to_string().starts_with("unknown variant") })
 }
 
 fn to_json(value: &impl Serialize) -> rusqlite::Result<String> {

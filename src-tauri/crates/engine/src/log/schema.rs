@@ -3,15 +3,18 @@
 use std::fs;
 use std::time::Duration;
 
+use kalfa_folder::Identity;
 use kalfa_protocol::{Failure, Problem};
-use rusqlite::Connection;
 use rusqlite::config::DbConfig;
+use rusqlite::{Connection, params};
 
 use super::{Lease, failure};
-use crate::home::Home;
+use crate::home::{Home, time_stamp};
 
-/// The format's version is the number of steps applied. A released step never changes.
-const MIGRATIONS: &[&str] = &["
+/// The format's version is the number of steps applied. Each is one transaction, and a released one never changes.
+const MIGRATIONS: &[fn(&Connection) -> rusqlite::Result<()>] = &[|db| db.execute_batch(FORMAT_1), format_2];
+
+const FORMAT_1: &str = "
     CREATE TABLE conversations (
         id TEXT PRIMARY KEY,
         folder TEXT NOT NULL,
@@ -41,7 +44,28 @@ const MIGRATIONS: &[&str] = &["
     ) STRICT;
     CREATE INDEX ledger_by_day ON ledger (day, is_open, cost);
     CREATE INDEX open_ledger ON ledger (conversation) WHERE is_open;
-"];
+";
+
+/// Gives each conversation the mode and ceiling of its last task, and the identity of the folder that is at its path.
+fn format_2(db: &Connection) -> rusqlite::Result<()> {
+    db.execute_batch(
+        "ALTER TABLE conversations ADD COLUMN allowance TEXT;
+         ALTER TABLE conversations ADD COLUMN identity TEXT;
+         ALTER TABLE conversations ADD COLUMN refused_identity TEXT;
+         UPDATE conversations SET allowance = (
+             SELECT json_object('mode', event ->> '$.terms.mode', 'cost', event ->> '$.terms.ceiling.cost',
+                                'tokens', event ->> '$.terms.ceiling.tokens')
+             FROM events WHERE conversation = id AND substr(event, 10, 7) IN ('task_st', 'task_co') AND json_valid(event)
+             ORDER BY seq DESC LIMIT 1
+         );",
+    )?;
+    let mut select = db.prepare("SELECT DISTINCT folder FROM conversations")?;
+    for folder in select.query_map([], |row| row.get(0))?.collect::<rusqlite::Result<Vec<String>>>()? {
+        let identity = Identity::of_folder(folder.as_ref()).map(|identity| identity.to_string());
+        db.execute("UPDATE conversations SET identity = ? WHERE folder = ?", params![identity, folder])?;
+    }
+    Ok(())
+}
 
 pub(super) fn open(home: &Home) -> Result<Connection, Failure> {
     // SQLite doesn't wait its turn when two processes switch a new file to WAL.
@@ -63,7 +87,7 @@ pub(super) fn open(home: &Home) -> Result<Connection, Failure> {
     .map_err(fail)?;
     for (step, number) in missing.iter().zip(version + 1..) {
         let transaction = db.transaction().map_err(fail)?;
-        transaction.execute_batch(step).map_err(fail)?;
+        step(&transaction).map_err(fail)?;
         transaction.pragma_update(None, "user_version", number).map_err(fail)?;
         transaction.commit().map_err(fail)?;
     }
@@ -74,7 +98,7 @@ pub(super) fn open(home: &Home) -> Result<Connection, Failure> {
 /// Renames the database and its companions, which keeps them for a repair and lets a new one start.
 pub(crate) fn set_aside(home: &Home) -> Result<(), Failure> {
     let _turn = Lease::wait(home, "history")?;
-    let stamp = jiff::ZonedDateTime::now().strftime("%Y-%m-%d-%H%M%S%.3f").to_string();
+    let stamp = time_stamp();
     for suffix in ["-wal", "-shm", ""] {
         let file = home.history().with_file_name(format!("history.db{suffix}"));
         if file.exists() {

@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Log, from_json, to_json};
+use crate::diagnostics::OrLog;
 
 /// What the person chose in the window. Never a key.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -15,6 +16,7 @@ pub(crate) struct Settings {
     /// Newest first. The first one opens at start.
     pub recent_folders: Vec<String>,
     pub model: Option<ModelRef>,
+    /// For new conversations.
     pub mode: Mode,
     /// The Chat Completions server, unless it is OpenAI's.
     pub server: Option<String>,
@@ -52,6 +54,15 @@ impl Settings {
             .collect()
     }
 
+    pub fn rename_folder(&mut self, old: &str, new: &str) {
+        if self.recent_folders.iter().any(|recent| recent == new) {
+            self.recent_folders.retain(|recent| recent != old);
+        }
+        let paths =
+            self.recent_folders.iter_mut().chain(self.allowed_hosts.iter_mut().map(|allowed| &mut allowed.folder));
+        paths.filter(|path| *path == old).for_each(|path| new.clone_into(path));
+    }
+
     pub fn price(&self, model: &ModelRef) -> Option<(Money, Money)> {
         self.prices.iter().find(|(other, _)| other == model).map(|(_, price)| *price)
     }
@@ -71,17 +82,22 @@ impl Log {
         self.write(|db| {
             db.execute("INSERT OR REPLACE INTO settings (name, value) VALUES (?, ?)", [name, &to_json(value)?])
         })
-        .ok();
+        .or_log("caching a list of models");
     }
 
-    pub fn change_settings(&self, change: impl FnOnce(&mut Settings)) -> Result<(), Failure> {
-        self.write(|db| {
-            let mut settings = load(db)?;
-            change(&mut settings);
-            db.execute("INSERT OR REPLACE INTO settings (name, value) VALUES ('app', ?)", [to_json(&settings)?])
-                .map(drop)
-        })
+    pub fn change_settings(&self, edit: impl FnOnce(&mut Settings)) -> Result<(), Failure> {
+        self.write(|db| change(db, edit)).map(|()| self.note_month())
     }
+}
+
+pub(super) fn change(db: &Connection, edit: impl FnOnce(&mut Settings)) -> rusqlite::Result<()> {
+    let mut settings = load(db)?;
+    edit(&mut settings);
+    db.execute("INSERT OR REPLACE INTO settings (name, value) VALUES ('app', ?)", [to_json(&settings)?]).map(drop)
+}
+
+pub(super) fn are_stored(db: &Connection) -> rusqlite::Result<bool> {
+    db.prepare("SELECT 1 FROM settings WHERE name = 'app'")?.exists([])
 }
 
 pub(super) fn load(db: &Connection) -> rusqlite::Result<Settings> {

@@ -1,12 +1,16 @@
-//! Fits a request's worst case under the ceilings.
+//! Fits the worst case of a request, or a tool's fee, under the ceilings.
+
+use std::time::Duration;
 
 use kalfa_model::ModelInfo;
-use kalfa_protocol::{Ceiling, Charge, Money, Provider, Rates, Reached, Spend, Tokens};
+use kalfa_protocol::{Ceiling, Charge, Live, Money, Provider, Rates, Reached, Spend, Tokens};
 
-use crate::log::MonthLeft;
+use super::{Halt, Journal, Task};
+use crate::log::{MonthLeft, Reservation};
 
 /// A shorter reply would hardly hold one call.
 const SMALLEST_USEFUL_OUTPUT: u64 = 256;
+const RETRY_RESERVING: Duration = Duration::from_millis(100);
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum NoRoom {
@@ -25,6 +29,40 @@ pub(super) struct Fit {
     pub worst: Charge,
     /// The ceiling that lowered the output limit.
     pub lowered_by: Option<Reached>,
+}
+
+impl Task {
+    /// Reserves the charge that `fit` gives, under the ceilings as they are now. The ledger shows it under `name`.
+    pub(super) async fn reserve(
+        &self,
+        journal: &Journal,
+        name: &str,
+        mut fit: impl FnMut(&Ceiling, &Spend, MonthLeft) -> Result<Charge, NoRoom>,
+    ) -> Result<(Reservation, Charge), Halt> {
+        let conversation = journal.conversation();
+        let spent = conversation.tasks.last().map(|task| task.spend).unwrap_or_default();
+        loop {
+            let ceiling = self.terms_now()?.ceiling;
+            match self.engine.log.reserve(conversation, name, ceiling.month, |month| fit(&ceiling, &spent, month))? {
+                Ok(reserved) => return Ok(reserved),
+                Err(NoRoom::Reached(reached)) => return Err(Halt::Reached(reached)),
+                Err(NoRoom::Yet) => journal.show(Live::WaitingForBudget),
+            }
+            self.control.unless_stopped(tokio::time::sleep(RETRY_RESERVING)).await?;
+            // One that belongs to a crashed task would never be settled.
+            self.engine.settle_abandoned()?;
+        }
+    }
+
+    pub async fn reserve_fee(&self, journal: &Journal, tool: &str, fee: Money) -> Result<Reservation, Halt> {
+        let fit = |ceiling: &Ceiling, spent: &Spend, month: MonthLeft| match () {
+            () if fee.0 > ceiling.cost.0.saturating_sub(spent.cost.0) => Err(NoRoom::Reached(Reached::TaskCost)),
+            () if fee > month.at_most => Err(NoRoom::Reached(Reached::Month)),
+            () if fee > month.at_least => Err(NoRoom::Yet),
+            () => Ok(Charge::flat(fee, true)),
+        };
+        Ok(self.reserve(journal, tool, fit).await?.0)
+    }
 }
 
 impl Want<'_> {

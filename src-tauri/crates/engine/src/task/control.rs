@@ -52,17 +52,17 @@ impl Control {
         }
     }
 
-    pub(super) fn expect_answer(&self, call: &str) -> oneshot::Receiver<bool> {
+    pub fn expect_answer(&self, call: &str) -> oneshot::Receiver<bool> {
         let (sender, answer) = oneshot::channel();
         *self.question.lock() = Some((call.to_owned(), sender));
         answer
     }
 
-    pub(super) fn check(&self) -> Result<(), Halt> {
+    pub fn check(&self) -> Result<(), Halt> {
         if self.stop.is_cancelled() { Err(Halt::Stopped) } else { Ok(()) }
     }
 
-    pub(super) async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Result<T, Halt> {
+    pub async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Result<T, Halt> {
         self.stop.run_until_cancelled(work).await.ok_or(Halt::Stopped)
     }
 }

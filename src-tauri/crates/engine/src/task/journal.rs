@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
-use kalfa_protocol::{CallResult, Charge, Conversation, Entry, Event, Failure, Live, Outcome, Status, Update};
+use kalfa_folder::{Folder, Identity};
+use kalfa_protocol::{CallResult, Charge, Conversation, Entry, Event, Failure, Live, Outcome, Problem, Status, Update};
 
 use crate::context::shed;
 use crate::log::{Lease, Reservation};
@@ -11,20 +12,29 @@ use crate::{Engine, now};
 pub(crate) struct Journal {
     engine: Arc<Engine>,
     conversation: Conversation,
+    /// That of a new conversation's folder, which is stored with its first event.
+    folder: Option<Identity>,
     entries: Vec<Entry>,
     _lease: Lease,
 }
 
 impl Journal {
-    pub fn create(engine: Arc<Engine>, lease: Lease, conversation: Conversation) -> Self {
-        Self { engine, conversation, entries: Vec::new(), _lease: lease }
+    pub fn create(engine: Arc<Engine>, lease: Lease, id: String, folder: &Folder) -> Self {
+        let conversation = Conversation::new(id, folder.root().display().to_string());
+        Self { engine, conversation, folder: Some(folder.identity()), entries: Vec::new(), _lease: lease }
+    }
+
+    /// The id is looked up first, since it names a file and may come from the page.
+    pub async fn take(engine: &Arc<Engine>, id: &str) -> Result<Self, Failure> {
+        let known = engine.log.conversation(id)?;
+        Self::open(engine.clone(), Lease::take(&engine.home, &known.id).await?, id)
     }
 
     /// Holding the lease proves that nobody is running the conversation, so a task that never ended has crashed.
     pub fn open(engine: Arc<Engine>, lease: Lease, id: &str) -> Result<Self, Failure> {
         let (conversation, mut entries) = (engine.log.conversation(id)?, engine.log.entries(id, 0)?);
         shed(&mut entries);
-        let mut journal = Self { engine, conversation, entries, _lease: lease };
+        let mut journal = Self { engine, conversation, folder: None, entries, _lease: lease };
         // Nobody knows how much of the reply was written, so it costs its worst case.
         for (reservation, charge) in journal.engine.log.open_reservations(id)? {
             journal.record_at(journal.conversation.updated_at, [Event::Charged { charge }], Some(&reservation))?;
@@ -35,6 +45,15 @@ impl Journal {
             journal.record_at(journal.conversation.updated_at, events, None)?;
         }
         Ok(journal)
+    }
+
+    /// A model must not go on from a history with a hole in it.
+    pub fn check_whole(&self) -> Result<(), Problem> {
+        self.newest_first().try_for_each(|event| match event {
+            Event::Unreadable { is_newer: true } => Err(Problem::ConversationTooNew),
+            Event::Unreadable { is_newer: false } => Err(Problem::ConversationDamaged),
+            _ => Ok(()),
+        })
     }
 
     pub fn conversation(&self) -> &Conversation {
@@ -93,7 +112,7 @@ impl Journal {
         }
         let mut conversation = self.conversation.clone();
         entries.iter().for_each(|entry| conversation.apply(entry));
-        self.engine.log.append(&conversation, &entries, reservation)?;
+        self.engine.log.append(&mut conversation, self.folder, &entries, reservation)?;
         self.conversation = conversation;
         let has_compacted = entries.iter().any(|entry| matches!(entry.event, Event::Compacted { .. }));
         self.entries.extend(entries);
@@ -110,7 +129,8 @@ impl Journal {
     /// The result for a call that started and never finished. It is never run again.
     pub(super) fn close_open_call(&self) -> Vec<Event> {
         let interrupted = CallResult::error(Outcome::Interrupted, CALL_INTERRUPTED);
-        let (call, result) = match self.newest_first().next() {
+        let last = self.newest_first().find(|event| !matches!(event, Event::ChangesBegan | Event::Charged { .. }));
+        let (call, result) = match last {
             Some(Event::CallStarted { call, .. } | Event::Answered { call, allowed: true }) => (call, interrupted),
             Some(Event::Asked { call, .. } | Event::Answered { call, allowed: false }) => {
                 (call, CallResult { text: CALL_NOT_RUN.to_owned(), ..interrupted })

@@ -7,12 +7,12 @@ const ROUNDS: usize = 4;
 const LONGEST_ROUND: usize = 3;
 
 #[derive(Default)]
-pub(super) struct Circles {
+pub(super) struct LoopDetector {
     steps: Vec<blake3::Hash>,
     current: blake3::Hasher,
 }
 
-impl Circles {
+impl LoopDetector {
     pub fn note(&mut self, call: &ToolCall, result: &CallResult) {
         // Waiting for a job is no circle.
         if call.name == "job" && result.remark == Some(Remark::Running) {

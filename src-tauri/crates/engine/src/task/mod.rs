@@ -1,13 +1,9 @@
 //! One run of a task, from its start or Continue to its end.
 
 mod budget;
-mod circles;
 mod control;
-mod file_work;
-mod gate;
 mod journal;
-mod policy;
-mod recorder;
+mod loop_detector;
 mod replies;
 mod requests;
 mod steps;
@@ -18,21 +14,22 @@ pub(crate) use control::Control;
 pub(crate) use journal::Journal;
 use kalfa_folder::Folder;
 use kalfa_model::Endpoint;
-use kalfa_protocol::{Conversation, Event, Failure, Reached, Status, Terms};
+use kalfa_protocol::{Conversation, Event, Failure, Mode, Reached, Status, Terms};
 use kalfa_sandbox::{Sandbox, Toolchains};
 
-use self::gate::Gate;
-use self::recorder::Recorder;
 use self::replies::Replies;
 use self::requests::Requests;
-use crate::Engine;
-use crate::attachments::Kept;
+use crate::attachments::AttachmentStore;
 use crate::commands::Commands;
+use crate::diagnostics::Kind;
+use crate::engine::last_terms;
+use crate::gate::Gate;
 use crate::tools::SubmitResult;
+use crate::{Engine, in_place, instructions, prompt};
 
 /// Why a task can't go on.
 #[derive(Debug)]
-enum Halt {
+pub(crate) enum Halt {
     Stopped,
     Reached(Reached),
     Failed(Failure),
@@ -45,13 +42,16 @@ impl From<Failure> for Halt {
 }
 
 pub(crate) struct Task {
+    pub engine: Arc<Engine>,
+    pub conversation: String,
+    /// Those that it started with. `terms_now` has the mode and the ceiling that hold.
     pub terms: Terms,
     pub folder: Arc<Folder>,
     pub endpoint: Endpoint,
     pub control: Arc<Control>,
     pub submit: SubmitResult,
     pub commands: Arc<Commands>,
-    pub kept: Kept,
+    pub attachments: AttachmentStore,
     pub sandbox: Arc<Sandbox>,
     pub toolchains: Arc<Toolchains>,
     /// Its jobs go on after its end, unless it was stopped.
@@ -60,9 +60,10 @@ pub(crate) struct Task {
 
 impl Task {
     /// An error means that not even the task's end could be logged.
-    pub async fn run(&self, engine: &Arc<Engine>, journal: &mut Journal) -> Result<Conversation, Failure> {
-        let mut recorder = Recorder::new(&engine.undo, self);
-        let (status, failure, reached) = match self.work(engine, journal, &mut recorder).await {
+    pub async fn run(&self, journal: &mut Journal) -> Result<Conversation, Failure> {
+        tracing::info!(provider = ?self.terms.model.provider, mode = ?self.terms.mode, "a task starts");
+        let mut gate = Gate::new(self);
+        let (status, failure, reached) = match self.work(journal, &mut gate).await {
             Ok(status) => (status, None, None),
             Err(Halt::Stopped) => (Status::Stopped, None, None),
             Err(Halt::Reached(reached)) => (Status::Budget, None, Some(reached)),
@@ -72,18 +73,41 @@ impl Task {
         if status == Status::Stopped || !self.keeps_jobs {
             self.commands.stop_all().await;
         }
-        let changes = recorder.release(journal).await;
+        let changes = gate.close(journal).await;
+        tracing::info!(?status, cause = failure.as_ref().map(Kind::kind_name), changes, "a task ends");
         events.extend(self.control.close());
         events.push(Event::TaskEnded { status, failure, reached, changes });
         journal.record(events)?;
         Ok(journal.conversation().clone())
     }
 
-    async fn work(&self, engine: &Arc<Engine>, journal: &mut Journal, recorder: &mut Recorder) -> Result<Status, Halt> {
-        let model =
-            self.control.unless_stopped(engine.models.describe(&engine.log, &self.endpoint, &self.terms.model)).await?;
-        let mut replies = Replies::new(Requests::new(engine, self), self, model);
-        let mut gate = Gate { task: self, engine, recorder };
-        steps::run(self, &mut replies, &mut gate, journal).await
+    /// It is read from the history each time, so a change made in any window holds at once.
+    pub fn terms_now(&self) -> Result<Terms, Failure> {
+        Ok(self.terms.clone().under(self.engine.log.allowance(&self.conversation)?))
+    }
+
+    /// `None` if the model has already been told all of it.
+    pub fn fresh_briefing(&self, journal: &Journal, mode: Mode) -> Result<Option<String>, Failure> {
+        let settings = self.engine.log.settings()?;
+        let briefing = prompt::briefing(&self.folder, mode, &self.sandbox, &self.toolchains)
+            + &prompt::own_tools(&settings.tool_servers)
+            + &instructions::for_model(&settings.instructions, &self.folder);
+        let last = journal.newest_first().find_map(|event| event.terms()?.1);
+        Ok((last != Some(&briefing)).then_some(briefing))
+    }
+
+    /// Logs a change of mode or ceiling, and tells the model of a new mode.
+    fn note_terms(&self, journal: &mut Journal) -> Result<(), Failure> {
+        let terms = self.terms_now()?;
+        let Some(last) = last_terms(journal.entries()).filter(|last| **last != terms) else { return Ok(()) };
+        let briefing =
+            if last.mode == terms.mode { None } else { in_place(|| self.fresh_briefing(journal, terms.mode))? };
+        journal.record([Event::TermsChanged { terms, briefing }])
+    }
+
+    async fn work(&self, journal: &mut Journal, gate: &mut Gate<'_>) -> Result<Status, Halt> {
+        let Engine { models, log, .. } = &*self.engine;
+        let model = self.control.unless_stopped(models.describe(log, &self.endpoint, &self.terms.model)).await?;
+        steps::run(self, &mut Replies::new(Requests::new(self), self, model), gate, journal).await
     }
 }

@@ -2,17 +2,19 @@
 
 use std::collections::{HashMap, HashSet};
 
-use kalfa_model::{ModelInfo, Remedy, Reply, Request, Stop, ToolSpec};
+use kalfa_model::{Message, ModelError, ModelInfo, Remedy, Reply, Request, Stop, ToolSpec};
 use kalfa_protocol::{Block, Effort, Event, Fill, Problem, reply_calls, reply_text};
 
 use super::requests::{Answer, Requests};
 use super::{Halt, Journal, Task};
 use crate::context::{Cut, History, Size, Window};
-use crate::tools::Intake;
-use crate::{new_id, prompt, tools};
+use crate::tools::ResultLimits;
+use crate::{in_place, new_id, prompt, tools};
 
 /// However full the window is, a reply may be this long.
 const SMALLEST_OUTPUT_LIMIT: u64 = 512;
+/// A summary that is cut off is asked for once more, so many times shorter.
+const SUMMARY_BREVITIES: [usize; 2] = [1, 3];
 
 pub(super) struct Replies<'a> {
     requests: Requests<'a>,
@@ -35,8 +37,8 @@ impl<'a> Replies<'a> {
         Self { requests, task, model, tools }
     }
 
-    pub fn intake(&self) -> Intake {
-        Intake { budget: self.window().result_bytes(), sight: self.model.sight(), kept: self.task.kept.clone() }
+    pub fn result_limits(&self) -> ResultLimits {
+        ResultLimits { bytes: self.window().result_bytes(), sight: self.model.sight() }
     }
 
     fn window(&self) -> Window {
@@ -68,7 +70,7 @@ impl<'a> Replies<'a> {
                 system: prompt::SYSTEM,
                 tools: &self.tools,
                 messages: &history.messages,
-                media: &self.task.kept.load_media(&history.media),
+                media: &in_place(|| self.task.attachments.load_media(&history.media)),
                 output_limit: self.model.output_limit(turn.cuts).min(room),
                 most_prompt_tokens: size.most,
                 effort: self.model.effort(self.task.terms.effort, is_first_step),
@@ -118,7 +120,33 @@ impl<'a> Replies<'a> {
     /// Returns whether there was anything to drop.
     async fn compact(&self, journal: &mut Journal, history: &History, keeps_latest: bool) -> Result<bool, Halt> {
         let Some(cut) = Cut::plan(history, self.window(), keeps_latest) else { return Ok(false) };
-        let (messages, session) = ([cut.request()], journal.conversation().id.clone());
+        for brevity in SUMMARY_BREVITIES {
+            match self.ask_for_summary(journal, cut.request(brevity)).await? {
+                Ok(Answer { reply, reservation, charge, .. }) if reply.stop == Stop::Whole => {
+                    let summary = Some(reply_text(&reply.blocks)).filter(|text| !text.trim().is_empty());
+                    let event = cut.event(journal.entries(), summary);
+                    return Ok(journal.settle(&reservation, charge, [event]).map(|()| true)?);
+                }
+                // Half of a summary would pass for all that happened.
+                Ok(Answer { reservation, charge, lowered_by, .. }) => {
+                    journal.settle(&reservation, charge, None)?;
+                    lowered_by.map_or(Ok(()), |reached| Err(Halt::Reached(reached)))?;
+                }
+                // These would fail the next step too. A good summary can still be made once they are put right.
+                Err(error) if is_about_the_account(&error.failure.problem) => return Err(error.failure.into()),
+                Err(_) => break,
+            }
+        }
+        journal.record([cut.event(journal.entries(), None)])?;
+        Ok(true)
+    }
+
+    async fn ask_for_summary(
+        &self,
+        journal: &mut Journal,
+        message: Message,
+    ) -> Result<Result<Answer, ModelError>, Halt> {
+        let (messages, session) = ([message], journal.conversation().id.clone());
         let request = Request {
             model: &self.model,
             system: prompt::SUMMARISER,
@@ -133,17 +161,7 @@ impl<'a> Replies<'a> {
             text_schema: None,
             session: &session,
         };
-        match self.requests.send(journal, request).await? {
-            Ok(Answer { reply, reservation, charge, .. }) => {
-                let summary = Some(reply_text(&reply.blocks)).filter(|text| !text.trim().is_empty());
-                let event = cut.event(journal.entries(), summary);
-                journal.settle(&reservation, charge, [event])?;
-            }
-            // These would fail the next step too. A good summary can still be made once they are put right.
-            Err(error) if is_about_the_account(&error.failure.problem) => return Err(error.failure.into()),
-            Err(_) => journal.record([cut.event(journal.entries(), None)])?,
-        }
-        Ok(true)
+        self.requests.send(journal, request).await
     }
 }
 

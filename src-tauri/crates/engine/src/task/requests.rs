@@ -1,20 +1,15 @@
 //! Sends one request: reserves its worst case, streams it, settles it, and tries again after faults that pass.
 
-use std::sync::Arc;
-use std::time::Duration;
-
 use kalfa_model::{Attempt, ModelError, Patience, Reply, Request, Retries};
 use kalfa_protocol::{Charge, Event, Live, Reached};
 
-use super::budget::{NoRoom, Want};
+use super::budget::Want;
 use super::{Halt, Journal, Task};
+use crate::diagnostics::Kind;
 use crate::log::Reservation;
-use crate::{Engine, now, seconds};
-
-const RETRY_RESERVING: Duration = Duration::from_millis(100);
+use crate::now;
 
 pub(super) struct Requests<'a> {
-    engine: &'a Arc<Engine>,
     task: &'a Task,
     patience: Patience,
 }
@@ -29,11 +24,11 @@ pub(super) struct Answer {
 }
 
 impl<'a> Requests<'a> {
-    pub fn new(engine: &'a Arc<Engine>, task: &'a Task) -> Self {
-        let limit = seconds("KALFA_STALL_SECONDS");
+    pub fn new(task: &'a Task) -> Self {
+        let limit = task.engine.config.stall_patience;
         let patience =
             limit.map_or_else(|| Patience::with(&task.endpoint), |limit| Patience { writing: limit, working: limit });
-        Self { engine, task, patience }
+        Self { task, patience }
     }
 
     /// The inner error is the last one of a request that isn't tried again. Only a step's reply is shown as it streams.
@@ -50,7 +45,7 @@ impl<'a> Requests<'a> {
                     shown.show(live);
                 }
             };
-            let client = &self.engine.models.client;
+            let client = &self.task.engine.models.client;
             let Attempt { outcome, charge } =
                 client.stream(&self.task.endpoint, &request, self.patience, &control.stop, show).await;
 
@@ -61,6 +56,7 @@ impl<'a> Requests<'a> {
                     unfinished.and_then(Result::err).ok_or(Halt::Stopped)?
                 }
             };
+            tracing::warn!(cause = error.failure.kind_name(), "a request failed");
             let Some(wait) = retries.after(&error) else { return Ok(Err(error)) };
             let (at, attempts) = (now() + wait.as_millis() as i64, Retries::attempts(&error));
             journal.show(Live::Retrying { at, attempt: retries.next_attempt(), attempts, failure: error.failure });
@@ -75,23 +71,13 @@ impl<'a> Requests<'a> {
         request: &Request<'_>,
     ) -> Result<(Reservation, u64, Option<Reached>), Halt> {
         let want = Want { model: request.model, most_prompt: request.most_prompt_tokens, output: request.output_limit };
-        let (conversation, ceiling) = (journal.conversation(), &self.task.terms.ceiling);
-        let spent = conversation.tasks.last().map(|task| task.spend).unwrap_or_default();
-        loop {
-            let mut lowered_by = None;
-            let reserved = self.engine.log.reserve(conversation, &request.model.id, ceiling.month, |month| {
-                let fit = want.fit(ceiling, &spent, month)?;
-                lowered_by = fit.lowered_by;
-                Ok(fit.worst)
-            })?;
-            match reserved {
-                Ok((reservation, worst)) => return Ok((reservation, worst.tokens.output, lowered_by)),
-                Err(NoRoom::Reached(reached)) => return Err(Halt::Reached(reached)),
-                Err(NoRoom::Yet) => journal.show(Live::WaitingForBudget),
-            }
-            self.task.control.unless_stopped(tokio::time::sleep(RETRY_RESERVING)).await?;
-            // One that belongs to a crashed task would never be settled.
-            self.engine.settle_abandoned()?;
-        }
+        let mut lowered_by = None;
+        let reserving = self.task.reserve(journal, &request.model.id, |ceiling, spent, month| {
+            let fit = want.fit(ceiling, spent, month)?;
+            lowered_by = fit.lowered_by;
+            Ok(fit.worst)
+        });
+        let (reservation, worst) = reserving.await?;
+        Ok((reservation, worst.tokens.output, lowered_by))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::ErrorKind;
 
-use kalfa_folder::{FileError, LARGEST_EDITABLE};
+use kalfa_folder::{DEEPEST_PATH, FileError, LARGEST_EDITABLE, LONGEST_PATH};
 use kalfa_protocol::{CallResult, Outcome};
 
 use crate::prompt::CALL_INTERRUPTED;
@@ -35,6 +35,12 @@ pub(crate) fn advice(path: &str, error: FileError) -> CallResult {
                 LARGEST_EDITABLE >> 20
             )
         }
+        FileError::TooDeep => {
+            format!("that path is over the limit of {DEEPEST_PATH} folders or {LONGEST_PATH} bytes. Use a shorter one.")
+        }
+        FileError::NeverRead => format!(
+            "{path} already exists, and you haven't read it. Nothing was written. Use read_file first, or another name."
+        ),
         FileError::Changed => {
             format!("{path} has changed since you last read it. Use read_file again, then redo your change.")
         }

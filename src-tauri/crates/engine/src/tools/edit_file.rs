@@ -1,9 +1,10 @@
-use kalfa_folder::{Edit, FileError};
-use kalfa_protocol::{Action, CallResult, Outcome, Seen};
+use kalfa_folder::Edit;
+use kalfa_protocol::{Action, CallResult};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Arguments, FileTool, Target, Tool};
+use super::{Call, Tool};
+use crate::gate::{Extent, Grant, Plan, PlanContext, Refusal};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -18,46 +19,35 @@ pub(super) struct EditFile {
     replace_all: Option<bool>,
 }
 
-impl Arguments for EditFile {
+impl Tool for EditFile {
     const NAME: &str = "edit_file";
     const DESCRIPTION: &str = "Replace literal text in a file that you have read. Its encoding and line ends are kept.";
-
-    fn into_tool(self) -> Tool {
-        Tool::File(Box::new(self))
-    }
 }
 
-impl FileTool for EditFile {
-    fn path(&self) -> &str {
-        &self.path
-    }
-
-    fn action(&self, path: String, _: bool) -> Action {
-        let replace_all = self.replace_all.unwrap_or_default();
-        Action::Edit { path, old_text: self.old_text.clone(), new_text: self.new_text.clone(), replace_all }
-    }
-
-    fn run(&self, target: &Target<'_>) -> Result<CallResult, FileError> {
+impl Call for EditFile {
+    fn plan(&self, context: &PlanContext<'_>) -> Result<Plan, Refusal> {
+        let (old_text, new_text, replace_all) =
+            (self.old_text.clone(), self.new_text.clone(), self.replace_all.unwrap_or_default());
+        let plan = context.writing(&self.path, Extent::Part, |path, _| Action::Edit {
+            path,
+            old_text,
+            new_text,
+            replace_all,
+        })?;
         if self.old_text.is_empty() {
-            return Ok(CallResult::error(
-                Outcome::Failed,
-                "old_text is empty. Give text that is in the file, or use write_file.",
-            ));
+            Err(Refusal::new(plan.action, "old_text is empty. Give text that is in the file, or use write_file."))
+        } else if self.old_text == self.new_text {
+            Err(Refusal::new(plan.action, "old_text and new_text are the same. Put the change in new_text."))
+        } else {
+            Ok(plan)
         }
-        if self.old_text == self.new_text {
-            return Ok(CallResult::error(
-                Outcome::Failed,
-                "old_text and new_text are the same. Put the change in new_text.",
-            ));
-        }
-        let edit = Edit {
-            old_text: &self.old_text,
-            new_text: &self.new_text,
-            replace_all: self.replace_all.unwrap_or_default(),
-        };
-        let (written, count) = target.folder.edit(target.place, &edit, target.seen)?;
-        let path = target.place.to_string();
-        let text = format!("Changed {path} in {count} {}.", if count == 1 { "place" } else { "places" });
-        Ok(CallResult { seen: Some(Seen { path, hash: written.hash }), ..CallResult::done(text) })
+    }
+
+    async fn run(self, grant: Grant<'_>) -> CallResult {
+        let Self { path, old_text, new_text, replace_all } = self;
+        let replace_all = replace_all.unwrap_or_default();
+        grant
+            .write(&path, move |_, file| file.edit(&Edit { old_text: &old_text, new_text: &new_text, replace_all }))
+            .await
     }
 }

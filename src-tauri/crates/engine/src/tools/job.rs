@@ -1,19 +1,20 @@
 use std::time::Duration;
 
-use kalfa_protocol::{CallResult, Outcome};
+use kalfa_protocol::{Action, CallResult, Outcome};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::time::{sleep, timeout};
 
-use super::run_command::{LOOK_EVERY, Shell};
-use super::{Arguments, Tool};
+use super::run_command::{LOOK_EVERY, report};
+use super::{Call, Tool};
+use crate::gate::{Grant, Plan, PlanContext, Refusal};
 
 /// A model that waits for a job would otherwise pay for a step every second.
 const OUTPUT_WAIT: Duration = Duration::from_secs(5);
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct JobCall {
+pub(super) struct JobCall {
     /// The job_id.
     id: String,
     /// What to do.
@@ -28,23 +29,19 @@ enum JobAction {
     Stop,
 }
 
-impl Arguments for JobCall {
+impl Tool for JobCall {
     const NAME: &str = "job";
     const DESCRIPTION: &str = "Get the new output of a command that is still running, or stop it.";
-
-    fn into_tool(self) -> Tool {
-        Tool::Job(self)
-    }
 }
 
-impl JobCall {
-    pub fn stops(&self) -> bool {
-        self.action == JobAction::Stop
+impl Call for JobCall {
+    fn plan(&self, _: &PlanContext<'_>) -> Result<Plan, Refusal> {
+        Ok(Plan::harmless(Action::Job { stops: self.action == JobAction::Stop }))
     }
 
-    pub async fn run(&self, shell: &Shell<'_>) -> CallResult {
-        let Some(job) = shell.commands.job(self.id.trim()) else {
-            let running = shell.commands.running_ids().join(", ");
+    async fn run(self, grant: Grant<'_>) -> CallResult {
+        let Some(job) = grant.commands().job(self.id.trim()) else {
+            let running = grant.commands().running_ids().join(", ");
             let advice = if running.is_empty() {
                 "None is running; start the command again.".to_owned()
             } else {
@@ -52,7 +49,7 @@ impl JobCall {
             };
             return CallResult::error(Outcome::Failed, format!("there is no such job, or it has ended. {advice}"));
         };
-        if self.stops() {
+        if self.action == JobAction::Stop {
             job.stop();
             job.ended().await;
         }
@@ -61,7 +58,7 @@ impl JobCall {
                 sleep(LOOK_EVERY).await;
             }
         };
-        shell.stop.run_until_cancelled(timeout(OUTPUT_WAIT, news)).await;
-        shell.report(&job, Some(&self.id))
+        grant.stop().run_until_cancelled(timeout(OUTPUT_WAIT, news)).await;
+        report(&grant, &job, Some(&self.id))
     }
 }

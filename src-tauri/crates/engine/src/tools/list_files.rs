@@ -5,7 +5,8 @@ use kalfa_protocol::{Action, CallResult, FileKind};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Arguments, FileTool, Target, Tool};
+use super::{Call, Tool};
+use crate::gate::{Grant, Plan, PlanContext, Refusal, Target};
 
 const MOST_ENTRIES: usize = 1000;
 /// Subfolders are opened only while the listing stays this short.
@@ -18,45 +19,41 @@ pub(super) struct ListFiles {
     path: Option<String>,
 }
 
-impl Arguments for ListFiles {
+impl Tool for ListFiles {
     const NAME: &str = "list_files";
     const DESCRIPTION: &str =
         "List a folder with file sizes. Subfolders end in / and are opened too while the list is short.";
+}
 
-    fn into_tool(self) -> Tool {
-        Tool::File(Box::new(self))
+impl Call for ListFiles {
+    fn plan(&self, context: &PlanContext<'_>) -> Result<Plan, Refusal> {
+        context.reading(self.path.as_deref().unwrap_or_default(), |path| Action::List { path })
+    }
+
+    async fn run(self, grant: Grant<'_>) -> CallResult {
+        grant.read(&self.path.unwrap_or_default(), list).await
     }
 }
 
-impl FileTool for ListFiles {
-    fn path(&self) -> &str {
-        self.path.as_deref().unwrap_or_default()
-    }
-
-    fn action(&self, path: String, _: bool) -> Action {
-        Action::List { path }
-    }
-
-    fn run(&self, target: &Target<'_>) -> Result<CallResult, FileError> {
-        let overview = target.folder.overview(target.place, MOST_ENTRIES, BRIEF)?;
-        let (mut text, mut unshown) = (String::new(), overview.count);
-        for (place, entry) in &overview.entries {
-            if text.len() > target.intake.budget {
-                break;
-            }
-            unshown -= u64::from(place.parent() == *target.place);
-            let _ = match entry.kind {
-                FileKind::Folder => writeln!(text, "{place}/"),
-                FileKind::File => writeln!(text, "{}{place} ({} bytes)", target.prefix, entry.size),
-                FileKind::Link => writeln!(text, "{place} (a link that is broken or leads outside)"),
-                FileKind::Special => writeln!(text, "{place} (not a regular file)"),
-            };
+fn list(target: &Target<'_>) -> Result<CallResult, FileError> {
+    let overview = target.folder.overview(target.place, MOST_ENTRIES, BRIEF)?;
+    let (mut text, mut unshown) = (String::new(), overview.count);
+    for (place, entry) in &overview.entries {
+        if text.len() > target.reading.limits.bytes {
+            break;
         }
-        if unshown > 0 {
-            let _ = write!(text, "[{unshown} more. Use run_command with ls or find to narrow the list.]");
-        } else if overview.count == 0 {
-            text.push_str("The folder is empty.");
-        }
-        Ok(CallResult { count: Some(overview.count), ..CallResult::done(text) })
+        unshown -= u64::from(place.parent() == *target.place);
+        let _ = match entry.kind {
+            FileKind::Folder => writeln!(text, "{place}/"),
+            FileKind::File => writeln!(text, "{}{place} ({} bytes)", target.prefix, entry.size),
+            FileKind::Link => writeln!(text, "{place} (a link that is broken or leads outside)"),
+            FileKind::Special => writeln!(text, "{place} (not a regular file)"),
+        };
     }
+    if unshown > 0 {
+        let _ = write!(text, "[{unshown} more. Use run_command with ls or find to narrow the list.]");
+    } else if overview.count == 0 {
+        text.push_str("The folder is empty.");
+    }
+    Ok(CallResult { count: Some(overview.count), ..CallResult::done(text) })
 }

@@ -5,7 +5,8 @@ use kalfa_protocol::{Action, CallResult, Outcome, Seen};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Arguments, FileTool, Target, Tool, documents};
+use super::{Call, Tool, documents};
+use crate::gate::{Grant, Plan, PlanContext, Refusal, Target};
 
 const USUAL_LINES: usize = 2000;
 
@@ -20,13 +21,9 @@ pub(crate) struct ReadFile {
     limit: Option<usize>,
 }
 
-impl Arguments for ReadFile {
+impl Tool for ReadFile {
     const NAME: &str = "read_file";
     const DESCRIPTION: &str = "Read a file as numbered lines: text, PDF, Word, Excel, ods or PowerPoint. A long file comes in pages. Pictures and scans are shown to you.";
-
-    fn into_tool(self) -> Tool {
-        Tool::File(Box::new(self))
-    }
 }
 
 impl ReadFile {
@@ -35,22 +32,19 @@ impl ReadFile {
     }
 }
 
-impl FileTool for ReadFile {
-    fn path(&self) -> &str {
-        &self.path
+impl Call for ReadFile {
+    fn plan(&self, context: &PlanContext<'_>) -> Result<Plan, Refusal> {
+        context.reading(&self.path, |path| Action::Read { path })
     }
 
-    fn action(&self, path: String, _: bool) -> Action {
-        Action::Read { path }
-    }
-
-    fn run(&self, target: &Target<'_>) -> Result<CallResult, FileError> {
+    async fn run(self, grant: Grant<'_>) -> CallResult {
         let (first, most) = (self.offset.unwrap_or(1), self.limit.filter(|limit| *limit > 0).unwrap_or(USUAL_LINES));
-        let span = Span { first, most, budget: target.intake.budget };
-        match target.folder.read_page(target.place, span, target.stop) {
+        let span = Span { first, most, budget: grant.limits.bytes };
+        let read = move |target: &Target<'_>| match target.folder.read_page(target.place, span, target.stop) {
             Err(FileError::Binary) => documents::read(target, span),
             page => Ok(report(target, page?)),
-        }
+        };
+        grant.read(&self.path, read).await
     }
 }
 

@@ -1,17 +1,17 @@
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 use std::time::Duration;
 
-use kalfa_protocol::{CallResult, Exceeded, Outcome, Remark};
-use kalfa_sandbox::{Ending, Job, Policy, Progress, Sandbox};
+use kalfa_protocol::{Action, CallResult, Exceeded, Mode, Money, Outcome, Remark};
+use kalfa_sandbox::{Ending, Job, Progress};
 use regex::Regex;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::time::timeout;
-use tokio_util::sync::CancellationToken;
 
-use super::{Arguments, Tool};
-use crate::commands::{Commands, MOST_JOBS};
-use crate::prompt::CALL_INTERRUPTED;
+use super::{Call, Tool};
+use crate::commands::MOST_JOBS;
+use crate::gate::{Grant, Outsider, Plan, PlanContext, Reach, Refusal, Writes};
+use crate::prompt::{self, CALL_INTERRUPTED};
 
 const USUAL_WAIT: u64 = 60;
 const LONGEST_WAIT: u64 = 3600;
@@ -22,117 +22,110 @@ const LIVE_BUDGET: usize = 8 << 10;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct RunCommand {
+pub(super) struct RunCommand {
     /// The command.
-    pub command: String,
+    command: String,
     /// If it runs longer, it goes on as a job. Default: 60. Give a server 2.
     wait_seconds: Option<u64>,
     /// A protected file or folder that it must change. The person is asked.
-    pub unprotect: Option<String>,
+    unprotect: Option<String>,
 }
 
-impl Arguments for RunCommand {
+impl Tool for RunCommand {
     const NAME: &str = "run_command";
     const DESCRIPTION: &str = "Run a shell command (bash, unless told otherwise) in the folder, and get its output and exit code. \
-        It sees only the folder, the installed programs and a private /tmp, home and localhost, all shared with later \
-        commands. It has no input, and .git is read-only. The person is asked before it reaches a new host. \
-        Install packages in the folder, such as in a .venv. The person sees a server's page in a preview.";
+        It has no input. Install packages in the folder, such as in a .venv. The person sees a server's page in a preview.";
+}
 
-    fn into_tool(self) -> Tool {
-        Tool::Command(self)
+impl Call for RunCommand {
+    fn plan(&self, context: &PlanContext<'_>) -> Result<Plan, Refusal> {
+        let writes = match context.mode {
+            Mode::ReadOnly => Writes::Nothing,
+            Mode::Auto | Mode::Ask => {
+                Writes::Folder { unprotect: self.unprotect.as_deref().and_then(|path| context.locate(path)) }
+            }
+        };
+        let reach = if context.has_sandbox() { Reach::Hosts } else { Reach::Unconfined(Outsider::Command) };
+        Ok(Plan { action: Action::Run { command: self.command.clone() }, writes, reach, fee: Money(0) })
     }
-}
 
-/// What the tools for commands work with.
-pub(crate) struct Shell<'a> {
-    pub commands: &'a Arc<Commands>,
-    pub stop: &'a CancellationToken,
-    /// The bytes that the output may fill.
-    pub budget: usize,
-}
-
-impl RunCommand {
-    /// `protected` names files that are read-only because undo has no copy of them.
-    pub async fn run(
-        &self,
-        shell: &Shell<'_>,
-        (sandbox, policy): (&Sandbox, &Policy),
-        protected: Option<String>,
-        show: impl Fn(String),
-    ) -> CallResult {
-        let job = match shell.commands.start(sandbox, policy, &self.command).await {
+    async fn run(self, grant: Grant<'_>) -> CallResult {
+        let job = match grant.spawn(&self.command).await {
             Ok(job) => job,
             Err(error) => return not_started(&error.to_string()),
         };
-        let (mut left, mut shown) =
-            (Duration::from_secs(self.wait_seconds.unwrap_or(USUAL_WAIT).clamp(1, LONGEST_WAIT)), String::new());
-        while !left.is_zero()
-            && matches!(shell.stop.run_until_cancelled(timeout(LOOK_EVERY, job.exited())).await, Some(Err(_)))
-        {
-            // Time that the person takes to answer is not the command's.
-            if shell.commands.hosts.questions().is_empty() {
-                left = left.saturating_sub(LOOK_EVERY);
-            }
-            let latest = job.latest_output(LIVE_BUDGET);
-            if latest != shown {
-                shown.clone_from(&latest);
-                show(latest);
-            }
-        }
+        wait(&grant, &job, Duration::from_secs(self.wait_seconds.unwrap_or(USUAL_WAIT).clamp(1, LONGEST_WAIT))).await;
 
-        let id = if job.is_running() && !shell.stop.is_cancelled() { shell.commands.keep(&job) } else { None };
+        let goes_on = job.is_running() && !grant.stop().is_cancelled();
+        let id = if goes_on { grant.commands().make_job(&job) } else { None };
         if job.is_running() && id.is_none() {
             job.stop();
             job.ended().await;
         }
-        let mut result = shell.report(&job, id.as_deref());
+        let mut result = report(&grant, &job, id.as_deref());
+        if goes_on && id.is_none() {
+            result.text += &format!("\n[{MOST_JOBS} jobs are running. Stop one first.]");
+        }
         let was_refused =
             ["Read-only file system", "resource busy", "not permitted"].iter().any(|words| result.text.contains(words));
+        let protected = prompt::names(&grant.protected_files());
         if let Some(names) = protected.filter(|_| was_refused || result.exit_code.is_some_and(|code| code != 0)) {
-            result.text +=
-                &format!("\n[Protected, as undo has no copy: {names}. If the task needs one changed, use unprotect.]");
+            result.text += &format!(
+                "\n[Protected, as undo couldn't take a change back: {names}. If the task needs one changed, use unprotect.]"
+            );
         }
         result
     }
 }
 
-impl Shell<'_> {
-    /// How far the command is, with its output since the last report. A job has an `id`.
-    pub(super) fn report(&self, job: &Job, id: Option<&str>) -> CallResult {
-        let (progress, output) = (job.progress(), job.take_output().text(OUTPUT_BUDGET.min(self.budget)));
-        let output = Some(output.trim_end()).filter(|output| !output.is_empty()).unwrap_or("(no output)");
-        let running = |text: String| CallResult { remark: Some(Remark::Running), ..CallResult::done(text) };
-        let mut result = match (progress, id.unwrap_or_default()) {
-            (Progress::Running, id) => running(format!("{output}\n[still running: job_id={id} ]")),
-            (Progress::Lingering(code), id) => CallResult {
-                exit_code: Some(code),
-                ..running(format!("{output}\n[exit code {code}; what it started goes on: job_id={id} ]"))
-            },
-            (Progress::Ended(Ending::Exited(code)), _) => {
-                let remark = missing_program(output).filter(|_| code == 127).map(|program| Remark::Missing { program });
-                CallResult {
-                    exit_code: Some(code),
-                    remark,
-                    ..CallResult::done(format!("{output}\n[exit code {code}]"))
-                }
-            }
-            (Progress::Ended(Ending::Stopped), _) if self.stop.is_cancelled() => {
-                CallResult::error(Outcome::Interrupted, format!("{CALL_INTERRUPTED}\n{output}"))
-            }
-            (Progress::Ended(Ending::Stopped), "") => CallResult::error(
-                Outcome::Failed,
-                format!("it was ended, as {MOST_JOBS} jobs are running. Stop one first.\n{output}"),
-            ),
-            (Progress::Ended(Ending::Stopped), _) => CallResult::done(format!("{output}\n[stopped]")),
-            (Progress::Ended(Ending::Exceeded(limit)), _) => {
-                let advice = format!("it was ended for {}. Do the work in smaller parts.\n{output}", excess(limit));
-                CallResult { remark: Some(Remark::Exceeded { limit }), ..CallResult::error(Outcome::Failed, advice) }
-            }
-            (Progress::Ended(Ending::NotStarted), _) => not_started(output),
-        };
-        result.text.extend(self.commands.hosts.take_refusals().iter().map(|refusal| format!("\n[{refusal}]")));
-        result
+/// Shows the output as it comes, until the command exits, the time is up or the task is stopped.
+async fn wait(grant: &Grant<'_>, job: &Job, mut left: Duration) {
+    let mut shown = String::new();
+    while !left.is_zero()
+        && matches!(grant.stop().run_until_cancelled(timeout(LOOK_EVERY, job.exited())).await, Some(Err(_)))
+    {
+        // Time that the person takes to answer is not the command's.
+        if grant.commands().hosts.questions().is_empty() {
+            left = left.saturating_sub(LOOK_EVERY);
+        }
+        let latest = job.latest_output(LIVE_BUDGET);
+        if latest != shown {
+            shown.clone_from(&latest);
+            grant.show_output(latest);
+        }
     }
+}
+
+/// How far the command is, with its output since the last report. A job has an `id`.
+pub(super) fn report(grant: &Grant<'_>, job: &Job, id: Option<&str>) -> CallResult {
+    let (progress, output) = (job.progress(), job.take_output().text(OUTPUT_BUDGET.min(grant.limits.bytes)));
+    let output = Some(output.trim_end()).filter(|output| !output.is_empty()).unwrap_or("(no output)");
+    let running = |text: String| CallResult { remark: Some(Remark::Running), ..CallResult::done(text) };
+    let mut result = match (progress, id.unwrap_or_default()) {
+        (Progress::Running, id) => running(format!("{output}\n[still running: job_id={id} ]")),
+        (Progress::Lingering(code), id) => CallResult {
+            exit_code: Some(code),
+            ..running(format!("{output}\n[exit code {code}; what it started goes on: job_id={id} ]"))
+        },
+        (Progress::Ended(Ending::Exited(code)), _) => {
+            let remark = missing_program(output).filter(|_| code == 127).map(|program| Remark::Missing { program });
+            CallResult { exit_code: Some(code), remark, ..CallResult::done(format!("{output}\n[exit code {code}]")) }
+        }
+        (Progress::Ended(Ending::Stopped), _) if grant.stop().is_cancelled() => {
+            CallResult::error(Outcome::Interrupted, format!("{CALL_INTERRUPTED}\n{output}"))
+        }
+        (Progress::Ended(Ending::Stopped), "") => {
+            CallResult::error(Outcome::Failed, format!("it was ended before it had finished.\n{output}"))
+        }
+        (Progress::Ended(Ending::Stopped), _) => CallResult::done(format!("{output}\n[stopped]")),
+        (Progress::Ended(Ending::Exceeded(limit)), _) => {
+            let advice = format!("it was ended for {}. Do the work in smaller parts.\n{output}", excess(limit));
+            CallResult { remark: Some(Remark::Exceeded { limit }), ..CallResult::error(Outcome::Failed, advice) }
+        }
+        (Progress::Ended(Ending::NotStarted), _) => not_started(output),
+    };
+    result.text.extend(grant.commands().hosts.take_refusals().iter().map(|refusal| format!("\n[{refusal}]")));
+    result
 }
 
 fn not_started(cause: &str) -> CallResult {

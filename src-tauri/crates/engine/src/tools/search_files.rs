@@ -5,8 +5,8 @@ use kalfa_protocol::{Action, CallResult};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Arguments, FileTool, Target, Tool, documents};
-use crate::document_reader;
+use super::{Call, Tool, documents};
+use crate::gate::{Grant, Plan, PlanContext, Refusal, Target};
 
 const MOST_HITS: usize = 200;
 const MOST_GAPS_NAMED: usize = 10;
@@ -22,27 +22,28 @@ pub(super) struct SearchFiles {
     glob: Option<String>,
 }
 
-impl Arguments for SearchFiles {
+impl Tool for SearchFiles {
     const NAME: &str = "search_files";
     const DESCRIPTION: &str = "Search inside text files and documents. Gives path:line:text for each matching line.";
+}
 
-    fn into_tool(self) -> Tool {
-        Tool::File(Box::new(self))
+impl Call for SearchFiles {
+    fn plan(&self, context: &PlanContext<'_>) -> Result<Plan, Refusal> {
+        context.reading(self.path.as_deref().unwrap_or_default(), |path| Action::Search {
+            pattern: self.pattern.clone(),
+            path,
+        })
+    }
+
+    async fn run(self, grant: Grant<'_>) -> CallResult {
+        grant.read(&self.path.clone().unwrap_or_default(), move |target| self.search(target)).await
     }
 }
 
-impl FileTool for SearchFiles {
-    fn path(&self) -> &str {
-        self.path.as_deref().unwrap_or_default()
-    }
-
-    fn action(&self, path: String, _: bool) -> Action {
-        Action::Search { pattern: self.pattern.clone(), path }
-    }
-
-    fn run(&self, target: &Target<'_>) -> Result<CallResult, FileError> {
+impl SearchFiles {
+    fn search(&self, target: &Target<'_>) -> Result<CallResult, FileError> {
         let query = Query::new(&self.pattern, self.glob.as_deref())?;
-        let (mut reader, mut gaps, prefix) = (document_reader(target.stop), Vec::new(), target.prefix);
+        let (mut reader, mut gaps, prefix) = (target.reading.reader(target.stop), Vec::new(), target.prefix);
         let mut extract = |place: &Place| {
             let (lines, gap) = match documents::text(&mut reader, target, place) {
                 Ok(text) if text.scans.is_empty() => (text.lines, None),
@@ -60,7 +61,7 @@ impl FileTool for SearchFiles {
         }
         let mut text = String::new();
         let mut hits = found.hits.iter();
-        while text.len() < target.intake.budget
+        while text.len() < target.reading.limits.bytes
             && let Some(hit) = hits.next()
         {
             let _ = writeln!(text, "{prefix}{}:{}:{}", hit.file, hit.line, hit.text);

@@ -6,8 +6,11 @@ use std::path::Path;
 
 use jsonschema::Validator;
 use kalfa_model::ToolSpec;
-use kalfa_protocol::{Failure, Problem};
+use kalfa_protocol::{Action, CallResult, Failure, Problem};
 use serde_json::{Value, json};
+
+use super::{AnyCall, Call};
+use crate::gate::{Grant, Plan, PlanContext, Refusal};
 
 const LARGEST_SCHEMA: usize = 100 << 10;
 const MOST_FAULTS_NAMED: usize = 5;
@@ -46,6 +49,13 @@ impl SubmitResult {
         Ok(Self { validator, spec: ToolSpec { name: Self::NAME, description, schema }, is_wrapped })
     }
 
+    pub(super) fn parse(&self, arguments: &str) -> Result<Box<dyn AnyCall>, Refusal> {
+        self.check(arguments).map(|_| Box::new(Submission) as Box<dyn AnyCall>).map_err(|faults| {
+            let faults = &faults[..faults.floor_char_boundary(2000)];
+            Refusal::new(Action::Submit, format!("the result doesn't fit: {faults}. Correct it, and submit again."))
+        })
+    }
+
     /// The result in a call's arguments or a reply's text. The error tells the model what is wrong with it.
     pub fn check(&self, text: &str) -> Result<Value, String> {
         let bare = text.trim().trim_start_matches("```json").trim_matches('`');
@@ -58,6 +68,19 @@ impl SubmitResult {
         let faults: Vec<_> =
             faults.map(|fault| format!("{} {}", fault.instance_path(), fault.masked()).trim().to_owned()).collect();
         if faults.is_empty() { Ok(result) } else { Err(faults.join("; ")) }
+    }
+}
+
+/// A call with a result that fits. The loop ends the task.
+struct Submission;
+
+impl Call for Submission {
+    fn plan(&self, _: &PlanContext<'_>) -> Result<Plan, Refusal> {
+        Ok(Plan::harmless(Action::Submit))
+    }
+
+    async fn run(self, _: Grant<'_>) -> CallResult {
+        CallResult::done("Submitted.")
     }
 }
 

@@ -1,21 +1,21 @@
-use kalfa_mcp::{CallError, Output};
-use kalfa_protocol::{Action, CallResult, Outcome, ToolServer};
+use kalfa_mcp::Output;
+use kalfa_protocol::{Action, CallResult, Failure, Money, Outcome, ToolServer};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use super::{Arguments, Intake, Tool, documents, object_or_text};
+use super::{Call, Reading, Tool, documents, object_or_text};
+use crate::blocking;
+use crate::gate::{Grant, Outsider, Plan, PlanContext, Reach, Refusal, Writes};
 use crate::prompt::{self, CALL_INTERRUPTED};
-use crate::tool_servers::patience;
-use crate::{Engine, blocking, document_reader};
+use crate::tool_servers::ToolError;
 
 const MOST_PICTURES: usize = 5;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct UseTool {
+pub(super) struct UseTool {
     /// The server's name.
     server: String,
     /// The tool's name.
@@ -26,97 +26,91 @@ pub(crate) struct UseTool {
     arguments: String,
 }
 
-impl Arguments for UseTool {
+impl Tool for UseTool {
     const NAME: &str = "use_tool";
     const DESCRIPTION: &str =
         "Use one of the person's own tools, if Kalfa has listed any. They act beyond the folder and undo.";
-
-    fn into_tool(self) -> Tool {
-        Tool::Own(self)
-    }
 }
 
 fn failed(advice: String) -> CallResult {
     CallResult::error(Outcome::Failed, advice)
 }
 
-impl UseTool {
-    /// The arguments are shown as they will be sent.
-    pub fn action(&self) -> Action {
+impl Call for UseTool {
+    fn plan(&self, context: &PlanContext<'_>) -> Result<Plan, Refusal> {
+        // The arguments are shown as they will be sent.
         let arguments =
             self.object().map_or_else(|_| self.arguments.clone(), |object| format!("{:#}", Value::from(object)));
-        Action::Use { server: self.server.clone(), tool: self.tool.clone(), arguments }
+        let action = Action::Use { server: self.server.clone(), tool: self.tool.clone(), arguments };
+        let servers = context.tool_servers().map_err(|failure| failure.to_string());
+        match servers.and_then(|servers| self.outsider(&servers)) {
+            Ok(outsider) => Ok(Plan {
+                action,
+                writes: Writes::Folder { unprotect: None },
+                reach: Reach::Unconfined(outsider),
+                fee: Money(0),
+            }),
+            Err(advice) => Err(Refusal::new(action, advice)),
+        }
     }
 
+    async fn run(self, grant: Grant<'_>) -> CallResult {
+        match grant.call_own_tool(&self.server, &self.tool, self.object().unwrap_or_default()).await {
+            Ok(output) => {
+                let (reading, stop) = (grant.reading(), grant.stop().clone());
+                blocking(move || report(output, &reading, &stop)).await
+            }
+            Err(ToolError::Refused(reason)) => failed(format!("the tool refused: {reason}")),
+            Err(ToolError::NotStarted(Failure { problem, details })) => {
+                failed(format!("{problem} Tell the person.\n{}", details.unwrap_or_default()))
+            }
+            Err(ToolError::Lost(cause)) => failed(format!(
+                "the server was lost: {cause}. It may have done part of the work, so check before you repeat it."
+            )),
+            Err(ToolError::Stopped) => CallResult::error(Outcome::Interrupted, CALL_INTERRUPTED),
+        }
+    }
+}
+
+impl UseTool {
     fn object(&self) -> serde_json::Result<Map<String, Value>> {
         serde_json::from_str(if self.arguments.trim().is_empty() { "{}" } else { &self.arguments })
     }
 
-    /// Returns whether the person always allows it. Nobody is asked about a call that can't be made.
-    pub fn check(&self, servers: &[ToolServer]) -> Result<bool, String> {
-        let listed = |names: Vec<String>| prompt::names(&names).unwrap_or("none".into());
-        let Some(server) = servers.iter().find(|server| server.name == self.server) else {
-            let names = listed(servers.iter().map(|server| server.name.clone()).collect());
-            return Err(format!("there is no such server. The person's servers are: {names}."));
-        };
-        let Some(tool) = server.tools.iter().find(|tool| tool.name == self.tool) else {
-            let names = listed(server.tools.iter().map(|tool| tool.name.clone()).collect());
-            return Err(format!("that server has no such tool. It has: {names}."));
-        };
-        let validator = jsonschema::validator_for(&tool.schema).ok();
-        let fault = match self.object().map(Value::from) {
-            Ok(object) => validator.and_then(|validator| Some(validator.validate(&object).err()?.masked().to_string())),
-            Err(error) => Some(error.to_string()),
-        };
-        match fault {
-            Some(fault) => Err(format!("the arguments don't fit: {fault}. Give a JSON object of: {}", tool.schema)),
-            None => Ok(server.always.contains(&self.tool)),
-        }
+    /// The error tells the model what there is, or what the tool takes.
+    fn outsider(&self, servers: &[ToolServer]) -> Result<Outsider, String> {
+        let server = find(servers, |server| &server.name, &self.server)
+            .map_err(|names| format!("there is no such server. The person's servers are: {names}."))?;
+        let tool = find(&server.tools, |tool| &tool.name, &self.tool)
+            .map_err(|names| format!("that server has no such tool. It has: {names}."))?;
+        self.check_arguments(&tool.schema)
+            .map_err(|fault| format!("the arguments don't fit: {fault}. Give a JSON object of: {}", tool.schema))?;
+        Ok(Outsider::OwnTool { is_always_allowed: server.always.contains(&self.tool) })
     }
 
-    pub async fn run(&self, engine: &Engine, intake: Intake, stop: &CancellationToken) -> CallResult {
-        let calling = async {
-            let connection = engine.connect_tool_server(&self.server).await?;
-            Ok::<_, kalfa_protocol::Failure>(
-                timeout(patience(), connection.call(&self.tool, self.object().unwrap_or_default())).await,
-            )
-        };
-        let cause = match stop.run_until_cancelled(calling).await {
-            Some(Ok(Ok(Ok(output)))) => {
-                let stop = stop.clone();
-                return blocking(move || report(output, &intake, &stop)).await;
-            }
-            Some(Ok(Ok(Err(CallError::Refused(reason))))) => return failed(format!("the tool refused: {reason}")),
-            Some(Ok(Ok(Err(CallError::Lost(cause))))) => cause,
-            Some(Ok(Err(_))) => format!("it gave no answer in {} seconds", patience().as_secs()),
-            Some(Err(failure)) => {
-                return failed(format!(
-                    "{} Tell the person.\n{}",
-                    failure.problem,
-                    failure.details.unwrap_or_default()
-                ));
-            }
-            None => {
-                engine.tool_servers.close(&self.server, None);
-                return CallResult::error(Outcome::Interrupted, CALL_INTERRUPTED);
-            }
-        };
-        engine.tool_servers.close(&self.server, Some(&cause));
-        failed(format!(
-            "the server was lost: {cause}. It may have done part of the work, so check before you repeat it."
-        ))
+    fn check_arguments(&self, schema: &Value) -> Result<(), String> {
+        let object = Value::from(self.object().map_err(|error| error.to_string())?);
+        // A schema that Kalfa can't use is the server's to enforce.
+        let Ok(validator) = jsonschema::validator_for(schema) else { return Ok(()) };
+        validator.validate(&object).map_err(|fault| fault.masked().to_string())
     }
 }
 
-fn report(Output { mut text, pictures, is_error }: Output, intake: &Intake, stop: &CancellationToken) -> CallResult {
-    if text.len() > intake.budget {
-        let end = text.floor_char_boundary(intake.budget);
+/// The error lists the names that there are.
+fn find<'a, T>(all: &'a [T], name: fn(&T) -> &String, wanted: &str) -> Result<&'a T, String> {
+    let names = || prompt::names(&all.iter().map(name).cloned().collect::<Vec<_>>()).unwrap_or("none".into());
+    all.iter().find(|one| name(one) == wanted).ok_or_else(names)
+}
+
+fn report(Output { mut text, pictures, is_error }: Output, reading: &Reading, stop: &CancellationToken) -> CallResult {
+    if text.len() > reading.limits.bytes {
+        let end = text.floor_char_boundary(reading.limits.bytes);
         text = format!("{}\n[{} more bytes were left out. Ask the tool for less.]", &text[..end], text.len() - end);
     }
     let is_stopped = || stop.is_cancelled();
-    let mut reader = document_reader(&is_stopped);
-    let shown = pictures.iter().take(if intake.sight.pictures { MOST_PICTURES } else { 0 });
-    let media: Vec<_> = shown.filter_map(|file| Some(documents::picture(&mut reader, file, intake).ok()?.1)).collect();
+    let mut reader = reading.reader(&is_stopped);
+    let shown = pictures.iter().take(if reading.limits.sight.pictures { MOST_PICTURES } else { 0 });
+    let media: Vec<_> = shown.filter_map(|file| Some(documents::picture(&mut reader, file, reading).ok()?.1)).collect();
     if media.len() < pictures.len() {
         text += &format!("\n[{} of its pictures can't be shown to you.]", pictures.len() - media.len());
     }

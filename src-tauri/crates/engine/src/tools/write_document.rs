@@ -1,11 +1,12 @@
 use kalfa_documents::{spreadsheet, word_document};
-use kalfa_folder::FileError;
-use kalfa_protocol::{Action, CallResult, Outcome, Seen};
+use kalfa_protocol::{Action, CallResult, Outcome};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Arguments, FileTool, Target, Tool, object_or_text};
+use super::{Call, Tool, documents, object_or_text};
+use crate::gate::{Extent, Grant, Plan, PlanContext, Refusal, Target};
+use crate::prompt;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -18,39 +19,52 @@ pub(super) struct WriteDocument {
     content: String,
 }
 
-impl Arguments for WriteDocument {
+impl Tool for WriteDocument {
     const NAME: &str = "write_document";
     const DESCRIPTION: &str =
         "Create a Word or Excel file. Replacing one loses its formatting, so prefer a new name for the person's files.";
+}
 
-    fn into_tool(self) -> Tool {
-        Tool::File(Box::new(self))
+impl Call for WriteDocument {
+    fn plan(&self, context: &PlanContext<'_>) -> Result<Plan, Refusal> {
+        context.writing(&self.path, Extent::Whole, |path, replaces| Action::Write {
+            path,
+            content: self.content.clone(),
+            replaces,
+        })
+    }
+
+    async fn run(self, grant: Grant<'_>) -> CallResult {
+        let Self { path, content } = self;
+        grant
+            .write(&path, move |target, file| match make(target, &content) {
+                Ok((bytes, remark)) => {
+                    file.write_bytes(&bytes).map(|done| CallResult { text: done.text + &remark, ..done })
+                }
+                Err(fault) => Ok(CallResult::error(Outcome::Failed, format!("{fault}. Nothing was written."))),
+            })
+            .await
     }
 }
 
-impl FileTool for WriteDocument {
-    fn path(&self) -> &str {
-        &self.path
-    }
-
-    fn action(&self, path: String, is_file: bool) -> Action {
-        Action::Write { path, content: self.content.clone(), replaces: is_file }
-    }
-
-    fn run(&self, target: &Target<'_>) -> Result<CallResult, FileError> {
-        let made = match &*target.place.extension() {
-            "docx" => word_document(&self.content),
-            "xlsx" => serde_json::from_str::<Value>(&self.content)
-                .map_err(|error| format!("content is not JSON rows ({error})"))
-                .and_then(|rows| spreadsheet(&rows)),
-            _ => Err("the path must end in .docx or .xlsx".to_owned()),
-        };
-        let written = match made {
-            Ok(bytes) => target.folder.write_bytes(target.place, &bytes, target.seen)?,
-            Err(fault) => return Ok(CallResult::error(Outcome::Failed, format!("{fault}. Nothing was written."))),
-        };
-        let path = target.name();
-        let text = format!("Wrote {path} ({} bytes).", written.size);
-        Ok(CallResult { seen: Some(Seen { path, hash: written.hash }), ..CallResult::done(text) })
+/// Gives the file, and a remark on what it drops of the one that it replaces.
+fn make(target: &Target<'_>, content: &str) -> Result<(Vec<u8>, String), String> {
+    match &*target.place.extension() {
+        "docx" => Ok((word_document(content)?, String::new())),
+        "xlsx" => {
+            let rows: Value =
+                serde_json::from_str(content).map_err(|error| format!("content is not JSON rows ({error})"))?;
+            let mut dropped = documents::sheet_names(target);
+            dropped.retain(|name| rows.get(name).is_none());
+            // Bare rows take the place of the only sheet, whatever its name.
+            let is_only_renamed = rows.is_array() && dropped.len() == 1;
+            let remark = prompt::names(&dropped).filter(|_| !is_only_renamed).map(|names| {
+                format!(
+                    " These sheets of the old file are gone: {names}. Write it again with them, or tell the person."
+                )
+            });
+            Ok((spreadsheet(&rows)?, remark.unwrap_or_default()))
+        }
+        _ => Err("the path must end in .docx or .xlsx".to_owned()),
     }
 }

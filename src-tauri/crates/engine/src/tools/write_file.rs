@@ -1,9 +1,14 @@
-use kalfa_folder::FileError;
-use kalfa_protocol::{Action, CallResult, Outcome, Seen};
+use std::path::Path;
+
+use kalfa_protocol::{Action, CallResult};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Arguments, FileTool, Target, Tool};
+use super::{Call, Tool};
+use crate::gate::{Extent, Grant, Plan, PlanContext, Refusal};
+
+const NEVER_TEXT: &str =
+    "pdf doc docm dotx odt xls xlsm xlsb xltx ods ppt pptx pptm odp png jpg jpeg gif webp heic zip";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -14,37 +19,36 @@ pub(super) struct WriteFile {
     content: String,
 }
 
-impl Arguments for WriteFile {
+impl Tool for WriteFile {
     const NAME: &str = "write_file";
     const DESCRIPTION: &str = "Create a text file, or replace all of one. To change a part, use edit_file.";
+}
 
-    fn into_tool(self) -> Tool {
-        Tool::File(Box::new(self))
+impl Call for WriteFile {
+    fn plan(&self, context: &PlanContext<'_>) -> Result<Plan, Refusal> {
+        let action = |path, replaces| Action::Write { path, content: self.content.clone(), replaces };
+        if let Some(advice) = why_not_text(&self.path) {
+            return Err(Refusal::new(action(self.path.clone(), false), advice));
+        }
+        context.writing(&self.path, Extent::Whole, action)
+    }
+
+    async fn run(self, grant: Grant<'_>) -> CallResult {
+        grant.write(&self.path, move |_, file| file.write_text(&self.content)).await
     }
 }
 
-impl FileTool for WriteFile {
-    fn path(&self) -> &str {
-        &self.path
-    }
-
-    fn action(&self, path: String, is_file: bool) -> Action {
-        Action::Write { path, content: self.content.clone(), replaces: is_file }
-    }
-
-    fn run(&self, target: &Target<'_>) -> Result<CallResult, FileError> {
-        if self.path.ends_with('/') {
-            return Err(FileError::IsFolder);
-        }
-        if ["docx", "xlsx"].contains(&&*target.place.extension()) {
-            return Ok(CallResult::error(
-                Outcome::Failed,
-                "as plain text, that file would not open. Use write_document.",
-            ));
-        }
-        let written = target.folder.write(target.place, &self.content, target.seen)?;
-        let path = target.place.to_string();
-        let text = format!("Wrote {path} ({} bytes).", written.size);
-        Ok(CallResult { seen: Some(Seen { path, hash: written.hash }), ..CallResult::done(text) })
+fn why_not_text(path: &str) -> Option<&'static str> {
+    let extension = Path::new(path).extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    if path.ends_with('/') {
+        Some("that path names a folder. Name a file; its folders are made for it.")
+    } else if ["docx", "xlsx"].contains(&&*extension) {
+        Some("as plain text, that file would not open. Use write_document.")
+    } else if NEVER_TEXT.split(' ').any(|known| known == extension) {
+        Some(
+            "as plain text, that file would not open. Nothing was written. Use write_document for a Word or Excel file, or a text format.",
+        )
+    } else {
+        None
     }
 }

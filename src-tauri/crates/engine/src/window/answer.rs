@@ -6,7 +6,7 @@ use kalfa_protocol::{Failure, Request, Response};
 use secrecy::ExposeSecret;
 
 use super::{Window, documents};
-use crate::{Words, blocking, spend, undo};
+use crate::{Words, blocking, diagnostics, spend};
 
 impl Window {
     pub(super) async fn answer(self: &Arc<Self>, request: Request) -> Result<Response, Failure> {
@@ -82,9 +82,10 @@ impl Window {
                 return Ok(Response::ListChanges { changes: engine.changes(&conversation, &task, most).await? });
             }
             Request::Compare { task, change } => {
-                let store = engine.undo.clone();
-                let comparison =
-                    blocking(move || store.compare(&task, change, documents::compare)).await.map_err(undo::failure)?;
+                let own = engine.clone();
+                let compare =
+                    move || own.undo.compare(&task, change, |before, after| documents::compare(&own, before, after));
+                let comparison = blocking(compare).await.map_err(|error| engine.undo_failure(error))?;
                 return Ok(Response::Compare { comparison });
             }
             Request::PreviewRestore { order } => {
@@ -100,11 +101,19 @@ impl Window {
             Request::UndoSpace => {
                 let store = engine.undo.clone();
                 return Ok(Response::UndoSpace {
-                    space: blocking(move || store.space()).await.map_err(undo::failure)?,
+                    space: blocking(move || store.space()).await.map_err(|error| engine.undo_failure(error))?,
                 });
             }
             Request::FreeUndoSpace { tasks_too } => self.free_undo_space(tasks_too).await?,
+            Request::SetUndoAside => self.set_undo_aside()?,
+            Request::AnswerSameFolder { is_same } => self.answer_same_folder(is_same).await?,
+            Request::ReadDiagnostics => {
+                return Ok(Response::ReadDiagnostics { text: diagnostics::read(&engine.home)? });
+            }
 
+            Request::SetAllowance { conversation, mode, cost, tokens } => {
+                self.set_allowance(&conversation, (mode, cost, tokens)).await?
+            }
             Request::SetMode { mode } => self.change_settings(|settings| settings.mode = mode)?,
             Request::SetModel { model } => self.set_model(model)?,
             Request::SetEffort { effort } => self.change_settings(|settings| settings.effort = effort)?,

@@ -4,6 +4,7 @@ use kalfa_protocol::{Failure, Problem};
 
 use super::Window;
 use crate::blocking;
+use crate::diagnostics::OrLog;
 use crate::log::Lease;
 use crate::task::Journal;
 
@@ -32,7 +33,7 @@ impl Window {
         // This can wait for a snapshot. If it fails, the copies go when their room is needed.
         tokio::task::spawn_blocking(move || {
             engine.home.forget(&id);
-            engine.undo.forget(&tasks)
+            engine.undo.forget(&tasks).or_log("deleting a conversation's copies")
         });
         Ok(())
     }

@@ -5,12 +5,12 @@ use kalfa_folder::{FileError, Folder, Place};
 use kalfa_protocol::{Comparison, FileView, Passage};
 use kalfa_undo::compare_lines;
 
-use crate::document_reader;
+use crate::Engine;
 
 const ROWS_SHOWN: usize = 500;
 const COLUMNS_SHOWN: usize = 60;
 
-pub(super) fn view(folder: &Folder, place: &Place) -> Result<FileView, FileError> {
+pub(super) fn view(engine: &Engine, folder: &Folder, place: &Place) -> Result<FileView, FileError> {
     match folder.view(place)? {
         FileView::Text { text, size, partial } if ["csv", "tsv"].contains(&&*place.extension()) && size > 0 => {
             let mut rows = rows(&text);
@@ -20,7 +20,8 @@ pub(super) fn view(folder: &Folder, place: &Place) -> Result<FileView, FileError
             Ok(FileView::Document { passages: vec![Passage::Table { rows }], size, partial })
         }
         FileView::Other { size: size @ 1.. } if kind_of(&folder.glance(place)?).is_some() => {
-            match Reader::load(folder.open_file(place)?).and_then(|file| document_reader(&|| false).view(&file)) {
+            match Reader::load(folder.open_file(place)?).and_then(|file| engine.document_reader(&|| false).view(&file))
+            {
                 Ok(view) => Ok(view),
                 Err(ReadError::Unreadable(cause)) => Ok(FileView::Unreadable { cause, size }),
                 Err(ReadError::Io(error)) => Err(error.into()),
@@ -41,9 +42,9 @@ fn rows(text: &str) -> Vec<Vec<String>> {
 }
 
 /// `None` unless each side is a document that can be read, or no file.
-pub(super) fn compare(before: &[u8], after: &[u8]) -> Option<Comparison> {
+pub(super) fn compare(engine: &Engine, before: &[u8], after: &[u8]) -> Option<Comparison> {
     [before, after].iter().all(|side| side.is_empty() || kind_of(side) == Some(Kind::Document)).then_some(())?;
-    Some(match document_reader(&|| false).compare(before, after).ok()? {
+    Some(match engine.document_reader(&|| false).compare(before, after).ok()? {
         Difference::Paragraphs(before, after) => compare_lines(&before, &after),
         Difference::Cells { changes, omitted } => Comparison::Cells { changes, omitted },
     })

@@ -1,13 +1,15 @@
 //! The open folder: choosing it, showing its files and following their changes.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use kalfa_folder::{Change, FileError, Folder, Place, Watcher};
-use kalfa_protocol::{Failure, FileKind, FileView, Listing, Opening, Problem, Update};
+use kalfa_protocol::{Failure, FileKind, FileView, Listing, Opening, Problem, UnsureFolder, Update};
 
 use super::{Window, documents};
 use crate::blocking;
+use crate::diagnostics::OrLog;
+use crate::log::KnownFolder;
 
 const MOST_RECENT_FOLDERS: usize = 10;
 const MOST_WATCHED_FOR_PREVIEW: usize = 500;
@@ -18,7 +20,16 @@ const MOST_ENTRIES_SHOWN: usize = 2000;
 pub(super) struct OpenFolder {
     pub path: PathBuf,
     pub failure: Option<Failure>,
+    /// The earlier folders that it may or may not be, the latest in use first.
+    unsure: Vec<KnownFolder>,
     watcher: Arc<Watcher>,
+}
+
+impl OpenFolder {
+    pub fn question(&self) -> Option<UnsureFolder> {
+        let conversations = self.unsure.iter().map(|known| known.conversations).sum();
+        self.unsure.first().map(|known| UnsureFolder { conversations, path: known.path.clone() })
+    }
 }
 
 impl Window {
@@ -30,7 +41,37 @@ impl Window {
         if !self.engine.log.settings()?.recent_folders.contains(&path) {
             return Err(Problem::FolderMissing { path }.into());
         }
-        self.open_folder(path.into()).await
+        let (engine, last) = (self.engine.clone(), path.clone());
+        let moved =
+            blocking(move || if Path::new(&last).exists() { Ok(None) } else { engine.follow_path(&last) }).await?;
+        self.open_folder(moved.map_or(path.into(), |folder| folder.root().to_owned())).await
+    }
+
+    /// Gives the open folder its own conversations, and finds those that the person has to be asked about.
+    pub(super) async fn sort_out_conversations(&self) -> Result<(), Failure> {
+        let engine = self.engine.clone();
+        let (root, unsure) = self
+            .in_folder(move |folder| {
+                Ok((folder.root().to_owned(), engine.gather(folder).and_then(|()| engine.unsure_about(folder))?))
+            })
+            .await?;
+        if let Some(open) = self.folder.lock().as_mut().filter(|open| open.path == root) {
+            open.unsure = unsure;
+        }
+        self.publish_state()?;
+        self.publish_conversations().map(drop)
+    }
+
+    pub(super) async fn answer_same_folder(&self, is_same: bool) -> Result<(), Failure> {
+        let (engine, unsure) = (self.engine.clone(), self.folder.lock().as_ref().map(|open| open.unsure.clone()));
+        let answer = move |folder: &Folder| {
+            let mut all = unsure.iter().flatten();
+            all.try_for_each(|known| {
+                if is_same { engine.adopt(known, folder) } else { engine.log.refuse_folder(known, folder) }
+            })
+        };
+        self.in_folder(answer).await?;
+        self.sort_out_conversations().await
     }
 
     pub(super) async fn open_folder(self: &Arc<Self>, path: PathBuf) -> Result<(), Failure> {
@@ -46,8 +87,7 @@ impl Window {
         if self.folder_path().ok().as_ref() != Some(&root) {
             self.show_folder(root);
         }
-        self.publish_state()?;
-        self.publish_conversations().map(drop)
+        self.sort_out_conversations().await
     }
 
     /// The folder may be missing, as on a drive that isn't plugged in yet. The watcher then says so.
@@ -61,7 +101,7 @@ impl Window {
                 window.folder_changed(change);
             }
         });
-        *open = Some(OpenFolder { path, failure: None, watcher: Arc::new(watcher) });
+        *open = Some(OpenFolder { path, failure: None, unsure: Vec::new(), watcher: Arc::new(watcher) });
         drop(open);
         *self.preview.lock() = None;
         self.prepare_unless_vast();
@@ -76,13 +116,17 @@ impl Window {
             Change::Lost(failure) => Some(failure),
             Change::Back => {
                 self.prepare_unless_vast();
+                // What is at the path now may be another folder.
+                let window = self.clone();
+                self.runtime
+                    .spawn(async move { window.sort_out_conversations().await.or_log("sorting out conversations") });
                 None
             }
         };
         if let Some(open) = self.folder.lock().as_mut() {
             open.failure = failure;
         }
-        self.publish_state().ok();
+        self.publish_state().or_log("publishing the state");
     }
 
     pub(super) async fn list_folder(&self, path: String) -> Result<Listing, Failure> {
@@ -94,9 +138,10 @@ impl Window {
     }
 
     pub(super) async fn view_file(&self, path: String) -> Result<FileView, Failure> {
-        self.look(path, |folder, place, path, watcher| {
+        let engine = self.engine.clone();
+        self.look(path, move |folder, place, path, watcher| {
             watcher.watch(folder, &place.parent(), path.rsplit_once('/').map_or("", |(parent, _)| parent));
-            documents::view(folder, place)
+            documents::view(&engine, folder, place)
         })
         .await
     }
@@ -109,7 +154,7 @@ impl Window {
             folders.chain([top]).for_each(|place| watcher.watch(folder, place, &place.to_string()));
             Ok(())
         };
-        self.look(String::new(), watch).await.ok();
+        self.look(String::new(), watch).await.or_log("watching a page's folders");
     }
 
     /// The path for another program to open: the file's own, or its folder's.
@@ -129,7 +174,7 @@ impl Window {
     async fn look<T: Send + 'static>(
         &self,
         path: String,
-        look: fn(&Folder, &Place, &str, &Watcher) -> Result<T, FileError>,
+        look: impl FnOnce(&Folder, &Place, &str, &Watcher) -> Result<T, FileError> + Send + 'static,
     ) -> Result<T, Failure> {
         let open = self.folder.lock().as_ref().map(|open| (open.path.clone(), open.watcher.clone()));
         let (root, watcher) = open.ok_or(Problem::NoFolder)?;

@@ -7,7 +7,6 @@ use kalfa_protocol::{Failure, LocalServer, Problem, Provider, Response};
 use tokio::task::JoinSet;
 
 use super::Window;
-use crate::variable;
 
 /// Those of Ollama, LM Studio and llama.cpp.
 const USUAL_PORTS: [u16; 3] = [11434, 1234, 8080];
@@ -22,8 +21,7 @@ impl Window {
                 .log
                 .change_settings(|settings| settings.local_ports = Some(ports).filter(|ports| !ports.is_empty()))?;
         }
-        let named = variable("KALFA_LOCAL_PORTS")
-            .map(|list| list.split(',').filter_map(|port| port.trim().parse().ok()).collect());
+        let named = self.engine.config.local_ports.clone();
         let mut ports = self.engine.log.settings()?.local_ports.or(named).unwrap_or(USUAL_PORTS.to_vec());
         ports.truncate(MOST_PORTS);
 

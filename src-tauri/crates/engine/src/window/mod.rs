@@ -26,13 +26,15 @@ use tokio_util::sync::CancellationToken;
 use self::folders::OpenFolder;
 use self::preview::Preview;
 use self::readiness::Preparation;
+use crate::diagnostics::{Kind, OrLog};
 use crate::feed::Screen;
 use crate::home::Home;
-use crate::{Engine, blocking, log, spend};
+use crate::{Config, Engine, blocking, log, spend};
 
 /// The desktop app without its window. It exists even when the history can't be opened, so the window can say why.
 #[derive(Clone)]
 pub struct App {
+    config: Config,
     first_folder: Option<PathBuf>,
     preview: Arc<Mutex<Option<Preview>>>,
     window: Arc<tokio::sync::Mutex<Option<Arc<Window>>>>,
@@ -55,12 +57,16 @@ struct Window {
 impl App {
     /// Without `first_folder`, it opens on the most recent one.
     pub fn new(first_folder: Option<PathBuf>) -> Self {
-        Self { first_folder, preview: Arc::default(), window: Arc::default(), missed: Arc::default() }
+        Self::with_config(Config::from_environment(), first_folder)
+    }
+
+    pub fn with_config(config: Config, first_folder: Option<PathBuf>) -> Self {
+        Self { config, first_folder, preview: Arc::default(), window: Arc::default(), missed: Arc::default() }
     }
 
     /// Opens the history and the folder while the web view starts. A failure comes again at `subscribe`.
     pub async fn warm_up(&self) {
-        self.begun().await.ok();
+        self.begun().await.or_log("opening early");
     }
 
     async fn begun(&self) -> Result<Arc<Window>, Failure> {
@@ -72,7 +78,9 @@ impl App {
         let missed = self.missed.clone();
         let screen =
             Box::new(move |update| missed.lock().extend(matches!(update, Update::Trouble { .. }).then_some(update)));
-        let (engine, runtime) = (blocking(|| Engine::open(screen)).await?, tokio::runtime::Handle::current());
+        let config = self.config.clone();
+        let (engine, runtime) =
+            (blocking(|| Engine::open_with(config, screen)).await?, tokio::runtime::Handle::current());
         let (folder, preparation, signing_in) = Default::default();
         let window =
             Arc::new(Window { engine, folder, preparation, preview: self.preview.clone(), signing_in, runtime });
@@ -133,9 +141,18 @@ impl App {
             if let Some(window) = self.window.lock().await.take() {
                 window.engine.stop_all();
             }
-            return log::set_aside(&Home::find()?).map(|()| Response::Done);
+            return log::set_aside(&Home::find(&self.config)?).map(|()| Response::Done);
         }
-        self.window().await?.answer(request).await
+        let window = self.window().await?;
+        let answered = window.answer(request).await;
+        if let Err(failure) = &answered {
+            tracing::warn!(cause = failure.kind_name(), "a request of the window failed");
+            // The folder was swapped too quickly for the watcher to see it gone.
+            if matches!(failure.problem, Problem::FolderUnsure { .. } | Problem::WrongFolder { .. }) {
+                window.sort_out_conversations().await.or_log("sorting out conversations");
+            }
+        }
+        answered
     }
 
     /// Whether quitting would stop a task or a job.

@@ -7,14 +7,22 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
-use kalfa_folder::{FileError, Folder};
+use futures_util::TryStreamExt;
+use http_body_util::{BodyExt, StreamBody};
+use hyper::StatusCode;
+use hyper::body::Frame;
+use hyper::header::{
+    CACHE_CONTROL, CONTENT_LENGTH, CONTENT_SECURITY_POLICY, CONTENT_TYPE, HOST, HeaderMap, HeaderName,
+    InvalidHeaderValue, LOCATION, ORIGIN, REFERER, REFERRER_POLICY, X_DNS_PREFETCH_CONTROL, X_FRAME_OPTIONS,
+};
+use kalfa_folder::Folder;
 use kalfa_protocol::{Failure, PreviewTarget, Problem};
 use kalfa_sandbox::HostRule;
-use kalfa_sandbox::http::Head;
+use kalfa_sandbox::http::{self, Exchange, Response};
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use tokio::io::{BufReader, copy, copy_bidirectional};
-use tokio::net::{TcpListener, TcpStream};
+use tokio::net::TcpListener;
 use tokio::task::JoinSet;
+use tokio_util::io::ReaderStream;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::Window;
@@ -74,105 +82,66 @@ impl Server {
     async fn serve(self, listener: TcpListener) {
         let (server, mut visits) = (Arc::new(self), JoinSet::new());
         while let Ok((stream, _)) = listener.accept().await {
-            visits.spawn(server.clone().answer(BufReader::new(stream)));
+            let server = server.clone();
+            visits.spawn(http::serve(stream, move |exchange| server.clone().answer(exchange)));
             while visits.try_join_next().is_some() {}
         }
     }
 
-    async fn answer(self: Arc<Self>, mut browser: BufReader<TcpStream>) -> io::Result<()> {
-        let request = Head::read(&mut browser).await?;
-        if request.get("host") != Some(&self.host) {
-            return Head::response("403 Forbidden").write_with_text(&mut browser, "").await;
+    async fn answer(self: Arc<Self>, exchange: Exchange) -> Response {
+        if header(exchange.request.headers(), HOST) != Some(&self.host) {
+            return http::text(StatusCode::FORBIDDEN, "");
         }
-        match &self.target {
-            PreviewTarget::Page { .. } => self.send_file(&request, browser).await,
-            PreviewTarget::Server { conversation, port } => self.forward(request, browser, conversation, *port).await,
+        let mut response = match &self.target {
+            PreviewTarget::Page { .. } => self
+                .file(exchange.request.uri().path())
+                .await
+                .unwrap_or_else(|| http::text(StatusCode::NOT_FOUND, "There is no such file in the folder.")),
+            PreviewTarget::Server { conversation, port } => self
+                .forward(exchange, conversation, *port)
+                .await
+                .unwrap_or_else(|| http::text(StatusCode::BAD_GATEWAY, "The server isn't running.")),
+        };
+        match self.confine(response.headers_mut()) {
+            Ok(()) => response,
+            Err(_) => http::text(StatusCode::INTERNAL_SERVER_ERROR, ""),
         }
     }
 
-    async fn send_file(&self, request: &Head, mut browser: BufReader<TcpStream>) -> io::Result<()> {
-        let asked = request.line[1].split('?').next().unwrap_or_default();
+    async fn file(&self, asked: &str) -> Option<Response> {
         let mut path = format!(".{}", percent_decode_str(asked).decode_utf8_lossy());
         path += if path.ends_with('/') { "index.html" } else { "" };
         let (root, kind) = (self.root.clone(), mime_guess::from_path(&path).first_or_octet_stream());
         let open = move || {
-            let folder = Folder::open(&root).map_err(|_| FileError::NotFound)?;
-            folder.open_with_encoding(&folder.locate(&path)?)
+            let folder = Folder::open(&root).ok()?;
+            folder.open_with_encoding(&folder.locate(&path).ok()?).ok()
         };
-        let Ok((file, encoding)) = blocking(open).await else {
-            return self
-                .confine(&mut Head::response("404 Not Found"))
-                .write_with_text(&mut browser, "There is no such file in the folder.")
-                .await;
-        };
-        let mut head = Head::response("200 OK");
-        head.set("content-type", encoding.map_or(kind.to_string(), |encoding| format!("{kind}; charset={encoding}")));
-        self.confine(head.set("content-length", file.metadata()?.len().to_string()).set("connection", "close"))
-            .write(&mut browser)
-            .await?;
-        copy(&mut tokio::fs::File::from_std(file), &mut browser).await.map(drop)
+        let (file, encoding) = blocking(open).await?;
+        let kind = encoding.map_or(kind.to_string(), |encoding| format!("{kind}; charset={encoding}"));
+        let head =
+            hyper::Response::builder().header(CONTENT_TYPE, kind).header(CONTENT_LENGTH, file.metadata().ok()?.len());
+        let pieces = ReaderStream::new(tokio::fs::File::from_std(file)).map_ok(Frame::data);
+        head.body(StreamBody::new(pieces).boxed()).ok()
     }
 
-    async fn forward(
-        &self,
-        mut request: Head,
-        mut browser: BufReader<TcpStream>,
-        conversation: &str,
-        port: u16,
-    ) -> io::Result<()> {
-        let commands = self.engine.upgrade().and_then(|engine| engine.commands_of(conversation));
-        let connected = match commands.as_ref().and_then(|commands| commands.network()) {
-            Some(network) => network.connect(port).await.ok(),
-            None => None,
-        };
-        drop(commands);
-        let Some(mut job) = connected.map(BufReader::new) else {
-            return self
-                .confine(&mut Head::response("502 Bad Gateway"))
-                .write_with_text(&mut browser, "The server isn't running.")
-                .await;
-        };
-
+    async fn forward(&self, mut exchange: Exchange, conversation: &str, port: u16) -> Option<Response> {
+        let job = self.engine.upgrade()?.commands_of(conversation)?.network()?.connect(port).await.ok()?;
         // Servers for development answer only to the name that they know.
-        let (own, ours) = (format!("localhost:{port}"), format!("http://{}", self.host));
-        for name in ["origin", "referer"] {
-            if let Some(rest) = request.get(name).and_then(|value| value.strip_prefix(&ours)).map(str::to_owned) {
-                request.set(name, format!("http://{own}{rest}"));
-            }
-        }
-        // One request a connection, so that every response gets the policy.
-        let is_upgrade = request.get("upgrade").is_some();
-        request
-            .set("host", &own)
-            .set("connection", if is_upgrade { "upgrade" } else { "close" })
-            .write(&mut job)
-            .await?;
-        let length = request.get("content-length").and_then(|length| length.parse().ok()).unwrap_or(0);
-        copy(&mut tokio::io::AsyncReadExt::take(&mut browser, length), &mut job).await?;
+        let (own, ours) = (format!("http://localhost:{port}"), format!("http://{}", self.host));
+        let headers = exchange.request.headers_mut();
+        readdress(headers, ORIGIN, &ours, &own);
+        readdress(headers, REFERER, &ours, &own);
+        headers.insert(HOST, format!("localhost:{port}").parse().ok()?);
 
-        let mut response = Head::read(&mut job).await?;
-        let is_switch = is_upgrade && response.line[1] == "101";
-        // After an interim head, the browser would take the next one as it comes.
-        while response.line[1].starts_with('1') && !is_switch {
-            response = Head::read(&mut job).await?;
-        }
-        let inside = [format!("http://{own}"), format!("http://127.0.0.1:{port}")];
-        if let Some(rest) =
-            response.get("location").and_then(|to| inside.iter().find_map(|start| to.strip_prefix(start)))
-        {
-            let location = format!("{ours}{rest}");
-            response.set("location", location);
-        }
-        response.remove("x-frame-options").set("connection", if is_switch { "upgrade" } else { "close" });
-        self.confine(&mut response).write(&mut browser).await?;
-        if is_switch {
-            copy_bidirectional(&mut browser, &mut job).await.map(drop)
-        } else {
-            copy(&mut job, &mut browser).await.map(drop)
-        }
+        let mut response = exchange.forward(job).await.ok()?;
+        let headers = response.headers_mut();
+        readdress(headers, LOCATION, &own, &ours);
+        readdress(headers, LOCATION, &format!("http://127.0.0.1:{port}"), &ours);
+        headers.remove(X_FRAME_OPTIONS);
+        Some(response)
     }
 
-    fn confine<'a>(&self, response: &'a mut Head) -> &'a mut Head {
+    fn confine(&self, headers: &mut HeaderMap) -> Result<(), InvalidHeaderValue> {
         let settings = self.engine.upgrade().and_then(|engine| engine.log.settings().ok()).unwrap_or_default();
         let hosts: Vec<_> =
             settings.host_rules(&self.root.to_string_lossy()).iter().filter_map(HostRule::web_source).collect();
@@ -183,9 +152,24 @@ impl Server {
             hosts.join(" ")
         );
         for reporting in ["content-security-policy-report-only", "report-to", "reporting-endpoints", "nel", "link"] {
-            response.remove(reporting);
+            headers.remove(reporting);
         }
-        response.set("content-security-policy", policy).set("cache-control", "no-store");
-        response.set("referrer-policy", "same-origin").set("x-dns-prefetch-control", "off")
+        let fixed = [(CACHE_CONTROL, "no-store"), (REFERRER_POLICY, "same-origin"), (X_DNS_PREFETCH_CONTROL, "off")];
+        for (name, value) in fixed.into_iter().chain([(CONTENT_SECURITY_POLICY, &*policy)]) {
+            headers.insert(name, value.parse()?);
+        }
+        Ok(())
+    }
+}
+
+fn header(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
+    headers.get(name)?.to_str().ok()
+}
+
+/// Replaces the start of an address in a header.
+fn readdress(headers: &mut HeaderMap, name: HeaderName, from: &str, to: &str) {
+    let rest = header(headers, name.clone()).and_then(|address| address.strip_prefix(from));
+    if let Some(Ok(address)) = rest.map(|rest| format!("{to}{rest}").parse()) {
+        headers.insert(name, address);
     }
 }

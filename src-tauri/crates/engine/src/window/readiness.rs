@@ -12,7 +12,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::Window;
 use crate::blocking;
-use crate::undo::{failure, is_vast};
+use crate::diagnostics::OrLog;
+use crate::undo::is_vast;
 
 const PUBLISH_EVERY: Duration = Duration::from_millis(200);
 const RETRY_EVERY: Duration = Duration::from_millis(300);
@@ -74,7 +75,12 @@ impl Window {
             Err(error) if tasks_too && error.is_damage() => store.start_anew(),
             other => other,
         };
-        blocking(free).await.map_err(failure)
+        blocking(free).await.map_err(|error| self.engine.undo_failure(error))
+    }
+
+    pub(super) fn set_undo_aside(self: &Arc<Self>) -> Result<(), Failure> {
+        self.pause_preparing();
+        self.engine.set_undo_aside().map(|()| self.prepare_unless_vast())
     }
 
     fn replace_preparation(&self, readiness: Option<Readiness>) -> CancellationToken {
@@ -84,7 +90,7 @@ impl Window {
         if let Some(readiness) = readiness {
             preparation.readiness = readiness;
             drop(preparation);
-            self.publish_state().ok();
+            self.publish_state().or_log("publishing the state");
         }
         stop
     }
@@ -104,12 +110,13 @@ impl Window {
         let readiness = match Folder::open(&root).map(|folder| self.cover(work, &folder, stop)) {
             Ok(Ok(coverage)) => Readiness::Ready { coverage },
             Ok(Err(Error::Stopped)) => return None,
-            Ok(Err(error)) => Readiness::Failed { failure: failure(error) },
+            Ok(Err(error)) => Readiness::Failed { failure: self.engine.undo_failure(error) },
             Err(failure) => Readiness::Failed { failure },
         };
         self.report(readiness, stop);
         let observer = Observer { stop: &|| stop.is_cancelled(), ..Observer::NONE };
-        (work == Work::Snapshot).then(|| self.engine.undo.collect_daily(observer).ok())?
+        (work == Work::Snapshot)
+            .then(|| self.engine.undo.collect_daily(observer).or_log("the daily clearing of copies"))?
     }
 
     fn cover(&self, work: Work, folder: &Folder, stop: &CancellationToken) -> kalfa_undo::Result<Coverage> {
@@ -137,7 +144,7 @@ impl Window {
         if !stop.is_cancelled() && preparation.readiness != readiness {
             preparation.readiness = readiness;
             drop(preparation);
-            self.publish_state().ok();
+            self.publish_state().or_log("publishing the state");
         }
     }
 }

@@ -4,7 +4,6 @@ use kalfa_protocol::{Failure, Problem, SandboxChoice};
 use kalfa_sandbox::Containers;
 
 use super::Window;
-use crate::commands::sandbox::options;
 
 impl Window {
     pub(super) async fn set_sandbox(&self, choice: SandboxChoice) -> Result<(), Failure> {
@@ -27,7 +26,7 @@ impl Window {
 
     pub(super) async fn download_image(&self) -> Result<(), Failure> {
         let settings = self.engine.log.settings()?;
-        if let SandboxChoice::Container { image } = options(&settings).chosen {
+        if let SandboxChoice::Container { image } = self.engine.sandbox_options(&settings).chosen {
             let download = async { Containers::running().await?.download(&image).await };
             download.await.map_err(|error| Problem::ImageNotDownloaded.because(error))?;
         }

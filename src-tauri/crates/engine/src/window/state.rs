@@ -7,7 +7,7 @@ use std::time::Duration;
 use kalfa_protocol::{AppState, Failure, FolderRef, Limits, Provider, Update};
 
 use super::Window;
-use crate::commands::sandbox;
+use crate::diagnostics::OrLog;
 use crate::log::Settings;
 
 /// How soon a task that `kalfa-cli` runs shows in the window.
@@ -17,7 +17,7 @@ impl Window {
     /// Opens the first folder. All that can be slow goes on in the background, and is published when it is known.
     pub(super) async fn begin(self: &Arc<Self>, first_folder: Option<PathBuf>) -> Result<(), Failure> {
         let settings = self.engine.log.settings()?;
-        self.engine.settle_abandoned().ok();
+        self.engine.settle_abandoned().or_log("charging crashed requests");
         if self.needs_keyring(&settings) {
             self.engine.keys.vault.start_reading();
         }
@@ -27,7 +27,11 @@ impl Window {
                     self.engine.feed.send(Update::Trouble { failure });
                 }
             }
-            (None, Some(recent)) => self.show_folder(recent.into()),
+            (None, Some(recent)) => {
+                if self.open_recent(recent.clone()).await.is_err() {
+                    self.show_folder(recent.into());
+                }
+            }
             (None, None) => {}
         }
 
@@ -70,6 +74,7 @@ impl Window {
             let state = AppState {
                 folder: open.as_ref().map(|open| folder_ref(&open.path)),
                 folder_failure: open.as_ref().and_then(|open| open.failure.clone()),
+                unsure_folder: open.as_ref().and_then(|open| open.question()),
                 readiness: self.preparation.lock().readiness.clone(),
                 recent_folders: settings.recent_folders.iter().map(|path| folder_ref(path.as_ref())).collect(),
                 connections: Provider::ALL.map(|provider| engine.keys.connection(provider, &settings)).to_vec(),
@@ -80,7 +85,7 @@ impl Window {
                 limits: settings.limits,
                 allowed_hosts: settings.allowed_hosts.clone(),
                 sandbox: engine.probed.state(),
-                sandbox_options: sandbox::options(&settings),
+                sandbox_options: engine.sandbox_options(&settings),
                 tool_servers: settings
                     .tool_servers
                     .iter()
@@ -123,7 +128,7 @@ async fn follow_keyring(window: Weak<Window>) -> Option<()> {
     let mut changes = window.upgrade()?.engine.keys.vault.changes();
     loop {
         let current = window.upgrade()?;
-        current.publish_state().ok();
+        current.publish_state().or_log("publishing the state");
         tokio::spawn(async move { current.learn_model().await });
         changes.changed().await.ok()?;
     }
@@ -133,7 +138,7 @@ async fn follow_tool_servers(window: Weak<Window>) -> Option<()> {
     let mut changes = window.upgrade()?.engine.tool_servers.changed.subscribe();
     loop {
         changes.changed().await.ok()?;
-        window.upgrade()?.publish_state().ok();
+        window.upgrade()?.publish_state().or_log("publishing the state");
     }
 }
 
@@ -147,8 +152,8 @@ async fn follow_other_processes(window: Weak<Window>) -> Option<()> {
         // A process that dies writes nothing, so its tasks are checked until they end.
         if std::mem::replace(&mut version, latest) != latest || running {
             running = window.publish_conversations().unwrap_or(false);
-            window.publish_month().ok();
-            engine.feed.catch_up(&engine.log).ok();
+            window.publish_month().or_log("publishing the month");
+            engine.feed.catch_up(&engine.log).or_log("following another process");
         }
     }
 }

@@ -3,12 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use kalfa_protocol::{Event, Failure, Limits, Money, Problem, Reached, Response, Terms, Update};
+use kalfa_protocol::{Allowance, Failure, Limits, Mode, Money, Problem, Response, Terms, Update};
 
 use super::Window;
-use crate::engine::last_terms;
-use crate::log::this_month;
-use crate::{Order, Words};
+use crate::diagnostics::OrLog;
+use crate::{TaskRequest, Words};
 
 impl Window {
     pub(super) async fn start_task(
@@ -21,37 +20,36 @@ impl Window {
         {
             return Ok(Response::StartTask { conversation, queued: true });
         }
-        let conversation = self.start(conversation, Some(words), self.terms().await?).await?;
+        let terms = self.engine.chosen_terms(self.model_for_task().await?, conversation.as_deref())?;
+        let conversation = self.start(conversation, Some(words), terms).await?;
         Ok(Response::StartTask { conversation, queued: false })
     }
 
-    /// The task keeps its own ceiling. `add` raises the one that paused it.
+    /// `add` raises the ceiling that paused it.
     pub(super) async fn continue_task(self: &Arc<Self>, conversation: String, add: bool) -> Result<(), Failure> {
-        let entries = self.engine.log.entries(&conversation, 0)?;
-        let last = last_terms(&entries).ok_or(Problem::NothingToContinue)?;
-        let mut terms = Terms { ceiling: last.ceiling, schema: last.schema.clone(), ..self.terms().await? };
-        let latest = entries.iter().rev().find_map(|entry| match entry.event {
-            Event::TaskEnded { reached, .. } => Some(reached),
-            Event::TaskStarted { .. } | Event::TaskContinued { .. } => Some(None),
-            _ => None,
-        });
-        let raised = |amount: Money| Money(amount.0.saturating_add(Money::DOLLAR.0));
-        let ceiling = &mut terms.ceiling;
-        match (latest.flatten().filter(|_| add), ceiling.month) {
-            (None, _) => {}
-            (Some(Reached::TaskCost), _) => ceiling.cost = raised(ceiling.cost),
-            (Some(Reached::TaskTokens), _) => ceiling.tokens = ceiling.tokens.saturating_add(Limits::MORE_TOKENS),
-            (Some(Reached::Month), Some(own)) => ceiling.month = Some(raised(own)),
-            (Some(Reached::Month), None) => self.change_settings(|settings| {
-                let before = settings.month_extra.take().filter(|(month, _)| *month == this_month());
-                settings.month_extra = Some((this_month(), raised(before.unwrap_or_default().1)));
-            })?,
-        }
+        let terms = self.engine.terms_to_continue(self.model_for_task().await?, &conversation, add)?;
+        self.publish_state()?;
         self.start(Some(conversation), None, terms).await.map(drop)
     }
 
+    pub(super) async fn set_allowance(
+        &self,
+        conversation: &str,
+        (mode, cost, tokens): (Option<Mode>, Option<Money>, Option<u64>),
+    ) -> Result<(), Failure> {
+        if cost > Some(Limits::LARGEST_AMOUNT) {
+            return Err(Problem::BadAmount.into());
+        }
+        let change = |old: Allowance| Allowance {
+            mode: mode.unwrap_or(old.mode),
+            cost: cost.unwrap_or(old.cost),
+            tokens: tokens.unwrap_or(old.tokens),
+        };
+        self.engine.change_allowance(conversation, change).await
+    }
+
     pub(super) async fn stop_task(&self, conversation: &str) -> Result<(), Failure> {
-        if self.engine.stop(conversation) { Ok(()) } else { self.engine.keep(conversation).await }
+        if self.engine.stop(conversation) { Ok(()) } else { self.engine.end_paused_task(conversation).await }
     }
 
     /// Only the process that runs a task can answer for it.
@@ -62,12 +60,6 @@ impl Window {
         Ok(())
     }
 
-    async fn terms(&self) -> Result<Terms, Failure> {
-        let (model, settings) = (self.model_for_task().await?, self.engine.log.settings()?);
-        let (max_steps, ceiling) = (settings.limits.max_steps, settings.limits.ceiling());
-        Ok(Terms { model, mode: settings.mode, max_steps, ceiling, effort: settings.effort, schema: None })
-    }
-
     async fn start(
         self: &Arc<Self>,
         conversation: Option<String>,
@@ -76,7 +68,7 @@ impl Window {
     ) -> Result<String, Failure> {
         let running = self
             .engine
-            .start(Order {
+            .start(TaskRequest {
                 folder: self.folder_path()?,
                 conversation,
                 words,
@@ -101,7 +93,7 @@ impl Window {
                 Err(_panic) => window.engine.feed.send(Update::Trouble { failure: Problem::Unexpected.into() }),
             }
             // The log still says that the task is running.
-            window.publish_conversations().ok();
+            window.publish_conversations().or_log("listing conversations");
         });
         Ok(running.conversation)
     }

@@ -1,0 +1,135 @@
+//! What a call says that it would do, before it may do anything.
+
+use kalfa_folder::Place;
+use kalfa_protocol::{Action, CallResult, Failure, Mode, Money, Outcome, ToolServer};
+
+use super::files::LocatedFile;
+use crate::task::{Journal, Task};
+use crate::tools::advice;
+
+pub(crate) struct Plan {
+    /// The facts, for the log and the screen. The policy never reads them.
+    pub action: Action,
+    pub writes: Writes,
+    pub reach: Reach,
+    /// Reserved under the ceilings before it runs, and charged after.
+    pub fee: Money,
+}
+
+/// A plan without its facts: all that the gate decides by.
+pub(super) struct Needs {
+    pub writes: Writes,
+    pub reach: Reach,
+    pub fee: Money,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Writes {
+    Nothing,
+    Paths(Vec<Place>),
+    /// Anything but what undo has no copy of. The person is asked about such files under `unprotect`.
+    Folder {
+        unprotect: Option<Place>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reach {
+    /// Kalfa's own code, through the handle on the folder.
+    Confined,
+    /// A program in the sandbox. It also reaches the hosts that the person allows.
+    Hosts,
+    /// All that the person can.
+    Unconfined(Outsider),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outsider {
+    /// There is no sandbox for it.
+    Command,
+    OwnTool {
+        is_always_allowed: bool,
+    },
+}
+
+/// A call that can't be made. Nobody is asked about it.
+pub(crate) struct Refusal {
+    pub action: Box<Action>,
+    pub result: Box<CallResult>,
+}
+
+impl Plan {
+    /// For a call that changes nothing and reaches nothing.
+    pub fn harmless(action: Action) -> Self {
+        Self { action, writes: Writes::Nothing, reach: Reach::Confined, fee: Money(0) }
+    }
+}
+
+impl Refusal {
+    pub fn new(action: Action, advice: impl std::fmt::Display) -> Self {
+        Self::with(action, CallResult::error(Outcome::Failed, advice))
+    }
+
+    fn with(action: Action, result: CallResult) -> Self {
+        Self { action: Box::new(action), result: Box::new(result) }
+    }
+}
+
+/// What a tool may know while it plans. Nothing can be changed through it.
+pub(crate) struct PlanContext<'a> {
+    pub(super) task: &'a Task,
+    pub(super) journal: &'a Journal,
+    pub mode: Mode,
+}
+
+/// How a tool changes its file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Extent {
+    Part,
+    /// A file that is there must have been read first.
+    Whole,
+}
+
+impl PlanContext<'_> {
+    /// `action` gets the path as it really is, so that the screen names the file that was meant.
+    pub fn reading(&self, typed: &str, action: impl FnOnce(String) -> Action) -> Result<Plan, Refusal> {
+        match LocatedFile::find(self.task, self.journal, typed) {
+            Ok(file) => Ok(Plan::harmless(action(file.name()))),
+            Err(result) => Err(Refusal::with(action(typed.to_owned()), *result)),
+        }
+    }
+
+    /// As `reading`. `action` also gets whether a file is there.
+    pub fn writing(
+        &self,
+        typed: &str,
+        extent: Extent,
+        action: impl FnOnce(String, bool) -> Action,
+    ) -> Result<Plan, Refusal> {
+        let file = match LocatedFile::find(self.task, self.journal, typed) {
+            Ok(file) => file,
+            Err(result) => return Err(Refusal::with(action(typed.to_owned(), false), *result)),
+        };
+        let action = action(file.name(), file.exists());
+        if file.is_attached() {
+            return Err(Refusal::new(action, "an attached copy can't be changed. Write to the folder instead."));
+        }
+        // In "Look only", the advice to read first would be a false hope.
+        match file.check_writable(extent) {
+            Err(error) if self.mode != Mode::ReadOnly => Err(Refusal::with(action, advice(&file.name(), error))),
+            _ => Ok(Plan { writes: Writes::Paths(file.all_names()), ..Plan::harmless(action) }),
+        }
+    }
+
+    pub fn locate(&self, typed: &str) -> Option<Place> {
+        self.task.folder.locate(typed).ok()
+    }
+
+    pub fn has_sandbox(&self) -> bool {
+        self.task.sandbox.confines()
+    }
+
+    pub fn tool_servers(&self) -> Result<Vec<ToolServer>, Failure> {
+        Ok(self.task.engine.log.settings()?.tool_servers)
+    }
+}
