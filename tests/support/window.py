@@ -21,6 +21,14 @@ AXE = Path(__file__).parents[1] / "node_modules/axe-core/axe.min.js"
 SET_THEME = """__TAURI_INTERNALS__.invoke("shell_facts")
   .then(({ look }) => __TAURI_INTERNALS__.invoke("set_look", { look: { ...look, theme: arguments[0] } }))"""
 
+# Without compositing, a screenshot waits for the next repaint, which a still page never has.
+KEEP_REPAINTING = """
+if (window.repainted) return;
+window.repainted = document.documentElement.appendChild(document.createElement("div"));
+Object.assign(repainted.style, { position: "fixed", top: 0, left: 0, width: "1px", height: "1px" });
+setInterval(() => (repainted.style.background = repainted.style.background ? "" : "var(--hover)"), 500);
+"""
+
 FIND_VIOLATIONS = """axe.run({ runOnly: ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"], iframes: false, preload: false })
   .then(({ violations }) => violations.flatMap(({ id, nodes }) => nodes.map((it) => `${id} ${it.html} ${it.failureSummary}`)), String)"""
 
@@ -146,6 +154,7 @@ class Window:
             assert violations == [], f"{name}, {theme}: {violations}"
 
     def picture(self):
+        self.script(KEEP_REPAINTING)
         return base64.b64decode(self.command("/screenshot"))
 
 

@@ -9,9 +9,11 @@ import { Instructions } from "./settings/Instructions";
 import { ModelDialog } from "./settings/ModelDialog";
 import { SettingsDialog } from "./settings/SettingsDialog";
 import { quit } from "./shell";
+import { CeilingDialog } from "./spend/CeilingDialog";
 import { PriceDialog } from "./spend/PriceDialog";
 import { overlay, show } from "./store/app";
 import { CoverageDialog } from "./undo/Coverage";
+import { NewStoreDialog } from "./undo/NewStoreDialog";
 import { RestoreDialog } from "./undo/RestoreDialog";
 import { t } from "./words";
 
@@ -26,6 +28,8 @@ export function Overlay({ state }: { state: AppState }): JSX.Element | null {
       return <LinkDialog url={overlay.value.url} onClose={close} />;
     case "may_run":
       return <MayRunDialog path={overlay.value.path} onClose={close} />;
+    case "ceiling":
+      return <CeilingDialog state={state} onClose={close} />;
     case "price":
       return state.model && <PriceDialog option={state.model} onClose={close} />;
     case "instructions":
@@ -51,6 +55,8 @@ export function Overlay({ state }: { state: AppState }): JSX.Element | null {
       );
     case "coverage":
       return <CoverageDialog readiness={state.readiness} onClose={close} />;
+    case "new_store":
+      return <NewStoreDialog onClose={close} />;
     case "restore":
       return <RestoreDialog order={overlay.value.order} onClose={close} />;
     case undefined:

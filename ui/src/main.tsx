@@ -18,10 +18,3 @@ const excuse = (): void => void (document.hidden && reportPaint());
 document.addEventListener("visibilitychange", excuse, { once: true });
 setTimeout(excuse, 3000);
 requestAnimationFrame(() => requestAnimationFrame(reportPaint));
-
-// Without compositing, a WebDriver screenshot waits for the next repaint, which a still page never has.
-if (navigator.webdriver) {
-  const dot = document.documentElement.appendChild(document.createElement("div"));
-  dot.className = "repainted";
-  setInterval(() => dot.classList.toggle("odd"), 3000);
-}

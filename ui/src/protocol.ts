@@ -9,6 +9,15 @@ export type Action = { "type": "list", path: string, } | { "type": "read", path:
 
 export type Activity = { "type": "working" } | { "type": "waiting" } | { "type": "ended", status: Status, };
 
+/**
+ * What a conversation's tasks may do and spend. A running task follows a change at its next call or request.
+ */
+export type Allowance = { mode: Mode,
+/**
+ * For each task, as is `tokens`.
+ */
+cost: Money, tokens: number, };
+
 export type AllowedHost = { folder: string, host: string, };
 
 /**
@@ -18,7 +27,7 @@ export type AppState = { folder: FolderRef | null,
 /**
  * Why the folder can't be used just now. It clears by itself when the folder is back.
  */
-folder_failure: Failure | null, readiness: Readiness,
+folder_failure: Failure | null, unsure_folder: UnsureFolder | null, readiness: Readiness,
 /**
  * Newest first, the open folder included.
  */
@@ -30,7 +39,11 @@ connections: Array<Connection>, keyring: KeyringState,
 /**
  * The next task's model. `None` until a provider is ready, or when its server lists no model.
  */
-model: ModelOption | null, mode: Mode,
+model: ModelOption | null,
+/**
+ * For new conversations.
+ */
+mode: Mode,
 /**
  * `None` is "Auto".
  */
@@ -125,6 +138,10 @@ export type Changes = { total: number, undone: number,
  */
 unrestorable: number,
 /**
+ * How many paths have a version further back than the first undo goes, such as one saved by hand in between.
+ */
+earlier: number,
+/**
  * The task's copies were dropped to make room.
  */
 expired: boolean,
@@ -184,6 +201,10 @@ server_editable: boolean, };
  */
 export type Conversation = { id: string, folder: string, title: string, updated_at: number, activity: Activity, spend: Spend,
 /**
+ * The person can change this at any time, so it is stored apart from the log, as is `folder`.
+ */
+allowance: Allowance,
+/**
  * Oldest first.
  */
 tasks: Array<TaskSummary>, };
@@ -192,11 +213,7 @@ export type Coverage = {
 /**
  * How many can be restored.
  */
-files: number, uncovered: Uncovered,
-/**
- * The first few rebuildable folders, which aren't copied.
- */
-rebuildable: Array<string>, };
+files: number, uncovered: Uncovered, };
 
 export type DiffLine = { kind: LineKind,
 /**
@@ -205,6 +222,8 @@ export type DiffLine = { kind: LineKind,
 parts: Array<[boolean, string]>, };
 
 export type Direction = "undo" | "redo";
+
+export type Doubt = "may_be_yours" | "earlier_version" | "no_copy";
 
 /**
  * A message that hasn't been sent.
@@ -234,11 +253,11 @@ at: number, event: Event, };
 /**
  * What a conversation's log is made of.
  */
-export type Event = { "type": "task_started", task: string, text: string, attachments: Array<Attachment>, terms: Terms, briefing: string | null, } | { "type": "task_continued", terms: Terms, briefing: string | null, } | { "type": "interjected", text: string, attachments: Array<Attachment>, } | { "type": "attachment_read", attachment: Attachment, result: CallResult, } | { "type": "media_dropped", first: number, last: number, refused: boolean, } | { "type": "renamed", title: string, } | { "type": "charged", charge: Charge, } | { "type": "replied", model: ModelRef, blocks: Array<Block>, cut: boolean, fill: Fill, } | { "type": "compacted", summary: string, first_kept: number,
+export type Event = { "type": "task_started", task: string, text: string, attachments: Array<Attachment>, terms: Terms, briefing: string | null, } | { "type": "task_continued", terms: Terms, briefing: string | null, } | { "type": "terms_changed", terms: Terms, briefing: string | null, } | { "type": "interjected", text: string, attachments: Array<Attachment>, } | { "type": "attachment_read", attachment: Attachment, result: CallResult, } | { "type": "media_dropped", first: number, last: number, refused: boolean, } | { "type": "renamed", title: string, } | { "type": "charged", charge: Charge, } | { "type": "replied", model: ModelRef, blocks: Array<Block>, cut: boolean, fill: Fill, } | { "type": "compacted", summary: string, first_kept: number,
 /**
  * Otherwise the summary is a bare list of what was done.
  */
-by_model: boolean, } | { "type": "submitted", result: unknown, } | { "type": "noted", text: string, } | { "type": "reasoning_dropped" } | { "type": "call_started", call: string, action: Action, } | { "type": "asked", call: string, question: Question, } | { "type": "answered", call: string, allowed: boolean, } | { "type": "call_finished", call: string, result: CallResult, } | { "type": "task_ended", status: Status, failure: Failure | null,
+by_model: boolean, } | { "type": "submitted", result: unknown, } | { "type": "noted", text: string, } | { "type": "reasoning_dropped" } | { "type": "call_started", call: string, action: Action, } | { "type": "asked", call: string, question: Question, } | { "type": "answered", call: string, allowed: boolean, } | { "type": "changes_began" } | { "type": "call_finished", call: string, result: CallResult, } | { "type": "task_ended", status: Status, failure: Failure | null,
 /**
  * With the status `budget`.
  */
@@ -246,7 +265,11 @@ reached: Reached | null,
 /**
  * How many paths it has changed, where that is known.
  */
-changes: number | null, } | { "type": "restored", task: string, direction: Direction, outcome: Restored, is_undone: boolean, };
+changes: number | null, } | { "type": "restored", task: string, direction: Direction, outcome: Restored, is_undone: boolean, } | { "type": "unreadable",
+/**
+ * It is whole, and of a kind that this Kalfa doesn't know.
+ */
+is_newer: boolean, };
 
 /**
  * A limit for which a command was ended.
@@ -389,7 +412,7 @@ export type MonthSpend = { spent: Money,
  */
 limit: Money, };
 
-export type NoCopy = "too_large" | "no_room" | "unreadable" | "in_cloud";
+export type NoCopy = "too_large" | "no_room" | "unreadable" | "in_cloud" | "linked_outside";
 
 export type NoSandbox = "not_installed" | "blocked" | "app_armor" | "unsupported_system" | "no_engine" | "engine_failed" | "no_image";
 
@@ -412,7 +435,7 @@ export type PreviewTarget = { "type": "page", path: string, } | { "type": "serve
 /**
  * Everything that can go wrong in front of a person. The window words these itself; the text here is `kalfa-cli`'s.
  */
-export type Problem = { "type": "no_key", provider: Provider, } | { "type": "malformed_key" } | { "type": "wrong_key", provider: Provider, } | { "type": "no_credit", provider: Provider, } | { "type": "not_permitted", provider: Provider, } | { "type": "model_gone", model: string, } | { "type": "no_tools", model: string, } | { "type": "no_model" } | { "type": "offline", host: string, local: boolean, } | { "type": "untrusted_certificate", host: string, } | { "type": "bad_server", address: string, } | { "type": "rate_limited", provider: Provider, } | { "type": "provider_down", provider: Provider, } | { "type": "stalled" } | { "type": "dropped" } | { "type": "too_long" } | { "type": "refused", reason: string | null, } | { "type": "rejected", provider: Provider, } | { "type": "no_result" } | { "type": "bad_schema" } | { "type": "bad_amount" } | { "type": "sign_in_failed" } | { "type": "not_saved", path: string, } | { "type": "keyring_locked" } | { "type": "keyring_unavailable" } | { "type": "no_folder" } | { "type": "folder_missing", path: string, } | { "type": "folder_unreadable", path: string, } | { "type": "folder_holds_data", path: string, } | { "type": "file_missing", path: string, } | { "type": "file_unreadable", path: string, } | { "type": "too_large_to_attach", path: string, megabytes: number, } | { "type": "too_many_attachments", limit: number, } | { "type": "not_attachable", path: string, } | { "type": "instructions_too_long", limit: number, } | { "type": "changed_meanwhile", path: string, } | { "type": "bad_tool_server" } | { "type": "tool_server_down", name: string, } | { "type": "disk_full" } | { "type": "history_damaged", path: string, } | { "type": "history_too_new", path: string, } | { "type": "data_unavailable", path: string, } | { "type": "undo_unavailable" } | { "type": "too_many_files", limit: number, } | { "type": "undo_expired" } | { "type": "undo_too_new" } | { "type": "not_restored" } | { "type": "folder_busy" } | { "type": "unknown_task", task: string, } | { "type": "unknown_conversation", conversation: string, } | { "type": "wrong_folder", folder: string, } | { "type": "busy" } | { "type": "nothing_to_continue" } | { "type": "empty_task" } | { "type": "task_too_long", limit: number, } | { "type": "bad_sandbox" } | { "type": "tasks_running" } | { "type": "image_not_downloaded" } | { "type": "sandbox_not_allowed" } | { "type": "no_preview" } | { "type": "may_run", path: string, } | { "type": "not_opened", path: string, } | { "type": "link_not_opened" } | { "type": "unexpected" };
+export type Problem = { "type": "no_key", provider: Provider, } | { "type": "malformed_key" } | { "type": "wrong_key", provider: Provider, } | { "type": "no_credit", provider: Provider, } | { "type": "not_permitted", provider: Provider, } | { "type": "model_gone", model: string, } | { "type": "no_tools", model: string, } | { "type": "no_model" } | { "type": "offline", host: string, local: boolean, } | { "type": "untrusted_certificate", host: string, } | { "type": "bad_server", address: string, } | { "type": "rate_limited", provider: Provider, } | { "type": "provider_down", provider: Provider, } | { "type": "stalled" } | { "type": "dropped" } | { "type": "endless_reply", megabytes: number, } | { "type": "empty_reply" } | { "type": "too_long" } | { "type": "refused", reason: string | null, } | { "type": "rejected", provider: Provider, } | { "type": "no_result" } | { "type": "bad_schema" } | { "type": "bad_amount" } | { "type": "sign_in_failed" } | { "type": "not_saved", path: string, } | { "type": "keyring_locked" } | { "type": "keyring_unavailable" } | { "type": "no_folder" } | { "type": "folder_missing", path: string, } | { "type": "folder_unreadable", path: string, } | { "type": "folder_unsure", path: string, } | { "type": "folder_holds_data", path: string, } | { "type": "file_missing", path: string, } | { "type": "file_unreadable", path: string, } | { "type": "too_large_to_attach", path: string, megabytes: number, } | { "type": "too_many_attachments", limit: number, } | { "type": "not_attachable", path: string, } | { "type": "instructions_too_long", limit: number, } | { "type": "changed_meanwhile", path: string, } | { "type": "bad_tool_server" } | { "type": "tool_server_down", name: string, } | { "type": "disk_full" } | { "type": "history_damaged", path: string, } | { "type": "history_too_new", path: string, } | { "type": "conversation_damaged" } | { "type": "conversation_too_new" } | { "type": "data_unavailable", path: string, } | { "type": "undo_unavailable" } | { "type": "too_many_files", limit: number, } | { "type": "undo_expired" } | { "type": "undo_too_new" } | { "type": "undo_damaged", path: string, } | { "type": "undo_missing" } | { "type": "copy_lost" } | { "type": "too_deep", limit: number, } | { "type": "not_restored" } | { "type": "folder_busy" } | { "type": "unknown_task", task: string, } | { "type": "unknown_conversation", conversation: string, } | { "type": "wrong_folder", folder: string, } | { "type": "busy" } | { "type": "nothing_to_continue" } | { "type": "empty_task" } | { "type": "task_too_long", limit: number, } | { "type": "bad_sandbox" } | { "type": "tasks_running" } | { "type": "image_not_downloaded" } | { "type": "sandbox_not_allowed" } | { "type": "no_preview" } | { "type": "may_run", path: string, } | { "type": "not_opened", path: string, } | { "type": "link_not_opened" } | { "type": "unexpected" };
 
 export type Provider = "anthropic" | "openrouter" | "openai" | "local";
 
@@ -456,11 +479,11 @@ add: boolean, } | { "type": "stop", conversation: string, } | { "type": "answer"
 /**
  * By the id of a step that is a conflict.
  */
-resolutions: Array<[number, Resolution]>, } | { "type": "prepare_undo", on: boolean, } | { "type": "undo_space" } | { "type": "free_undo_space", tasks_too: boolean, } | { "type": "set_mode", mode: Mode, } | { "type": "set_model", model: ModelRef, } | { "type": "set_effort", effort: Effort | null, } | { "type": "set_limits", limits: Limits, } | { "type": "set_price", model: ModelRef, price: [Money, Money] | null, } | { "type": "spend_report", months_ago: number, } | { "type": "find_local", ports: Array<number> | null, } | { "type": "list_models", provider: Provider, } | { "type": "connect", provider: Provider, key: string, server: string | null, keep: Keep, } | { "type": "begin_sign_in" } | { "type": "finish_sign_in", keep: Keep, } | { "type": "cancel_sign_in" } | { "type": "disconnect", provider: Provider, } | { "type": "read_keyring" } | { "type": "set_history_aside" };
+resolutions: Array<[number, Resolution]>, } | { "type": "prepare_undo", on: boolean, } | { "type": "undo_space" } | { "type": "free_undo_space", tasks_too: boolean, } | { "type": "set_undo_aside" } | { "type": "answer_same_folder", is_same: boolean, } | { "type": "read_diagnostics" } | { "type": "set_allowance", conversation: string, mode: Mode | null, cost: Money | null, tokens: number | null, } | { "type": "set_mode", mode: Mode, } | { "type": "set_model", model: ModelRef, } | { "type": "set_effort", effort: Effort | null, } | { "type": "set_limits", limits: Limits, } | { "type": "set_price", model: ModelRef, price: [Money, Money] | null, } | { "type": "spend_report", months_ago: number, } | { "type": "find_local", ports: Array<number> | null, } | { "type": "list_models", provider: Provider, } | { "type": "connect", provider: Provider, key: string, server: string | null, keep: Keep, } | { "type": "begin_sign_in" } | { "type": "finish_sign_in", keep: Keep, } | { "type": "cancel_sign_in" } | { "type": "disconnect", provider: Provider, } | { "type": "read_keyring" } | { "type": "set_history_aside" };
 
-export type Resolution = "keep_mine" | "restore" | "keep_both";
+export type Resolution = "keep_mine" | "restore" | "keep_both" | "remove_for_good";
 
-export type Response = { "type": "done" } | { "type": "list_folder", listing: Listing, } | { "type": "view_file", view: FileView, } | { "type": "find_files", files: Array<Attachment>, } | { "type": "attach_pasted", attachment: Attachment, } | { "type": "read_instructions", text: string, } | { "type": "read_entries", entries: Array<Entry>, } | { "type": "search_conversations", found: Array<string>, } | { "type": "read_drafts", drafts: Array<[string, Draft]>, } | { "type": "survey_folder", extensions: Array<[string, number]>, } | { "type": "start_task", conversation: string, queued: boolean, } | { "type": "spend_report", report: SpendReport, } | { "type": "find_local", ports: Array<number>, servers: Array<LocalServer>, } | { "type": "begin_sign_in", url: string, } | { "type": "preview", url: string, } | { "type": "list_changes", changes: Changes, } | { "type": "compare", comparison: Comparison, } | { "type": "preview_restore", steps: Array<RestoreStep>, } | { "type": "restore", outcome: Restored, } | { "type": "undo_space", space: UndoSpace, } | { "type": "list_models", models: Array<ModelOption>, };
+export type Response = { "type": "done" } | { "type": "list_folder", listing: Listing, } | { "type": "view_file", view: FileView, } | { "type": "find_files", files: Array<Attachment>, } | { "type": "attach_pasted", attachment: Attachment, } | { "type": "read_instructions", text: string, } | { "type": "read_diagnostics", text: string, } | { "type": "read_entries", entries: Array<Entry>, } | { "type": "search_conversations", found: Array<string>, } | { "type": "read_drafts", drafts: Array<[string, Draft]>, } | { "type": "survey_folder", extensions: Array<[string, number]>, } | { "type": "start_task", conversation: string, queued: boolean, } | { "type": "spend_report", report: SpendReport, } | { "type": "find_local", ports: Array<number>, servers: Array<LocalServer>, } | { "type": "begin_sign_in", url: string, } | { "type": "preview", url: string, } | { "type": "list_changes", changes: Changes, } | { "type": "compare", comparison: Comparison, } | { "type": "preview_restore", steps: Array<RestoreStep>, } | { "type": "restore", outcome: Restored, } | { "type": "undo_space", space: UndoSpace, } | { "type": "list_models", models: Array<ModelOption>, };
 
 export type RestoreOrder = { conversation: string, task: string, direction: Direction,
 /**
@@ -475,7 +498,11 @@ export type RestoreStep = { id: number, path: string, effect: Effect,
 /**
  * It was changed again since, so it stays unless the person chooses otherwise.
  */
-conflict: boolean, };
+conflict: boolean,
+/**
+ * Why it is a conflict, if not that it was changed again since.
+ */
+doubt: Doubt | null, };
 
 /**
  * How an undo or redo went, checked against the disk.
@@ -578,7 +605,11 @@ since: number,
 /**
  * How many paths it has changed.
  */
-changes: number, is_undone: boolean, };
+changes: number,
+/**
+ * It has begun changes that `changes` doesn't hold, as after a crash.
+ */
+is_uncounted: boolean, is_undone: boolean, };
 
 /**
  * The terms under which a task runs.
@@ -653,6 +684,15 @@ export type UndoSpace = { used: number, quota: number, };
  * Why a document or a picture can't be read. The text here completes a sentence that starts with its name.
  */
 export type Unreadable = { "type": "damaged", cause: string, } | { "type": "password" } | { "type": "too_large", measure: Measure, most: number, } | { "type": "format", format: string, };
+
+/**
+ * The open folder has the name of one that had conversations, and is another on disk. It may be a restored copy.
+ */
+export type UnsureFolder = { conversations: number,
+/**
+ * Where that folder was.
+ */
+path: string, };
 
 /**
  * What the engine tells a screen, in order.

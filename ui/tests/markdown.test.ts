@@ -40,3 +40,10 @@ test("a text that is read as it grows gives the same blocks", () => {
     expect(shape(read(text.slice(0, end)))).toEqual(shape(blocks(text.slice(0, end))));
   }
 });
+
+test.each([`${"> ".repeat(12_000)}x`, `${"- ".repeat(12_000)}x`, `${" ".repeat(400)}- x`])(
+  "a text that is nested too deeply is shown as it is: %#",
+  (text) => {
+    expect(blocks(text)).toEqual([{ type: "code", raw: text, text }]);
+  },
+);

@@ -5,8 +5,10 @@ import { remedies } from "../parts/remedies";
 import { Trouble } from "../parts/Trouble";
 import type { AppState } from "../protocol";
 import { SandboxNotice } from "../settings/Sandbox";
+import { SameFolderQuestion } from "../sidebar/SameFolderQuestion";
 import { Invitation } from "../start/Invitation";
 import { Welcome } from "../start/Welcome";
+import { allowanceIn } from "../store/allowance";
 import { isOnline, show, trouble } from "../store/app";
 import { current, currentId, transcript } from "../store/conversations";
 import { showsPanel, showsSidebar } from "../store/panel";
@@ -99,12 +101,13 @@ function Notices({ state }: { state: AppState }): JSX.Element {
           {t.offline}
         </p>
       )}
+      {state.unsure_folder && <SameFolderQuestion folder={state.unsure_folder} />}
       {state.folder && <SandboxNotice state={state} />}
       {state.folder && !lost && <CoverageNotice readiness={state.readiness} showsPanel={showsPanel.value} />}
       {state.folder && model && !model.rates && !model.is_local && (
         <div class="card caution slim">
           <p>
-            {t.spend.ceiling.noPrice(model.name, t.spend.tokens(state.limits.task_tokens))}{" "}
+            {t.spend.ceiling.noPrice(model.name, t.spend.tokens(allowanceIn(state).tokens))}{" "}
             <button type="button" class="link" onClick={() => show({ type: "price" })}>
               {t.spend.price.enter}
             </button>

@@ -8,7 +8,9 @@ import { allTokens, money } from "../words/format";
 export function Meter(): JSX.Element | null {
   const conversation = current.value;
   const spend = conversation?.tasks.at(-1)?.spend;
-  const { ceiling } = transcript.value;
+  // A task that can still go on is held to the conversation's ceiling, whatever it began with.
+  const isOver = conversation?.activity.type === "ended" && conversation.activity.status === "done";
+  const ceiling = isOver ? transcript.value.ceiling : conversation?.allowance;
   if (!conversation || !spend || !ceiling) return null;
   const [used, most, limit] = spend.unpriced
     ? [allTokens(spend.tokens), ceiling.tokens, t.spend.tokens(ceiling.tokens)]

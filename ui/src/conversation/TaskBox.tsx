@@ -75,7 +75,7 @@ export function TaskBox({ state }: { state: AppState }): JSX.Element {
           <Icon name="clip" />
         </button>
         <ModelMenu state={state} />
-        <ModeMenu mode={state.mode} />
+        <ModeMenu state={state} />
         <CeilingMenu state={state} />
         <div class="task-actions">
           {isRunning.value && (

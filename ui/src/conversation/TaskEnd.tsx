@@ -2,11 +2,11 @@ import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { type Remedy, remedies } from "../parts/remedies";
 import { Remedies, Trouble } from "../parts/Trouble";
-import type { Failure } from "../protocol";
+import type { Failure, Reached } from "../protocol";
 import { costText } from "../spend/figures";
-import { app, send } from "../store/app";
+import { app, month, send } from "../store/app";
 import { askToRestore, storeVersion } from "../store/changes";
-import { continueTask, current, stopTask } from "../store/conversations";
+import { continueTask, current, stopTask, transcript } from "../store/conversations";
 import { loadModels, models } from "../store/models";
 import type { Item } from "../store/transcript";
 import { Receipt } from "../undo/Receipt";
@@ -25,9 +25,9 @@ export function TaskEnd({ end, isLast }: { end: End; isLast: boolean }): JSX.Ele
   const plain = status === "done" && (
     <p class="hint">{[t.status.done, ...figures, t.undo.nothingChanged].join(" · ")}</p>
   );
-  // Only a task that ended by itself has counted its changes, and a job can add to them.
+  // A job can add to the changes after the task has ended.
   const mayHaveChanges =
-    task?.changes !== 0 || status === "interrupted" || status === "failed" || result !== null || storeVersion.value > 0;
+    task?.changes !== 0 || task.is_uncounted || status !== "done" || result !== null || storeVersion.value > 0;
   const receipt = mayHaveChanges ? (
     <Receipt task={end.task} figures={figures.slice(1).join(" · ")} result={result} otherwise={plain || null} />
   ) : (
@@ -38,9 +38,9 @@ export function TaskEnd({ end, isLast }: { end: End; isLast: boolean }): JSX.Ele
   const [title, lead] =
     status === "budget" ? [t.spend.pause.title[reached ?? "task_cost"], t.spend.pause.lead] : t.task.ended[status];
   const isPaused = status === "budget" || status === "step_limit" || status === "stuck";
-  const canUndo = task !== undefined && task.changes > 0 && !task.is_undone;
+  const canUndo = task !== undefined && (task.changes > 0 || task.is_uncounted) && !task.is_undone;
   const choices: Remedy[] = [
-    reached
+    reached && !hasRoom(reached)
       ? { label: t.spend.pause.add[reached], act: () => continueTask(true) }
       : { label: t.task.continue, act: goOn },
     ...(isPaused ? [{ label: t.spend.pause.keep, act: stopTask }] : []),
@@ -60,6 +60,14 @@ export function TaskEnd({ end, isLast }: { end: End; isLast: boolean }): JSX.Ele
       </div>
     </>
   );
+}
+
+/** Whether the ceiling that paused the task has been raised since. */
+function hasRoom(reached: Reached): boolean {
+  const [now, then] = [current.value?.allowance, transcript.value.ceiling];
+  if (!now || !then) return false;
+  if (reached === "month") return month.value !== null && month.value.limit - month.value.spent >= now.cost;
+  return reached === "task_cost" ? now.cost > then.cost : now.tokens > then.tokens;
 }
 
 /** For a model that is gone, it offers the provider's Balanced one, or else its first. */

@@ -1,11 +1,12 @@
-// The menus of the task box: the terms under which the next task runs.
+// The menus of the task box: the terms under which tasks run.
 
 import type { JSX } from "preact";
 import { Menu, MenuItem } from "../parts/Menu";
 import type { AppState, Effort, Mode, ModelOption } from "../protocol";
 import { priceText } from "../spend/figures";
+import { allowanceIn, ceilingUnit, changeAllowance } from "../store/allowance";
 import { send, show } from "../store/app";
-import { isRunning } from "../store/conversations";
+import { current, isRunning } from "../store/conversations";
 import { loadModels, models } from "../store/models";
 import { t } from "../words";
 import { dollars, money } from "../words/format";
@@ -44,7 +45,7 @@ export function ModelMenu({ state: { model: chosen, effort } }: { state: AppStat
       <MenuItem title={t.model.all} onClick={() => show({ type: "models" })} />
       {chosen?.own_price && <MenuItem title={t.spend.price.change} onClick={() => show({ type: "price" })} />}
       {chosen && chosen.efforts.length > 0 && <Efforts levels={chosen.efforts} chosen={effort} />}
-      <NextTaskNote />
+      {isRunning.value && <p class="hint">{t.mode.nextTask}</p>}
     </Menu>
   );
 }
@@ -72,31 +73,30 @@ function Efforts({ levels, chosen }: { levels: Effort[]; chosen: Effort | null }
   );
 }
 
-/** In dollars where the price is known, and otherwise in tokens. */
-export function CeilingMenu({ state: { limits, model } }: { state: AppState }): JSX.Element {
-  const [field, choices, format] =
-    model && !model.rates
-      ? (["task_tokens", TOKEN_COUNTS, t.spend.tokens] as const)
-      : (["task_cost", COSTS, money] as const);
+export function CeilingMenu({ state }: { state: AppState }): JSX.Element {
+  const unit = ceilingUnit(state);
+  const [choices, format] = unit === "tokens" ? [TOKEN_COUNTS, t.spend.tokens] : [COSTS, money];
+  const chosen = allowanceIn(state)[unit];
   const words = t.spend.ceiling;
   return (
-    <Menu name={words.menu} value={words.upTo(format(limits[field]))} look="chip" isNarrow>
+    <Menu name={words.menu} value={words.upTo(format(chosen))} look="chip" isNarrow>
       {choices.map((amount) => (
         <MenuItem
           key={amount}
           title={format(amount)}
-          isChosen={amount === limits[field]}
-          onClick={() => send({ type: "set_limits", limits: { ...limits, [field]: amount } })}
+          isChosen={amount === chosen}
+          onClick={() => changeAllowance(state, { [unit]: amount })}
         />
       ))}
-      <MenuItem title={words.other} onClick={() => show({ type: "settings" })} />
-      <p class="hint">{words.note}</p>
-      <NextTaskNote />
+      <MenuItem title={words.other} onClick={() => show({ type: "ceiling" })} />
+      <p class="hint">{isRunning.value ? words.noteRunning : words.note}</p>
+      <ScopeNote />
     </Menu>
   );
 }
 
-export function ModeMenu({ mode: chosen }: { mode: Mode }): JSX.Element {
+export function ModeMenu({ state }: { state: AppState }): JSX.Element {
+  const chosen = allowanceIn(state).mode;
   return (
     <Menu name={t.mode.menu} value={t.mode.name[chosen]} look="chip">
       {MODES.map((mode) => (
@@ -105,14 +105,15 @@ export function ModeMenu({ mode: chosen }: { mode: Mode }): JSX.Element {
           title={t.mode.name[mode]}
           about={t.mode.about[mode]}
           isChosen={mode === chosen}
-          onClick={() => send({ type: "set_mode", mode })}
+          onClick={() => changeAllowance(state, { mode })}
         />
       ))}
-      <NextTaskNote />
+      {isRunning.value && <p class="hint">{t.mode.atOnce}</p>}
+      <ScopeNote />
     </Menu>
   );
 }
 
-function NextTaskNote(): JSX.Element | null {
-  return isRunning.value ? <p class="hint">{t.mode.nextTask}</p> : null;
+function ScopeNote(): JSX.Element {
+  return <p class="hint">{current.value ? t.mode.forThis : t.mode.forNew}</p>;
 }

@@ -85,6 +85,8 @@ function ItemView({ item, isLast }: { item: Item; isLast: boolean }): JSX.Elemen
         ) : (
           <p class="hint">{t.documents.crowdedOut}</p>
         );
+      case "unreadable":
+        return <p class="card caution slim">{item.isNewer ? t.task.partNewer : t.task.partDamaged}</p>;
       case "reply":
         return <Reply blocks={item.blocks} cut={item.cut} isAnswer={item.isAnswer} />;
       case "calls":

@@ -16,7 +16,7 @@ export function Dialog({ title, look, onClose, children }: Props): JSX.Element {
   useLayoutEffect(() => {
     const opener = document.activeElement as HTMLElement | null;
     element.current?.showModal();
-    element.current?.querySelector<HTMLElement>("[type=search], [name=title]")?.focus();
+    element.current?.querySelector<HTMLElement>("[type=search], [name=title], [name=amount]")?.focus();
     return () => queueMicrotask(() => opener?.focus());
   }, []);
   return (

@@ -7,6 +7,9 @@ const TAGS = "a blockquote br code del em h1 h2 h3 h4 h5 h6 hr li ol p pre stron
 
 const OPEN_TOKENS = 4;
 
+/** 50 levels of quotes or lists, opened on one line or by indenting. */
+const TOO_DEEP = /^(?:[ \t]{0,8}(?:>|[-+*] |\d{1,9}[.)] )){50}|^[ \t]{200,}(?:[-+*]|\d{1,9}[.)]) /m;
+
 const isShown = ({ type }: Token): boolean => type !== "space" && type !== "def";
 
 function asText(text: string): string {
@@ -25,9 +28,14 @@ const marked = new Marked({
   },
 });
 
+/** The lexer recurses for each level and reads the rest again, so a text nested this deeply is shown as it is. */
+function lex(text: string): Token[] {
+  return TOO_DEEP.test(text) ? [{ type: "code", raw: text, text }] : marked.lexer(text);
+}
+
 /** The top-level blocks, so that only the last one changes while a reply streams. */
 export function blocks(text: string): Token[] {
-  return marked.lexer(text).filter(isShown);
+  return lex(text).filter(isShown);
 }
 
 export function safeHtml(block: Token): string {
@@ -45,7 +53,7 @@ export function blockReader(): (text: string) => Token[] {
   return (text) => {
     if (!text.startsWith(settled.text)) settled = { text: "", tokens: [] };
     const rest = text.slice(settled.text.length);
-    const tokens = marked.lexer(rest);
+    const tokens = lex(rest);
     const all = [...settled.tokens, ...tokens];
     // An unfinished block can still join the one before it, across a blank line.
     const closed = tokens.slice(0, -OPEN_TOKENS);

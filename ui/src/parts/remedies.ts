@@ -2,7 +2,7 @@
 
 import type { Problem, Provider } from "../protocol";
 import { request } from "../shell";
-import { attempt, pickFolder, show, trouble } from "../store/app";
+import { attempt, pickFolder, send, show, trouble } from "../store/app";
 import { select } from "../store/conversations";
 import { connect } from "../store/updates";
 import { t } from "../words";
@@ -32,6 +32,7 @@ const aside: Remedy = {
   label: t.remedy.aside,
   act: () => void attempt(request({ type: "set_history_aside" }).then(connect)),
 };
+const newStore: Remedy = { label: t.remedy.newStore, act: () => show({ type: "new_store" }) };
 
 /** The likeliest comes first. `retry` is how to try again from where the problem is shown, if that can be done. */
 export function remedies(problem: Problem, retry?: () => void): Remedy[] {
@@ -53,9 +54,11 @@ export function remedies(problem: Problem, retry?: () => void): Remedy[] {
     case "no_tools":
     case "no_model":
     case "refused":
+    case "endless_reply":
       return [models, ...again];
     case "provider_down":
     case "stalled":
+    case "empty_reply":
     case "rejected":
       return [...again, models];
     case "undo_unavailable":
@@ -63,17 +66,30 @@ export function remedies(problem: Problem, retry?: () => void): Remedy[] {
       return [...again, space];
     case "too_long":
       return [fresh, models, ...again];
-    case "no_folder":
     case "folder_missing":
+      return [
+        { label: t.remedy.find, act: () => void send({ type: "open_recent", path: problem.path }) },
+        folder,
+        ...again,
+      ];
+    case "no_folder":
+    case "folder_unsure":
     case "folder_unreadable":
     case "too_many_files":
     case "folder_holds_data":
       return [folder, ...again];
     case "unknown_conversation":
     case "wrong_folder":
+    case "conversation_damaged":
+    case "conversation_too_new":
       return [fresh];
     case "history_damaged":
       return [...again, aside];
+    case "undo_damaged":
+      return [newStore, ...again];
+    case "undo_missing":
+    case "undo_expired":
+      return [];
     default:
       return again;
   }

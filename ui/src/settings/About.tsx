@@ -1,17 +1,23 @@
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
 import { CopyButton } from "../parts/CopyButton";
 import { Pending } from "../parts/Pending";
+import { Trouble } from "../parts/Trouble";
 import type { AppState, ShellFacts } from "../protocol";
-import { shellFacts } from "../shell";
+import { exportText, request, shellFacts } from "../shell";
+import { allowanceIn } from "../store/allowance";
 import { trouble } from "../store/app";
 import { transcript } from "../store/conversations";
 import { useLoaded } from "../store/loading";
+import { useWork } from "../store/useWork";
 import { t } from "../words";
 
 const words = t.about;
 
 export function About({ state }: { state: AppState }): JSX.Element {
   const facts = useLoaded(shellFacts, []);
+  const [isSaved, setSaved] = useState(false);
+  const { isBusy, failure, run } = useWork();
   if (!facts || "failure" in facts) return <Pending loaded={facts} />;
   const text = diagnostics(facts.value, state);
   return (
@@ -25,9 +31,20 @@ export function About({ state }: { state: AppState }): JSX.Element {
       </pre>
       <div class="buttons">
         <CopyButton text={text} label={words.copy} />
+        <button type="button" disabled={isBusy} onClick={() => run(saveReport(text).then(setSaved))}>
+          {words.save}
+        </button>
+        <small role="status">{isSaved && words.saved}</small>
       </div>
+      {failure && <Trouble failure={failure} />}
     </section>
   );
+}
+
+/** Resolves to whether a file was written. */
+async function saveReport(facts: string): Promise<boolean> {
+  const { text } = await request({ type: "read_diagnostics" });
+  return exportText(words.saveTitle, "kalfa-report.txt", `${facts}\n\n${text}`);
 }
 
 /** Failures go by their type alone, as their details can quote anything. A local model's id can be a path. */
@@ -48,7 +65,7 @@ function diagnostics(shell: ShellFacts, state: AppState): string {
     keyring: state.keyring,
     keys: state.connections.map(({ provider, key }) => `${provider} ${key}`),
     model: model && `${model.model.provider} ${model.model.id.split(/[/\\]/).at(-1)}`,
-    mode: state.mode,
+    mode: allowanceIn(state).mode,
     undo: state.readiness.type,
     "tool servers": state.tool_servers.map(([, { type }]) => type),
     failures: [...failures, state.folder_failure, trouble.value].flatMap((failure) => failure?.problem.type ?? []),

@@ -3,15 +3,10 @@ import { useState } from "preact/hooks";
 import type { Limits } from "../protocol";
 import { send } from "../store/app";
 import { t } from "../words";
-import { parseMoney, plainMoney } from "../words/format";
+import { parseCount, parseMoney, plainMoney } from "../words/format";
 
 const words = t.spend.limits;
 const FIELDS = ["task_cost", "month_cost", "task_tokens", "max_steps"] as const;
-
-function parseCount(text: string): number | null {
-  const digits = /^\d{1,3}([ ,.]\d{3})+$/.test(text.trim()) ? text.replace(/\D/g, "") : text.trim();
-  return /^[1-9]\d{0,8}$/.test(digits) ? Number(digits) : null;
-}
 
 export function Ceilings({ limits }: { limits: Limits }): JSX.Element {
   return (
@@ -22,6 +17,7 @@ export function Ceilings({ limits }: { limits: Limits }): JSX.Element {
           <Field key={name} name={name} limits={limits} />
         ))}
       </div>
+      <p class="hint">{words.scope}</p>
     </section>
   );
 }

@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { remedies } from "../parts/remedies";
 import { Trouble } from "../parts/Trouble";
 import type { Failure } from "../protocol";
 import { request } from "../shell";
@@ -28,7 +29,12 @@ export function UndoSpace(): JSX.Element {
       <p class="hint">
         {space && `${words.used(space.used, space.quota)}.`} {words.about}
       </p>
-      {trouble && <Trouble failure={trouble} />}
+      {trouble && (
+        <Trouble
+          failure={trouble}
+          remedies={trouble.problem.type === "undo_damaged" ? remedies(trouble.problem) : []}
+        />
+      )}
       {stage === "asking" ? (
         <div class="card caution">
           <p>{words.clearWarning}</p>

@@ -97,7 +97,7 @@ function Totals({ title, totals }: { title: string; totals: (Total & { short?: s
       <h3>{title}</h3>
       {totals.map((total) => (
         <div class="total" key={total.name} title={total.name}>
-          <bdi class="clipped">{total.short || total.name}</bdi>
+          <bdi class="clipped">{total.short || total.name || words.carried}</bdi>
           <small>{t.spend.tokens(total.tokens)}</small>
           {amount(total)}
         </div>

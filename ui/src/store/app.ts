@@ -9,7 +9,7 @@ export type SettingsPart = "models" | "commands" | "tools" | "general" | "about"
 
 export type Overlay =
   | { type: "settings"; part?: SettingsPart }
-  | { type: "models" | "coverage" | "price" | "instructions" | "quit" }
+  | { type: "models" | "coverage" | "ceiling" | "price" | "instructions" | "new_store" | "quit" }
   | { type: "rename" | "delete"; conversation: Conversation }
   | { type: "link"; url: string }
   | { type: "may_run"; path: string }

@@ -28,6 +28,7 @@ export type Item = { key: number } & (
   | { type: "words"; text: string; attachments: Attachment[] }
   | { type: "unread"; path: string; remark: Remark | null }
   | { type: "dropped"; refused: boolean }
+  | { type: "unreadable"; isNewer: boolean }
   | { type: "reply"; blocks: Block[]; cut: boolean; isAnswer: boolean }
   | { type: "calls"; calls: Call[] }
   | { type: "compacted"; summary: string; byModel: boolean }
@@ -93,6 +94,12 @@ function apply(transcript: Transcript, { seq: key, event }: Entry): void {
     case "task_continued":
       transcript.ceiling = event.terms.ceiling;
       if (last?.type === "end") items.pop();
+      break;
+    case "terms_changed":
+      transcript.ceiling = event.terms.ceiling;
+      break;
+    case "unreadable":
+      if (last?.type !== "unreadable") items.push({ key, type: "unreadable", isNewer: event.is_newer });
       break;
     case "interjected":
       transcript.interjections += 1;

@@ -14,7 +14,9 @@ const PAGE = 200;
 
 export function ChangesPanel(): JSX.Element {
   const tasks = current.value?.tasks ?? [];
-  const latest = (isRunning.value ? undefined : tasks.findLast(({ changes }) => changes > 0)) ?? tasks.at(-1);
+  const latest =
+    (isRunning.value ? undefined : tasks.findLast(({ changes, is_uncounted }) => changes > 0 || is_uncounted)) ??
+    tasks.at(-1);
   const index = tasks.findIndex(({ id }) => id === (reviewed.value?.task ?? latest?.id));
   const task = tasks[index];
   if (!task) return <p class="hint">{t.undo.none}</p>;

@@ -38,9 +38,9 @@ export function CoverageLine({ readiness }: { readiness: Readiness }): JSX.Eleme
     case "failed":
       return line("bad", words.failed);
     case "ready": {
-      const { files, uncovered, rebuildable } = readiness.coverage;
+      const { files, uncovered } = readiness.coverage;
       if (uncovered.count > 0) return line("bad", words.uncovered(uncovered), t.details, explain);
-      return line("good", words.all(files), rebuildable.length > 0 ? t.details : undefined, explain);
+      return line("good", words.all(files));
     }
   }
 }
@@ -89,16 +89,14 @@ export function CoverageDialog({ readiness, onClose }: { readiness: Readiness; o
         <div class="stack">
           <p>{words.protected}</p>
           <UncoveredFiles files={coverage.uncovered} />
-        </div>
-      )}
-      {coverage && coverage.rebuildable.length > 0 && (
-        <div class="stack">
-          <p>{words.rebuildable}</p>
-          <div class="step-list steps" tabIndex={0}>
-            {coverage.rebuildable.map((path) => (
-              <Path key={path} path={path} />
-            ))}
-          </div>
+          {coverage.uncovered.first.some(({ why }) => why === "no_room") && (
+            <p class="hint">
+              {words.noRoom}{" "}
+              <button type="button" class="link" onClick={() => show({ type: "settings", part: "general" })}>
+                {t.remedy.settings}
+              </button>
+            </p>
+          )}
         </div>
       )}
     </Dialog>

@@ -13,7 +13,8 @@ const SIGNS = { same: "", added: "+", removed: "−", gap: "⋯" };
 
 export function Difference({ task, change }: { task: string; change: Change }): JSX.Element {
   if (change.from !== null) return <p class="hint">{t.undo.from(revealed(change.from))}</p>;
-  if (change.subject === "rebuildable") return <p class="hint">{t.undo.notCopied}</p>;
+  if (change.subject === "rebuildable" || change.subject === "repository")
+    return <p class="hint">{t.undo.listedWhole}</p>;
   return <Compared task={task} change={change} />;
 }
 

@@ -1,8 +1,10 @@
 import type { JSX } from "preact";
 import { madePages } from "../files/Preview";
+import { remedies } from "../parts/remedies";
 import { Trouble } from "../parts/Trouble";
 import type { Changes } from "../protocol";
-import { useChanges } from "../store/changes";
+import { askToRestore, useChanges } from "../store/changes";
+import { isRunning } from "../store/conversations";
 import { preview, review } from "../store/panel";
 import { t } from "../words";
 import { ChangeRow, RestoreButton } from "./ChangeRow";
@@ -22,11 +24,17 @@ interface Props {
 export function Receipt({ task, figures, result, otherwise }: Props): JSX.Element | null {
   const loaded = useChanges(task, MOST_ROWS);
   if (!loaded) return <div class="awaited-receipt" hidden />;
-  if ("failure" in loaded) return <Trouble failure={loaded.failure} />;
+  if ("failure" in loaded) {
+    return (
+      <div class="card danger">
+        <Trouble failure={loaded.failure} remedies={remedies(loaded.failure.problem)} />
+      </div>
+    );
+  }
   const changes = loaded.value;
   const { total, list, expired } = changes;
   const [page] = madePages(list);
-  if (total === 0 && result === null) return otherwise;
+  if (total === 0 && changes.earlier === 0 && result === null) return otherwise;
   return (
     <div class="card receipt">
       <div class="card-head">
@@ -54,9 +62,26 @@ export function Receipt({ task, figures, result, otherwise }: Props): JSX.Elemen
           </button>
         )}
       </div>
+      <EarlierVersions task={task} changes={changes} />
       {result !== null && <Result result={result} />}
       {expired && <p class="hint">{t.undo.expired}</p>}
     </div>
+  );
+}
+
+/** A file that was saved by hand in the middle of a task is undone one version at a time. */
+function EarlierVersions({ task, changes }: { task: string; changes: Changes }): JSX.Element | null {
+  const { earlier, total, undone, unrestorable, expired } = changes;
+  if (earlier === 0 || expired) return null;
+  return (
+    <p class="hint">
+      {t.undo.earlier(earlier)}{" "}
+      {undone + unrestorable >= total && (
+        <button type="button" class="link" disabled={isRunning.value} onClick={() => askToRestore(task, "undo")}>
+          {t.undo.goFurther}
+        </button>
+      )}
+    </p>
   );
 }
 

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Dialog } from "../parts/Dialog";
 import { Pending } from "../parts/Pending";
+import { remedies } from "../parts/remedies";
 import { Trouble } from "../parts/Trouble";
 import type { Failure, Resolution, Restored, RestoreOrder, RestoreStep } from "../protocol";
 import { request } from "../shell";
@@ -9,9 +10,7 @@ import { commands } from "../store/commands";
 import { useLoaded } from "../store/loading";
 import { t } from "../words";
 import { Path } from "./ChangeRow";
-
-const MOST_ROWS = 300;
-const RESOLUTIONS: Resolution[] = ["keep_mine", "restore", "keep_both"];
+import { Conflicts, MOST_ROWS } from "./Conflicts";
 
 interface Props {
   order: RestoreOrder;
@@ -25,6 +24,7 @@ export function RestoreDialog({ order, onClose }: Props): JSX.Element {
     <Dialog key="outcome" title={t.undo.dialog.partly} onClose={onClose}>
       {outcome.failure && <Trouble failure={outcome.failure} />}
       <Paths title={t.undo.dialog.failed} paths={outcome.failed} />
+      <Paths title={t.undo.dialog.effect.impossible} paths={outcome.skipped} />
       <Paths title={t.undo.dialog.blocked} paths={outcome.conflicts} />
       <div class="buttons end">
         <button type="button" class="primary" onClick={() => setOutcome(null)}>
@@ -43,7 +43,8 @@ function Plan({ order, onClose, onSurprise }: Props & { onSurprise: (outcome: Re
   const loaded = useLoaded(() => request({ type: "preview_restore", order }), []);
   const [choices, setChoices] = useState<Record<number, Resolution>>({});
   const [work, setWork] = useState<"idle" | "running" | { failure: Failure }>("idle");
-  if (!loaded || "failure" in loaded) return <Pending loaded={loaded} text={t.undo.dialog.checking} />;
+  if (!loaded) return <Pending loaded={loaded} text={t.undo.dialog.checking} />;
+  if ("failure" in loaded) return <Trouble failure={loaded.failure} remedies={remedies(loaded.failure.problem)} />;
 
   const { steps } = loaded.value;
   const conflicts = steps.filter(({ conflict }) => conflict);
@@ -57,9 +58,13 @@ function Plan({ order, onClose, onSurprise }: Props & { onSurprise: (outcome: Re
     try {
       const resolutions = conflicts.map((step): [number, Resolution] => [step.id, choice(step)]);
       const { outcome } = await request({ type: "restore", order, resolutions });
-      const kept = new Set(conflicts.filter((step) => choice(step) !== "restore").map(({ path }) => path));
+      const stays = (step: RestoreStep): boolean => choice(step) === "keep_mine" || choice(step) === "keep_both";
+      const kept = new Set(conflicts.filter(stays).map(({ path }) => path));
       const blocked = outcome.conflicts.filter((path) => !kept.has(path));
-      if (outcome.failure || blocked.length > 0) onSurprise({ ...outcome, conflicts: blocked });
+      const foreseen = new Set(steps.filter(({ effect }) => effect === "impossible").map(({ path }) => path));
+      const skipped = outcome.skipped.filter((path) => !foreseen.has(path));
+      if (outcome.failure || blocked.length + skipped.length > 0)
+        onSurprise({ ...outcome, conflicts: blocked, skipped });
       else onClose();
     } catch (failure) {
       setWork({ failure: failure as Failure });
@@ -71,25 +76,7 @@ function Plan({ order, onClose, onSurprise }: Props & { onSurprise: (outcome: Re
     <>
       <p class="hint">{steps.length > 0 ? words.lead[order.direction] : words.nothing}</p>
       {commands.value.jobs.length > 0 && <p class="hint">{t.commands.jobs.stopsFirst}</p>}
-      {conflicts.length > 0 && (
-        <div class="card caution conflicts">
-          <h3>{words.conflicts(conflicts.length)}</h3>
-          <div class="step-list">
-            {conflicts.length > 1 && (
-              <Choice path={words.all} chosen={conflicts.map(choice)} onChoose={(next) => choose(conflicts, next)} />
-            )}
-            {conflicts.slice(0, MOST_ROWS).map((step) => (
-              <Choice
-                key={step.id}
-                path={step.path}
-                chosen={[choice(step)]}
-                onChoose={(next) => choose([step], next)}
-              />
-            ))}
-          </div>
-          {conflicts.some((step) => choice(step) === "keep_both") && <p class="hint">{words.bothNote}</p>}
-        </div>
-      )}
+      <Conflicts steps={conflicts} choice={choice} onChoose={choose} />
       {others.length > 0 && (
         <div class="step-list steps" tabIndex={0}>
           {others.slice(0, MOST_ROWS).map(({ id, effect, path }) => (
@@ -111,32 +98,6 @@ function Plan({ order, onClose, onSurprise }: Props & { onSurprise: (outcome: Re
         </button>
       </div>
     </>
-  );
-}
-
-interface ChoiceProps {
-  path: string;
-  chosen: Resolution[];
-  onChoose: (resolution: Resolution) => void;
-}
-
-function Choice({ path, chosen, onChoose }: ChoiceProps): JSX.Element {
-  return (
-    <div class="step">
-      <Path path={path} />
-      <fieldset class="segments small" aria-label={path}>
-        {RESOLUTIONS.map((resolution) => (
-          <button
-            type="button"
-            key={resolution}
-            aria-pressed={chosen.every((other) => other === resolution)}
-            onClick={() => onChoose(resolution)}
-          >
-            {t.undo.dialog.resolution[resolution]}
-          </button>
-        ))}
-      </fieldset>
-    </div>
   );
 }
 

@@ -103,3 +103,8 @@ export function calendar(name: string): string {
   const parts = date ? ({ day: "numeric", month: "short" } as const) : ({ month: "long", year: "numeric" } as const);
   return new Date(year, month - 1, date ?? 1).toLocaleDateString(LOCALE, parts);
 }
+
+export function parseCount(text: string): number | null {
+  const digits = /^\d{1,3}([ ,.]\d{3})+$/.test(text.trim()) ? text.replace(/\D/g, "") : text.trim();
+  return /^[1-9]\d{0,8}$/.test(digits) ? Number(digits) : null;
+}

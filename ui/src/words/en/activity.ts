@@ -79,7 +79,11 @@ function question(question: Question, action: Action): { title: Sentence; reason
     case "irreversible":
       return {
         title: [`Change ${counted(question.files.count, "file")} that can’t be restored?`],
-        reason: "Kalfa has no copy, so Undo can’t bring back what this changes or deletes.",
+        reason: `Kalfa has no copy, so Undo can’t bring back what this changes or deletes.${
+          question.files.first.some(({ why }) => why === "linked_outside")
+            ? " A change to a shared file can show outside the folder too."
+            : ""
+        }`,
       };
     case "own_tool":
       return { title, reason: "This tool acts outside the sandbox, and Kalfa can’t undo what it does there." };

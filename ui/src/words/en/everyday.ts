@@ -39,7 +39,10 @@ export const everyday = {
   about: {
     lead: "Kalfa contacts only the provider that you chose, and the sites and tools that you allow.",
     diagnostics: "Diagnostics",
-    note: "For a problem report. It holds no key, file, path or message.",
+    note: "For a problem report. A saved report adds Kalfa’s log. Neither holds a key, file, path or message.",
     copy: "Copy diagnostics",
+    save: "Save a report…",
+    saveTitle: "Save a report",
+    saved: "Saved.",
   },
 };

@@ -39,6 +39,10 @@ export function problem(problem: Problem): string {
       return "The model stopped making progress. Try again, or choose another model.";
     case "dropped":
       return "The model’s reply broke off, so none of it was used. Try again.";
+    case "endless_reply":
+      return `The model’s reply went on past ${number(problem.megabytes)} MB, so it was cut off. Choose another model.`;
+    case "empty_reply":
+      return "The model kept answering with nothing, so the task isn’t done. Try again, or choose another model.";
     case "too_long":
       return "This conversation is too long for the model. Start a new one, or choose a model with more room.";
     case "refused":
@@ -62,9 +66,11 @@ export function problem(problem: Problem): string {
     case "no_folder":
       return "No folder is open. Choose one first.";
     case "folder_missing":
-      return `The folder ${problem.path} is not there. If it was renamed, moved or unplugged, put it back or choose it again.`;
+      return `The folder ${problem.path} is not there. It may have been renamed, moved or unplugged.`;
     case "folder_unreadable":
       return `The folder ${problem.path} can’t be opened. Choose one that you may read.`;
+    case "folder_unsure":
+      return `Kalfa can’t tell whether ${problem.path} is the folder that this conversation worked in, so it left it alone. Open the folder again to say so.`;
     case "folder_holds_data":
       return `The folder ${problem.path} overlaps Kalfa’s own data, which tasks must not see. Choose a folder that holds only your work.`;
     case "file_missing":
@@ -86,11 +92,15 @@ export function problem(problem: Problem): string {
     case "tool_server_down":
       return `${problem.name} could not be started or reached. Check its settings, and add it again.`;
     case "disk_full":
-      return "The disk is full, so Kalfa can’t go on. Nothing was lost. Free some space, then try again.";
+      return "The disk is full, so Kalfa can’t go on. Free some space, then try again.";
     case "history_damaged":
       return `Kalfa’s history is damaged. Your files are fine, and nothing was deleted. Restore ${problem.path} from a backup, or start a new history and keep the old one beside it.`;
     case "history_too_new":
       return `The history in ${problem.path} comes from a newer Kalfa, and was left untouched. Update Kalfa.`;
+    case "conversation_damaged":
+      return "Part of this conversation is damaged, so it can’t go on. Its tasks can still be undone. Start a new one.";
+    case "conversation_too_new":
+      return "Part of this conversation was made by a newer Kalfa. Update Kalfa, or start a new conversation.";
     case "data_unavailable":
       return `Kalfa can’t use its data in ${problem.path}. Check that you may write there, then try again.`;
     case "undo_unavailable":
@@ -101,8 +111,16 @@ export function problem(problem: Problem): string {
       return "The copies for undo come from a newer Kalfa, and were left untouched. Update Kalfa.";
     case "undo_expired":
       return undo.expired;
+    case "undo_damaged":
+      return `Kalfa’s store for undo is damaged, so it changes no files. Restore ${problem.path} from a backup, or start a new store.`;
+    case "undo_missing":
+      return "This task changed files, but Kalfa’s records of them are gone, so it can’t be undone.";
+    case "copy_lost":
+      return "Kalfa’s copies of some files are missing or damaged, so those could not be brought back.";
+    case "too_deep":
+      return `A folder is nested more than ${problem.limit} levels deep, so it was left as it is. Remove it by hand.`;
     case "not_restored":
-      return "Some files could not be restored, and nothing was lost. Check that you may write there, then try again.";
+      return "Some files could not be restored. Check that you may write there, then try again.";
     case "folder_busy":
       return "Kalfa is still working in this folder. Wait for it, or stop it first.";
     case "unknown_task":

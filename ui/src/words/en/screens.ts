@@ -27,6 +27,8 @@ export const screens = {
     fresh: "New conversation",
     credit: "Add credit",
     aside: "Start a new history",
+    find: "Look for it",
+    newStore: "Start a new store…",
   },
   fatalTitle: "Kalfa can’t start",
 
@@ -86,6 +88,13 @@ export const screens = {
   },
 
   folder: {
+    unsure: {
+      title: "Is this the folder that you worked in before?",
+      lead: (conversations: number, path: string): string =>
+        `Kalfa has ${counted(conversations, "conversation")} from ${path}. This may be that folder restored from a backup, or another with the same name. Undo would change files here only if it is the same.`,
+      same: "It is the same folder",
+      other: "It is another one",
+    },
     dialogTitle: "Choose a folder",
     choose: "Choose a folder…",
     none: "No folder",
@@ -136,6 +145,8 @@ export const screens = {
     fillAbout: "At 80%, Kalfa summarises the earlier steps for the model. You keep all of them.",
     confidence: (percent: number): string => `The model’s own confidence: ${percent}%`,
     claimed: (paths: string): string => `It says it changed: ${paths}`,
+    partDamaged: "A part of this conversation is damaged, and can’t be shown.",
+    partNewer: "A part of this conversation was made by a newer Kalfa, and can’t be shown.",
     earlier: "Show earlier messages",
     latest: "Jump to the latest",
     working: "Working…",
@@ -163,6 +174,9 @@ export const screens = {
       "read-only": "Reads and answers, and changes nothing",
     } satisfies Record<Mode, string>,
     nextTask: "A change applies from the next task.",
+    atOnce: "A change holds from the next step.",
+    forThis: "For this conversation.",
+    forNew: "For new conversations.",
   },
 
   model: {

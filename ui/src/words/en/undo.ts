@@ -11,6 +11,7 @@ const why = {
   no_room: "beyond the space for undo",
   unreadable: "unreadable",
   in_cloud: "only in the cloud",
+  linked_outside: "shared with a file outside the folder",
 } satisfies Record<NoCopy, string>;
 
 /** Such as "3 videos are too large". */
@@ -20,6 +21,17 @@ function uncovered({ count, first }: Uncovered): string {
   const [one] = first;
   const hasOneCause = one && count === first.length && first.every((file) => file.why === one.why);
   return hasOneCause ? `${files} ${count === 1 ? "is" : "are"} ${why[one.why]}` : `${files} can’t be restored`;
+}
+
+/** Why an undo asks about some files, and its own names for the choices. */
+interface Reason {
+  title: (count: number) => string;
+  lead: string;
+  labels: Partial<Record<Resolution, string>>;
+}
+
+function reason(title: Reason["title"], lead = "", labels: Reason["labels"] = {}): Reason {
+  return { title, lead, labels };
 }
 
 export const undo = {
@@ -48,6 +60,8 @@ export const undo = {
   restorable: "can be restored",
   unrestorable: "can’t be undone",
   expired: "This task can no longer be undone. Its copies were dropped to make room.",
+  earlier: (count: number): string => `Kalfa also keeps an earlier version of ${counted(count, "file")}.`,
+  goFurther: "Go further back",
   stopFirst: "Stop the running task first",
   from: (path: string): string => `Moved from ${path}`,
   none: "When a task changes files, you can review them here.",
@@ -58,7 +72,7 @@ export const undo = {
   after: "After",
   sameText: "The text is the same. Its permissions, encoding or formatting changed.",
   noText: "There is nothing in it to show.",
-  notCopied: "Kalfa keeps no copy of this folder, since programs can make it again.",
+  listedWhole: "A program made this folder, so it is listed as one change. It is undone as a whole.",
   omitted: (count: number): string => `${counted(count, "more changed line")} not shown`,
 
   dialog: {
@@ -67,7 +81,7 @@ export const undo = {
     working: "Restoring…",
     nothing: "The folder is already as it would be.",
     lead: {
-      undo: "Anything that changed while a command ran counts as the task’s, so check the list. Redo reverses this.",
+      undo: "What you saved while a command ran may be listed too, so check the list. Redo reverses this.",
       redo: "Undo reverses this.",
     } satisfies Record<Direction, string>,
     effect: {
@@ -78,15 +92,38 @@ export const undo = {
       remove_for_good: "Remove for good",
       impossible: "No copy",
     } satisfies Record<Effect, string>,
-    conflicts: (count: number): string => `${counted(count, "file was", "files were")} changed again since`,
+    reason: {
+      changed_since: reason((count) => `${counted(count, "file was", "files were")} changed again since`),
+      may_be_yours: reason(
+        (count) => `${counted(count, "change")} may be your own`,
+        "This happened while Kalfa was closed, or came from outside during a command.",
+        { keep_mine: "Leave it", restore: "Undo it" },
+      ),
+      earlier_version: reason(
+        (count) => `${counted(count, "file has", "files have")} an earlier version`,
+        "Redo brings back what is there now.",
+        { keep_mine: "Keep this one", restore: "Go back" },
+      ),
+      no_copy: reason(
+        (count) => `${counted(count, "file")} can’t be copied`,
+        "Kalfa never writes over a file that it couldn’t bring back.",
+      ),
+      only_for_good: reason(
+        (count) => `${counted(count, "file")} can only be removed for good`,
+        "Kalfa can’t make a copy, so Redo couldn’t bring it back.",
+        { keep_mine: "Keep" },
+      ),
+    },
     all: "All of them",
-    resolution: { keep_mine: "Keep mine", restore: "Restore", keep_both: "Keep both" } satisfies Record<
-      Resolution,
-      string
-    >,
+    resolution: {
+      keep_mine: "Keep mine",
+      restore: "Restore",
+      keep_both: "Keep both",
+      remove_for_good: "Remove for good",
+    } satisfies Record<Resolution, string>,
     bothNote: "With “Keep both”, the present one gets “(mine)” in its name.",
     partly: "Not everything was restored",
-    failed: "Could not be written",
+    failed: "Could not be restored",
     blocked: "Left as they are, since something newer is in the way",
   },
 
@@ -98,7 +135,7 @@ export const undo = {
     why,
     others: (files: number): string => `${counted(files, "file")} can be restored.`,
     protected: "Kalfa has no copy of these, so tasks can’t change them unless you say yes:",
-    rebuildable: "Programs can make these folders again, so they aren’t copied. A receipt says when one has changed:",
+    noRoom: "Deleting the copies of earlier tasks makes room.",
     counting: "Preparing undo…",
     preparing: (done: number, total: number): string => `Preparing undo · ${size(done)} of ${size(total)}`,
     paused: "Undo is prepared before the first change",
@@ -109,10 +146,17 @@ export const undo = {
     waiting: "Waiting for another task in this folder…",
   },
 
+  newStore: {
+    title: "Start a new store for undo?",
+    lead: "Earlier tasks can’t be undone after this. The damaged store is kept beside the new one, and your folders stay as they are.",
+    confirm: "Start a new store",
+  },
+
   space: {
     title: "Undo",
     used: (used: number, quota: number): string => `${size(used)} of ${size(quota)} used`,
-    about: "When it is full, the oldest tasks lose their undo first.",
+    about:
+      "When it is full, tasks older than 30 days lose their undo, oldest first. After that, Kalfa asks before it changes a file that it has no room for.",
     free: "Free spare space",
     freeAbout: "Removes copies that no task needs. Every task can still be undone.",
     clear: "Delete all copies…",

@@ -77,7 +77,11 @@ export const activity: Words["activity"] = {
       case "irreversible":
         return {
           title: [`Geri getirilemeyecek ${number(question.files.count)} dosya değiştirilsin mi?`],
-          reason: "Kalfa’da kopyası olmadığı için değişen ya da silinen şey geri alınamaz.",
+          reason: `Kalfa’da kopyası olmadığı için değişen ya da silinen şey geri alınamaz.${
+            question.files.first.some(({ why }) => why === "linked_outside")
+              ? " Ortak bir dosyadaki değişiklik klasörün dışına da yansıyabilir."
+              : ""
+          }`,
         };
       case "own_tool":
         return { title, reason: "Bu araç korumalı alanın dışında çalışır; Kalfa orada yaptıklarını geri alamaz." };

@@ -40,7 +40,10 @@ export const everyday: typeof english = {
   about: {
     lead: "Kalfa yalnızca seçtiğiniz sağlayıcıya, bir de izin verdiğiniz site ve araçlara bağlanır.",
     diagnostics: "Tanı bilgileri",
-    note: "Sorun bildirmek içindir. İçinde anahtar, dosya, dosya yolu ya da mesaj yoktur.",
+    note: "Sorun bildirmek içindir. Kaydedilen rapora Kalfa’nın günlüğü de eklenir. İkisinde de anahtar, dosya, dosya yolu ya da mesaj yoktur.",
     copy: "Tanı bilgilerini kopyala",
+    save: "Rapor kaydet…",
+    saveTitle: "Rapor kaydet",
+    saved: "Kaydedildi.",
   },
 };

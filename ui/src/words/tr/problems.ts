@@ -38,6 +38,10 @@ export function problem(problem: Problem): string {
       return "Model ilerlemeyi bıraktı. Yeniden deneyin ya da başka bir model seçin.";
     case "dropped":
       return "Modelin yanıtı yarıda kesildiği için kullanılmadı. Yeniden deneyin.";
+    case "endless_reply":
+      return `Modelin yanıtı ${number(problem.megabytes)} MB sınırını aştığı için kesildi. Başka bir model seçin.`;
+    case "empty_reply":
+      return "Model üst üste boş yanıt verdiği için görev bitmedi. Yeniden deneyin ya da başka bir model seçin.";
     case "too_long":
       return "Bu konuşma model için fazla uzun. Yeni bir konuşma başlatın ya da bağlamı daha büyük bir model seçin.";
     case "refused":
@@ -61,9 +65,11 @@ export function problem(problem: Problem): string {
     case "no_folder":
       return "Açık klasör yok. Önce bir klasör seçin.";
     case "folder_missing":
-      return `${problem.path} klasörü yerinde değil. Adı değiştiyse, taşındıysa ya da sürücüsü çıkarıldıysa geri koyun veya yeniden seçin.`;
+      return `${problem.path} klasörü yerinde değil. Adı değişmiş, taşınmış ya da sürücüsü çıkarılmış olabilir.`;
     case "folder_unreadable":
       return `${problem.path} klasörü açılamıyor. Okuma izniniz olan bir klasör seçin.`;
+    case "folder_unsure":
+      return `Kalfa, ${problem.path} klasörünün bu konuşmanın klasörü olup olmadığını anlayamadığı için ona dokunmadı. Yanıtlamak için klasörü yeniden açın.`;
     case "folder_holds_data":
       return `${problem.path} klasörü, görevlerin görmemesi gereken Kalfa verileriyle iç içe. Yalnızca işinizi içeren bir klasör seçin.`;
     case "file_missing":
@@ -85,11 +91,15 @@ export function problem(problem: Problem): string {
     case "tool_server_down":
       return `${problem.name} başlatılamadı ya da yanıt vermiyor. Ayarlarını denetleyip yeniden ekleyin.`;
     case "disk_full":
-      return "Disk dolu olduğu için Kalfa devam edemiyor. Hiçbir şey kaybolmadı. Yer açıp yeniden deneyin.";
+      return "Disk dolu olduğu için Kalfa devam edemiyor. Yer açıp yeniden deneyin.";
     case "history_damaged":
       return `Kalfa’nın geçmişi bozulmuş. Dosyalarınız sağlam, hiçbir şey silinmedi. ${problem.path} dosyasını yedekten geri yükleyin ya da eskisini saklayarak yeni bir geçmiş başlatın.`;
     case "history_too_new":
       return `${problem.path} içindeki geçmiş daha yeni bir Kalfa’ya ait; dokunulmadı. Kalfa’yı güncelleyin.`;
+    case "conversation_damaged":
+      return "Bu konuşmanın bir bölümü bozulduğu için konuşma sürdürülemez. Görevleri yine geri alınabilir. Yeni bir konuşma başlatın.";
+    case "conversation_too_new":
+      return "Bu konuşmanın bir bölümü daha yeni bir Kalfa’ya ait. Kalfa’yı güncelleyin ya da yeni bir konuşma başlatın.";
     case "data_unavailable":
       return `Kalfa, ${problem.path} içindeki verilerini kullanamıyor. Oraya yazma izninizi denetleyip yeniden deneyin.`;
     case "undo_unavailable":
@@ -100,8 +110,16 @@ export function problem(problem: Problem): string {
       return "Geri alma kopyaları daha yeni bir Kalfa’ya ait; dokunulmadı. Kalfa’yı güncelleyin.";
     case "undo_expired":
       return undo.expired;
+    case "undo_damaged":
+      return `Kalfa’nın geri alma deposu bozulduğu için hiçbir dosya değiştirilmiyor. ${problem.path} klasörünü yedekten geri yükleyin ya da yeni bir depo başlatın.`;
+    case "undo_missing":
+      return "Bu görev dosyaları değiştirdi ama Kalfa’daki kayıtları kaybolduğu için geri alınamaz.";
+    case "copy_lost":
+      return "Bazı dosyaların Kalfa’daki kopyaları eksik ya da bozuk olduğu için bunlar geri getirilemedi.";
+    case "too_deep":
+      return `Bir klasör ${problem.limit} düzeyden daha derinde olduğu için olduğu gibi bırakıldı. Onu elle silin.`;
     case "not_restored":
-      return "Bazı dosyalar geri yüklenemedi; hiçbir şey kaybolmadı. Oraya yazma izninizi denetleyip yeniden deneyin.";
+      return "Bazı dosyalar geri yüklenemedi. Oraya yazma izninizi denetleyip yeniden deneyin.";
     case "folder_busy":
       return "Kalfa bu klasörde hâlâ çalışıyor. Bekleyin ya da önce durdurun.";
     case "unknown_task":

@@ -22,6 +22,8 @@ export const screens: typeof english = {
     fresh: "Yeni konuşma",
     credit: "Bakiye ekle",
     aside: "Yeni bir geçmiş başlat",
+    find: "Klasörü ara",
+    newStore: "Yeni bir depo başlat…",
   },
   fatalTitle: "Kalfa başlatılamıyor",
 
@@ -81,6 +83,13 @@ export const screens: typeof english = {
   },
 
   folder: {
+    unsure: {
+      title: "Daha önce çalıştığınız klasör bu mu?",
+      lead: (conversations, path) =>
+        `Kalfa’da ${path} klasörüne ait ${number(conversations)} konuşma var. Bu, o klasörün yedekten geri yüklenmiş hâli de olabilir, aynı adı taşıyan başka bir klasör de. Geri alma, buradaki dosyaları yalnızca aynı klasörse değiştirir.`,
+      same: "Aynı klasör",
+      other: "Başka bir klasör",
+    },
     dialogTitle: "Klasör seçin",
     choose: "Klasör seç…",
     none: "Klasör yok",
@@ -133,6 +142,8 @@ export const screens: typeof english = {
     fillAbout: "%80’de Kalfa önceki adımları model için özetler. Sizde hepsi kalır.",
     confidence: (percent) => `Modelin kendine güveni: %${percent}`,
     claimed: (paths) => `Değiştirdiğini söyledikleri: ${paths}`,
+    partDamaged: "Bu konuşmanın bir bölümü bozulduğu için gösterilemiyor.",
+    partNewer: "Bu konuşmanın bir bölümü daha yeni bir Kalfa’ya ait olduğu için gösterilemiyor.",
     earlier: "Önceki mesajları göster",
     latest: "En sona git",
     working: "Çalışıyor…",
@@ -163,6 +174,9 @@ export const screens: typeof english = {
       "read-only": "Okur ve yanıtlar, hiçbir şeyi değiştirmez",
     },
     nextTask: "Değişiklik sonraki görevden itibaren geçerli olur.",
+    atOnce: "Değişiklik sonraki adımdan itibaren geçerli olur.",
+    forThis: "Bu konuşma içindir.",
+    forNew: "Yeni konuşmalar içindir.",
   },
 
   model: {

@@ -7,6 +7,7 @@ const why = {
   no_room: "geri alma alanına sığmıyor",
   unreadable: "okunamıyor",
   in_cloud: "yalnızca bulutta",
+  linked_outside: "klasör dışındaki bir dosyayla ortak",
 };
 
 function uncovered({ count, first }: Uncovered): string {
@@ -32,6 +33,8 @@ export const undo: Words["undo"] = {
   restorable: "geri getirilebilir",
   unrestorable: "geri alınamaz",
   expired: "Bu görev artık geri alınamaz. Kopyaları yer açmak için silindi.",
+  earlier: (count) => `Kalfa, ${number(count)} dosyanın daha eski bir sürümünü de saklıyor.`,
+  goFurther: "Daha geriye git",
   stopFirst: "Önce süren görevi durdurun",
   from: (path) => `Önceki yeri: ${path}`,
   none: "Bir görev dosyaları değiştirdiğinde burada inceleyebilirsiniz.",
@@ -42,7 +45,7 @@ export const undo: Words["undo"] = {
   after: "Sonra",
   sameText: "Metin aynı. İzinleri, kodlaması ya da biçimi değişti.",
   noText: "İçinde gösterilecek bir şey yok.",
-  notCopied: "Programlar yeniden oluşturabildiği için Kalfa bu klasörün kopyasını tutmaz.",
+  listedWhole: "Bu klasörü bir program oluşturduğu için tek değişiklik olarak listelenir ve bütün olarak geri alınır.",
   omitted: (count) => `Değişen ${number(count)} satır daha var`,
 
   dialog: {
@@ -51,7 +54,7 @@ export const undo: Words["undo"] = {
     working: "Geri yükleniyor…",
     nothing: "Klasör zaten bu durumda.",
     lead: {
-      undo: "Bir komut çalışırken değişen her şey göreve sayılır; listeyi gözden geçirin. “Yinele” bunu tersine çevirir.",
+      undo: "Bir komut çalışırken kaydettikleriniz de listede olabilir; listeyi gözden geçirin. “Yinele” bunu tersine çevirir.",
       redo: "“Geri al” bunu tersine çevirir.",
     },
     effect: {
@@ -62,12 +65,39 @@ export const undo: Words["undo"] = {
       remove_for_good: "Kalıcı sil",
       impossible: "Kopyası yok",
     },
-    conflicts: (count) => `${number(count)} dosya sonradan yeniden değişti`,
+    reason: {
+      changed_since: { title: (count) => `${number(count)} dosya sonradan yeniden değişti`, lead: "", labels: {} },
+      may_be_yours: {
+        title: (count) => `${number(count)} değişiklik size ait olabilir`,
+        lead: "Kalfa kapalıyken oldu ya da bir komut çalışırken dışarıdan geldi.",
+        labels: { keep_mine: "Kalsın", restore: "Geri alınsın" },
+      },
+      earlier_version: {
+        title: (count) => `${number(count)} dosyanın daha eski bir sürümü var`,
+        lead: "“Yinele” şimdikini geri getirir.",
+        labels: { keep_mine: "Bu kalsın", restore: "Eskisine dön" },
+      },
+      no_copy: {
+        title: (count) => `${number(count)} dosya kopyalanamıyor`,
+        lead: "Kalfa, geri getiremeyeceği bir dosyanın üzerine yazmaz.",
+        labels: {},
+      },
+      only_for_good: {
+        title: (count) => `${number(count)} dosya ancak kalıcı olarak silinebilir`,
+        lead: "Kalfa kopya alamadığı için “Yinele” bunu geri getiremez.",
+        labels: { keep_mine: "Kalsın" },
+      },
+    },
     all: "Hepsi",
-    resolution: { keep_mine: "Benimki kalsın", restore: "Geri yükle", keep_both: "İkisi de kalsın" },
+    resolution: {
+      keep_mine: "Benimki kalsın",
+      restore: "Geri yükle",
+      keep_both: "İkisi de kalsın",
+      remove_for_good: "Kalıcı sil",
+    },
     bothNote: "“İkisi de kalsın” seçilirse şimdiki dosyanın adına “(mine)” eklenir.",
     partly: "Bazı dosyalar geri yüklenemedi",
-    failed: "Yazılamadı",
+    failed: "Geri yüklenemedi",
     blocked: "Yerlerinde daha yeni bir şey olduğu için dokunulmadı",
   },
 
@@ -79,8 +109,7 @@ export const undo: Words["undo"] = {
     why,
     others: (files) => `${number(files)} dosya geri getirilebilir.`,
     protected: "Kalfa’da bunların kopyası yok; siz onaylamadıkça görevler bunları değiştiremez:",
-    rebuildable:
-      "Programlar bu klasörleri yeniden oluşturabildiği için kopyalanmazlar. Biri değişirse görev özeti bunu belirtir:",
+    noRoom: "Önceki görevlerin kopyalarını silmek yer açar.",
     counting: "Geri alma hazırlanıyor…",
     preparing: (done, total) => `Geri alma hazırlanıyor · ${size(done)} / ${size(total)}`,
     paused: "Geri alma, ilk değişiklikten önce hazırlanır",
@@ -91,10 +120,17 @@ export const undo: Words["undo"] = {
     waiting: "Bu klasördeki başka bir görev bekleniyor…",
   },
 
+  newStore: {
+    title: "Geri alma için yeni bir depo başlatılsın mı?",
+    lead: "Bundan sonra önceki görevler geri alınamaz. Bozuk depo yenisinin yanında saklanır; klasörleriniz olduğu gibi kalır.",
+    confirm: "Yeni depo başlat",
+  },
+
   space: {
     title: "Geri alma",
     used: (used, quota) => `${size(used)} / ${size(quota)} kullanılıyor`,
-    about: "Alan dolunca önce en eski görevlerin kopyaları silinir.",
+    about:
+      "Alan dolunca 30 günden eski görevlerin kopyaları, en eskiden başlayarak silinir. Yine de yer yoksa Kalfa, dosyayı değiştirmeden önce sorar.",
     free: "Gereksiz alanı boşalt",
     freeAbout: "Hiçbir görevin ihtiyaç duymadığı kopyaları siler. Her görev yine geri alınabilir.",
     clear: "Tüm kopyaları sil…",
