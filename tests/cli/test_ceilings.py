@@ -5,6 +5,7 @@ from threading import Event, Lock
 
 import pytest
 from support import eventually
+from support.disk import remove_database
 from support.model import KEY
 from support.replies import Refusal, Reply, call, run, say, write
 
@@ -76,6 +77,27 @@ def test_the_month_counts_all_tasks_and_outlives_their_conversations(cli, model,
         history.executescript("DELETE FROM events; DELETE FROM conversations")
     assert cli.run("--month-budget", "0.05").receipt["reached"] == "month"
     assert len(model.requests) == 1
+
+
+def test_a_lost_history_does_not_reopen_the_month(cli, model, data):
+    model.always = lambda request: say("Hi", output_tokens=request.limit)
+    assert cli.run("--month-budget", "0.05").code == 0
+    remove_database(data / "history.db")
+    assert (cli.run("--month-budget", "0.05").receipt["reached"], len(model.requests)) == ("month", 1)
+
+
+def test_a_request_on_the_persons_own_key_costs_what_its_provider_bills(cli, environment, model):
+    environment["OPENROUTER_API_KEY"] = KEY
+    model.listed = [{"id": "any/model", "pricing": {"prompt": "0.000001", "completion": "0.00001"}}]
+
+    def billed_upstream(request):
+        written = min(request.limit, 5000)
+        usage = {"is_byok": True, "cost_details": {"upstream_inference_cost": written * 0.00001}}
+        return Reply(calls=[("list_files", {"path": str(len(model.requests))})], output_tokens=written, cost=0, usage=usage)
+
+    model.always = billed_upstream
+    receipt = cli.run("--provider", "openrouter", "--model", "any/model", "--budget", "0.20").receipt
+    assert receipt["reached"] == "task_cost" and 0.15 <= receipt["cost_usd"] <= 0.20
 
 
 def test_a_request_that_a_crash_cut_off_costs_its_worst_case(cli, model, data):

@@ -76,7 +76,7 @@ def test_a_write_that_would_harm_or_not_open_is_refused(cli, model, documents):
         cli,
         model,
         call("write_document", path="costs.xlsx", content="a,b"),
-        call("write_document", path="costs.xlsx", content=[[["deep"]]]),
+        call("write_document", path="new.xlsx", content=[[["deep"]]]),
         call("write_document", path="a.pdf", content="Hi"),
         call("write_file", path="new.docx", content="Hi"),
         read("lease.docx"),
@@ -84,7 +84,7 @@ def test_a_write_that_would_harm_or_not_open_is_refused(cli, model, documents):
         call("write_document", path="lease.docx", content="Hi"),
     )
     assert [answer.startswith("Error:") for answer in answers] == [True] * 4 + [False, False, True]
-    assert "cell A1" in answers[1] and "has changed" in answers[6]
+    assert "haven't read it" in answers[0] and "cell A1" in answers[1] and "has changed" in answers[6]
     assert (documents / "costs.xlsx").read_bytes() == before
 
 

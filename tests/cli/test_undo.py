@@ -1,13 +1,9 @@
 import os
-import subprocess
 import time
 
-from support import PROGRAMS, eventually
+from support import eventually
+from support.disk import files, on_a_small_disk
 from support.replies import call, run, say, write
-
-
-def files(folder):
-    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def test_the_receipt_undo_and_redo_agree_and_the_model_is_told(cli, model, folder):
@@ -22,7 +18,7 @@ def test_the_receipt_undo_and_redo_agree_and_the_model_is_told(cli, model, folde
         {"path": "new/c.txt", "kind": "created"},
         {"path": "node_modules", "kind": "created"},
     ]
-    assert "Remove for good: node_modules" in cli("undo", "--dry-run", receipt["task"]).out
+    assert "Remove: node_modules" in cli("undo", "--dry-run", receipt["task"]).out
     assert files(folder) == after
     assert cli("undo", receipt["task"]).code == 0
     assert (files(folder), len(os.listdir(folder))) == (before, 2)
@@ -30,7 +26,7 @@ def test_the_receipt_undo_and_redo_agree_and_the_model_is_told(cli, model, folde
     model.will(say("I see."))
     cli.run("--resume", receipt["conversation"])
     assert "undid work of an earlier task" in model.requests[-1].text
-    assert cli("redo", "--json", receipt["task"]).receipt["skipped"] == ["node_modules"]
+    assert cli("redo", "--json", receipt["task"]).receipt["skipped"] == []
     assert files(folder) == after
 
 
@@ -65,9 +61,9 @@ def test_files_beyond_the_quota_are_protected_from_tools_and_commands(cli, envir
     environment["KALFA_UNDO_MB"] = "1"
     (folder / "big.txt").write_text("text\n" * 400_000)
     before = files(folder)
-    model.will(write("big.txt", ""), run("rm big.txt; : > big.txt"), run("rm big.txt", unprotect="."), say("No."))
+    model.will(call("read_file", path="big.txt", limit=1), write("big.txt", ""), run("rm big.txt; : > big.txt"), run("rm big.txt", unprotect="."), say("No."))
     assert (cli.run().receipt["changes"], files(folder)) == ([], before)
-    assert ["needs approval" in result for result in model.results] == [True, False, True]
+    assert ["needs approval" in result for result in model.results] == [False, True, False, True]
 
 
 def test_a_call_does_not_run_when_its_snapshot_fails(cli, model, folder, data):
@@ -75,7 +71,7 @@ def test_a_call_does_not_run_when_its_snapshot_fails(cli, model, folder, data):
     (data / "undo").mkdir(parents=True)
     (data / "undo" / "undo.db").write_bytes(b"rubbish " * 1000)
     model.will(run("rm a.txt"))
-    assert "couldn't save the folder's state" in cli.run().receipt["error"]
+    assert "store for undo" in cli.run().receipt["error"]
     assert (folder / "a.txt").exists()
 
 
@@ -101,13 +97,6 @@ def test_an_undo_that_is_killed_halfway_is_finished_by_the_next_use(cli, model, 
     process.wait()
     assert (cli("redo", task).code, files(folder)) == (0, {"notes": b"in the way\n"})
     assert (cli("undo", task).code, files(folder)) == (0, before)
-
-
-def on_a_small_disk(path, script, environment, folder):
-    path.mkdir(parents=True, exist_ok=True)
-    disk = ["bwrap", "--dev-bind", "/", "/", "--size", str(8 << 20), "--tmpfs", path, "--chdir", folder]
-    command = [*disk, "bash", "-c", script, PROGRAMS / "kalfa-cli"]
-    return subprocess.run(command, env={**environment, "KALFA_KEEP_FREE_MB": "0"}, capture_output=True, text=True)
 
 
 def test_a_disk_that_fills_before_a_snapshot_loses_nothing(environment, model, folder, data):

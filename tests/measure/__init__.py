@@ -5,6 +5,8 @@ from pathlib import Path
 from support.cli import Cli
 from support.model import KEY, Model
 
+NO_CEILING = ["--budget", "1000", "--month-budget", "100000"]
+
 
 def in_scratch(work, *arguments):
     with tempfile.TemporaryDirectory(prefix="kalfa", dir="/var/tmp") as scratch, Model() as model:

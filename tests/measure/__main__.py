@@ -1,8 +1,8 @@
 import argparse
 
-from . import soak, steps, window
+from . import kills, soak, steps, window
 
-PARTS = {"steps": steps, "window": window, "soak": soak}
+PARTS = {"steps": steps, "window": window, "soak": soak, "kills": kills}
 
 parser = argparse.ArgumentParser(prog="scripts/bench", description="Measures a release build.")
 parser.add_argument("part", nargs="?", choices=PARTS, help="default: all")

@@ -1,54 +1,13 @@
-"""Kills at random moments, and a very long task."""
+"""A very long task."""
 
 import json
-import random
-import time
 from pathlib import Path
 
-from support import eventually
 from support.replies import read, run, say, write
 
-from . import in_scratch
+from . import NO_CEILING, in_scratch
 
-KILLS = 200
 STEPS = 1000
-NO_CEILING = ["--budget", "1000", "--month-budget", "1000"]
-
-
-def state(folder):
-    return {str(path): (path.is_file() and path.read_bytes(), path.stat().st_mode) for path in folder.rglob("*")}
-
-
-def kills(cli, model):
-    chance = random.Random(1)
-    for name in "abcdef":
-        (cli.folder / name).write_text(name * 100_000)
-
-    def change(_):
-        one, other = chance.sample("abcdef", 2)
-        commands = [f"echo more >> {one}", f"mv {one} {other}", f"rm {one}", f"mkdir -p x/{one}; seq 30000 > x/{one}/y"]
-        return chance.choice([write(one, other * 5000), *map(run, commands), run(f"chmod 600 {one}")])
-
-    model.always, before, known, changed = change, state(cli.folder), [], 0
-    for number in range(KILLS):
-        asked = len(model.requests)
-        process = cli.start("run", "--json", *NO_CEILING, "--max-steps", "999", f"Task {number}")
-        # A tenth of the kills come while it starts.
-        if number % 10:
-            eventually(lambda: len(model.requests) > asked)
-        time.sleep(chance.uniform(0, 0.3 if number % 10 else 0.05))
-        process.kill()
-        process.communicate()
-        listed = cli.conversations()
-        assert [entry["title"] for entry in listed][: len(known)] == known, "a conversation was lost"
-        assert len(listed) > len(known) or len(model.requests) == asked, "a started task was lost"
-        changed += state(cli.folder) != before
-        for entry in listed[len(known) :]:
-            undone = cli("undo", entry["tasks"][0])
-            assert undone.code == 0, undone
-            known.append(entry["title"])
-        assert state(cli.folder) == before, f"kill {number} could not be undone"
-    print(f"{KILLS} kills: {len(known)} tasks had started and {changed} had changed files; none lost, all undone exactly")
 
 
 def long_task(cli, model):
@@ -75,5 +34,4 @@ def long_task(cli, model):
 
 
 def main():
-    in_scratch(kills)
     in_scratch(long_task)

@@ -2,7 +2,7 @@ import json
 import subprocess
 from dataclasses import dataclass
 
-from . import PATIENCE, PROGRAMS
+from . import PATIENCE, PROGRAMS, eventually
 
 
 @dataclass
@@ -41,6 +41,14 @@ class Cli:
 
     def run(self, *options, task="Do it", **more):
         return self("run", "--json", *options, task, **more)
+
+    def crash_in(self, is_under_way, *options):
+        """Kills a task once `is_under_way` holds, and gives its conversation."""
+        process = self.start("run", "--json", *options, "Do it")
+        eventually(is_under_way)
+        process.kill()
+        process.wait()
+        return self.conversations()[-1]
 
     def conversations(self):
         return self("list", "--json").lines

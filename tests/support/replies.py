@@ -19,6 +19,8 @@ class Reply:
     output_tokens: int = 100
     cached_tokens: int = 0
     cost: float | None = None
+    # More fields for the usage of Chat Completions.
+    usage: dict = field(default_factory=dict)
     # The stream sends only keep-alives after its text, until this is set.
     hold: Event | None = None
     # Events a second.
@@ -106,6 +108,7 @@ def chat_events(reply, model):
             "prompt_tokens": reply.input_tokens + reply.cached_tokens,
             "prompt_tokens_details": {"cached_tokens": reply.cached_tokens},
             "completion_tokens": reply.output_tokens,
+            **reply.usage,
         }
         yield {"choices": [], "usage": usage | ({} if reply.cost is None else {"cost": reply.cost})}
         yield "[DONE]"

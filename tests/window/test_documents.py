@@ -27,6 +27,7 @@ def test_three_invoices_become_a_spreadsheet_that_changes_shows_and_undo_removes
 def test_changes_compares_paragraphs_and_cells(window, model, documents):
     text = "# Kira sözleşmesi\n\nThe shop on Işık Street is let for two years."
     rows = {"Giderler": [["Elektrik", "2026-01-31", 990]]}
+    model.will(call("read_file", path="lease.docx"), call("read_file", path="costs.xlsx"))
     model.will(call("write_document", path="lease.docx", content=text), call("write_document", path="costs.xlsx", content=rows), say("Done"))
     window.open(documents).ask("Update them")
     window.click("Review")

@@ -68,7 +68,7 @@ def test_code_is_highlighted_and_copied_and_text_keeps_its_direction(window, dis
     assert window.script("return getComputedStyle(document.querySelector('.markdown p')).direction") == "rtl"
 
 
-def test_diagnostics_name_a_failure_and_nothing_private(window, display, model, folder):
+def test_diagnostics_name_a_failure_and_nothing_private(window, display, model, folder, scratch):
     model.will(Refusal(400, "my diary says"))
     window.open(folder).ask("Secret plan")
     window.sees("Try again")
@@ -77,7 +77,12 @@ def test_diagnostics_name_a_failure_and_nothing_private(window, display, model, 
     window.review("about")
     window.click("Copy diagnostics")
     copied = eventually(lambda: "failures: rejected" in display.clipboard() and display.clipboard())
-    assert not any(private in copied for private in [KEY, "diary", "Secret", folder.name, "127.0.0.1"])
+    window.click("Save a report…")
+    display.save_file(scratch / "report.txt", "Save a report")
+    window.sees("Saved.", "dialog")
+    report = (scratch / "report.txt").read_text()
+    assert report.startswith(copied) and "rejected" in report.removeprefix(copied).lower()
+    assert not any(private in report for private in [KEY, "diary", "Secret", folder.name, "127.0.0.1"])
 
 
 def test_a_screen_reader_hears_a_reply_once_it_is_whole(window, model, folder):

@@ -20,7 +20,7 @@ def test_a_folder_that_goes_away_is_reported_until_it_is_back(window, folder):
     (folder / "menu.txt").write_text("")
     window.open(folder).sees("menu.txt", ".tree")
     folder.rename(folder.with_name("moved"))
-    window.sees("is not there. If it was renamed, moved or unplugged")
+    window.sees("is not there. It may have been renamed, moved or unplugged")
     window.review("folder-gone")
     folder.with_name("moved").rename(folder)
     window.sees("menu.txt", ".tree")
