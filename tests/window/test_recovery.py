@@ -39,7 +39,6 @@ def test_a_hand_edit_outlives_undo_and_continue(window, model, folder):
     window.review("earlier-version")
     window.click("Go further back")
     window.sees("1 file has an earlier version", "dialog")
-    window.click("Go back")
     window.review("go-further-back")
     window.click("Undo")
     eventually(lambda: file.read_text() == "by hand")
@@ -109,6 +108,7 @@ def test_a_lost_copy_and_lost_records_are_named(window, model, folder, data):
     window.sees("copies of some files are missing or damaged", "dialog")
     window.review("copy-lost")
     assert list(files(folder)) == ["note.txt"]
+    assert "Undone" not in window.text(".conversations")
 
     window.close()
     shutil.rmtree(data / "undo")

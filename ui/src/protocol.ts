@@ -502,7 +502,11 @@ conflict: boolean,
 /**
  * Why it is a conflict, if not that it was changed again since.
  */
-doubt: Doubt | null, };
+doubt: Doubt | null,
+/**
+ * The other paths of the same change, such as a move's other end.
+ */
+also: Array<string>, };
 
 /**
  * How an undo or redo went, checked against the disk.

@@ -34,6 +34,12 @@ const aside: Remedy = {
 };
 const newStore: Remedy = { label: t.remedy.newStore, act: () => show({ type: "new_store" }) };
 
+/** Opening a folder follows it if it has moved, and asks if it may be another. */
+function reopen(path: string): void {
+  show(null);
+  void send({ type: "open_recent", path });
+}
+
 /** The likeliest comes first. `retry` is how to try again from where the problem is shown, if that can be done. */
 export function remedies(problem: Problem, retry?: () => void): Remedy[] {
   const again = retry ? [{ label: t.remedy.retry, act: retry }] : [];
@@ -67,13 +73,10 @@ export function remedies(problem: Problem, retry?: () => void): Remedy[] {
     case "too_long":
       return [fresh, models, ...again];
     case "folder_missing":
-      return [
-        { label: t.remedy.find, act: () => void send({ type: "open_recent", path: problem.path }) },
-        folder,
-        ...again,
-      ];
-    case "no_folder":
+      return [{ label: t.remedy.find, act: () => reopen(problem.path) }, folder, ...again];
     case "folder_unsure":
+      return [{ label: t.remedy.reopen, act: () => reopen(problem.path) }];
+    case "no_folder":
     case "folder_unreadable":
     case "too_many_files":
     case "folder_holds_data":

@@ -40,11 +40,12 @@ function Group({ reason, steps, choice, onChoose }: Props & { reason: Reason }):
   if (steps.length === 0) return null;
   const words = t.undo.dialog;
   const { title, lead, labels } = words.reason[reason];
+  const label = (resolution: Resolution, chosen: RestoreStep[]): string =>
+    reason === "may_be_yours" && resolution === "restore" && chosen.every(({ effect }) => effect === "remove")
+      ? words.effect.remove
+      : (labels[resolution] ?? words.resolution[resolution]);
   const row = (name: string, chosen: RestoreStep[], key?: number): JSX.Element => (
     <div class="step" key={key}>
-      {key !== undefined && reason === "may_be_yours" && chosen[0] && (
-        <span class={`kind ${chosen[0].effect}`}>{words.effect[chosen[0].effect]}</span>
-      )}
       <Path path={name} />
       <fieldset class="segments small" aria-label={name}>
         {OFFERED[reason].map((resolution) => (
@@ -54,7 +55,7 @@ function Group({ reason, steps, choice, onChoose }: Props & { reason: Reason }):
             aria-pressed={chosen.every((step) => choice(step) === resolution)}
             onClick={() => onChoose(chosen, resolution)}
           >
-            {labels[resolution] ?? words.resolution[resolution]}
+            {label(resolution, chosen)}
           </button>
         ))}
       </fieldset>

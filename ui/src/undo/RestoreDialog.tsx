@@ -4,13 +4,18 @@ import { Dialog } from "../parts/Dialog";
 import { Pending } from "../parts/Pending";
 import { remedies } from "../parts/remedies";
 import { Trouble } from "../parts/Trouble";
-import type { Failure, Resolution, Restored, RestoreOrder, RestoreStep } from "../protocol";
+import type { Failure, Problem, Resolution, Restored, RestoreOrder, RestoreStep } from "../protocol";
 import { request } from "../shell";
 import { commands } from "../store/commands";
 import { useLoaded } from "../store/loading";
 import { t } from "../words";
 import { Path } from "./ChangeRow";
 import { Conflicts, MOST_ROWS } from "./Conflicts";
+
+/** Another try would end the same way. */
+const LASTING: Problem["type"][] = ["copy_lost", "too_deep"];
+
+const pathsOf = (steps: RestoreStep[]): Set<string> => new Set(steps.flatMap(({ path, also }) => [path, ...also]));
 
 interface Props {
   order: RestoreOrder;
@@ -27,9 +32,15 @@ export function RestoreDialog({ order, onClose }: Props): JSX.Element {
       <Paths title={t.undo.dialog.effect.impossible} paths={outcome.skipped} />
       <Paths title={t.undo.dialog.blocked} paths={outcome.conflicts} />
       <div class="buttons end">
-        <button type="button" class="primary" onClick={() => setOutcome(null)}>
-          {t.remedy.retry}
-        </button>
+        {outcome.failure && LASTING.includes(outcome.failure.problem.type) ? (
+          <button type="button" class="primary" onClick={onClose}>
+            {t.close}
+          </button>
+        ) : (
+          <button type="button" class="primary" onClick={() => setOutcome(null)}>
+            {t.remedy.retry}
+          </button>
+        )}
       </div>
     </Dialog>
   ) : (
@@ -49,7 +60,9 @@ function Plan({ order, onClose, onSurprise }: Props & { onSurprise: (outcome: Re
   const { steps } = loaded.value;
   const conflicts = steps.filter(({ conflict }) => conflict);
   const others = steps.filter(({ conflict }) => !conflict);
-  const choice = (step: RestoreStep): Resolution => choices[step.id] ?? "keep_mine";
+  // With nothing else left to undo, going further back is what was asked for.
+  const usual = steps.every(({ doubt }) => doubt === "earlier_version") ? "restore" : "keep_mine";
+  const choice = (step: RestoreStep): Resolution => choices[step.id] ?? usual;
   const choose = (chosen: RestoreStep[], resolution: Resolution): void =>
     setChoices({ ...choices, ...Object.fromEntries(chosen.map(({ id }) => [id, resolution])) });
 
@@ -59,9 +72,9 @@ function Plan({ order, onClose, onSurprise }: Props & { onSurprise: (outcome: Re
       const resolutions = conflicts.map((step): [number, Resolution] => [step.id, choice(step)]);
       const { outcome } = await request({ type: "restore", order, resolutions });
       const stays = (step: RestoreStep): boolean => choice(step) === "keep_mine" || choice(step) === "keep_both";
-      const kept = new Set(conflicts.filter(stays).map(({ path }) => path));
+      const kept = pathsOf(conflicts.filter(stays));
       const blocked = outcome.conflicts.filter((path) => !kept.has(path));
-      const foreseen = new Set(steps.filter(({ effect }) => effect === "impossible").map(({ path }) => path));
+      const foreseen = pathsOf(steps.filter(({ effect }) => effect === "impossible"));
       const skipped = outcome.skipped.filter((path) => !foreseen.has(path));
       if (outcome.failure || blocked.length + skipped.length > 0)
         onSurprise({ ...outcome, conflicts: blocked, skipped });

@@ -140,7 +140,7 @@ impl Engine {
         outcome: Restored,
     ) -> Result<(), Failure> {
         let left = in_place(|| self.undo.changes(&task, 0)).map_err(|error| self.undo_failure(error))?;
-        let is_undone = left.undone > 0 && left.undone + left.unrestorable == left.total;
+        let is_undone = left.undone > 0 && left.undone == left.total;
         journal.record([Event::Restored { task: task.clone(), direction, outcome, is_undone }])?;
         in_place(|| self.undo.mark_logged(&task)).map_err(|error| self.undo_failure(error))
     }

@@ -86,6 +86,8 @@ pub struct RestoreStep {
     pub conflict: bool,
     /// Why it is a conflict, if not that it was changed again since.
     pub doubt: Option<Doubt>,
+    /// The other paths of the same change, such as a move's other end.
+    pub also: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]

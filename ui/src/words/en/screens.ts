@@ -28,6 +28,7 @@ export const screens = {
     credit: "Add credit",
     aside: "Start a new history",
     find: "Look for it",
+    reopen: "Open it again",
     newStore: "Start a new store…",
   },
   fatalTitle: "Kalfa can’t start",
@@ -175,8 +176,8 @@ export const screens = {
     } satisfies Record<Mode, string>,
     nextTask: "A change applies from the next task.",
     atOnce: "A change holds from the next step.",
-    forThis: "For this conversation.",
-    forNew: "For new conversations.",
+    forThis: "It applies to this conversation.",
+    forNew: "It applies to new conversations.",
   },
 
   model: {

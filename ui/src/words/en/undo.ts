@@ -110,7 +110,7 @@ export const undo = {
       ),
       only_for_good: reason(
         (count) => `${counted(count, "file")} can only be removed for good`,
-        "Kalfa can’t make a copy, so Redo couldn’t bring it back.",
+        "Kalfa can’t make a copy, so Redo couldn’t bring it back. Check that it isn’t your own.",
         { keep_mine: "Keep" },
       ),
     },

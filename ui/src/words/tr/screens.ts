@@ -23,6 +23,7 @@ export const screens: typeof english = {
     credit: "Bakiye ekle",
     aside: "Yeni bir geçmiş başlat",
     find: "Klasörü ara",
+    reopen: "Yeniden aç",
     newStore: "Yeni bir depo başlat…",
   },
   fatalTitle: "Kalfa başlatılamıyor",
@@ -175,8 +176,8 @@ export const screens: typeof english = {
     },
     nextTask: "Değişiklik sonraki görevden itibaren geçerli olur.",
     atOnce: "Değişiklik sonraki adımdan itibaren geçerli olur.",
-    forThis: "Bu konuşma içindir.",
-    forNew: "Yeni konuşmalar içindir.",
+    forThis: "Bu konuşma için geçerlidir.",
+    forNew: "Yeni konuşmalar için geçerlidir.",
   },
 
   model: {

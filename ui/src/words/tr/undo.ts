@@ -84,7 +84,7 @@ export const undo: Words["undo"] = {
       },
       only_for_good: {
         title: (count) => `${number(count)} dosya ancak kalıcı olarak silinebilir`,
-        lead: "Kalfa kopya alamadığı için “Yinele” bunu geri getiremez.",
+        lead: "Kalfa kopya alamadığı için “Yinele” bunu geri getiremez. Size ait olmadığından emin olun.",
         labels: { keep_mine: "Kalsın" },
       },
     },

@@ -1,6 +1,6 @@
 //! A restore's plan, as the person is shown it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
 use kalfa_protocol::{Direction, Doubt, Effect, RestoreStep};
@@ -48,5 +48,7 @@ fn entry(id: i64, parts: &[(&Step, Effect)], direction: Direction) -> Option<Res
         _ => (step.displaces_content() && !step.may_discard).then_some(Doubt::NoCopy),
     });
     let path = step.shown_as.as_ref()?.to_string();
-    Some(RestoreStep { id, path, effect: *effect, conflict: conflicts().next().is_some(), doubt })
+    let names: BTreeSet<_> = parts.iter().filter_map(|(step, _)| step.shown_as.as_ref()).collect();
+    let also = names.into_iter().map(ToString::to_string).filter(|other| *other != path).collect();
+    Some(RestoreStep { id, path, effect: *effect, conflict: conflicts().next().is_some(), doubt, also })
 }
