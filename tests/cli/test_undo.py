@@ -64,6 +64,7 @@ def test_files_beyond_the_quota_are_protected_from_tools_and_commands(cli, envir
     model.will(call("read_file", path="big.txt", limit=1), write("big.txt", ""), run("rm big.txt; : > big.txt"), run("rm big.txt", unprotect="."), say("No."))
     assert (cli.run().receipt["changes"], files(folder)) == ([], before)
     assert ["needs approval" in result for result in model.results] == [False, True, False, True]
+    assert all('"big.txt" (undo\'s space is full)' in result for result in model.results[1:])
 
 
 def test_a_call_does_not_run_when_its_snapshot_fails(cli, model, folder, data):

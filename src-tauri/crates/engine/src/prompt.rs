@@ -1,7 +1,7 @@
 //! What Kalfa itself says to the model.
 
 use kalfa_folder::Folder;
-use kalfa_protocol::{Attachment, Direction, Mode, Restored, ToolServer};
+use kalfa_protocol::{Attachment, Direction, Mode, NoCopy, Restored, ToolServer, Uncovered};
 use kalfa_sandbox::{Sandbox, Surroundings, Toolchains};
 use serde_json::json;
 
@@ -36,6 +36,8 @@ pub(crate) const SUBMIT_NOW: &str =
 
 pub(crate) const ANSWER_IN_JSON: &str =
     "[Kalfa] Answer now with only the result, as JSON that fits the schema of submit_result.";
+
+pub(crate) const UNATTENDED: &str = " Nobody is there to say yes, so a call that needs it fails.";
 
 pub(crate) const GO_ON: &str = "[Kalfa] Go on.";
 
@@ -141,6 +143,22 @@ pub(crate) fn restored(direction: Direction, outcome: &Restored) -> Option<Strin
         "[Kalfa] The person {verb} work of an earlier task. These paths {state}: {}",
         names(&outcome.restored)?
     ))
+}
+
+/// The files that undo has no copy of, each with the reason.
+pub(crate) fn uncovered(Uncovered { count, first }: &Uncovered) -> String {
+    let why = |why| match why {
+        NoCopy::TooLarge => "too large",
+        NoCopy::NoRoom => "undo's space is full",
+        NoCopy::Unreadable => "unreadable",
+        NoCopy::InCloud => "only in the cloud",
+        NoCopy::LinkedOutside => "a hard link to a file outside the folder",
+    };
+    let named: Vec<_> = first.iter().map(|file| format!("{} ({})", json!(file.path), why(file.why))).collect();
+    match count.saturating_sub(first.len() as u64) {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    }
 }
 
 /// Quoted, so that a name can't pass for Kalfa's words.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use kalfa_folder::FileError;
 use kalfa_mcp::Output;
-use kalfa_protocol::{CallResult, Live, Outcome};
+use kalfa_protocol::{CallResult, Live, Outcome, Uncovered};
 use kalfa_sandbox::{Job, Policy};
 use kalfa_undo::Guards;
 use serde_json::{Map, Value};
@@ -98,9 +98,9 @@ impl Grant<'_> {
         &self.task.commands
     }
 
-    /// The first few files that are read-only to a command, because undo has no copy of them.
-    pub fn protected_files(&self) -> Vec<String> {
-        self.guards.uncovered(Path::new("")).first.into_iter().map(|file| file.path).collect()
+    /// The files that are read-only to a command, because undo has no copy of them.
+    pub fn protected_files(&self) -> Uncovered {
+        self.guards.uncovered(Path::new(""))
     }
 
     pub fn reading(&self) -> Reading {

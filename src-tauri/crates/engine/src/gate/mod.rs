@@ -21,7 +21,7 @@ use self::plan::Needs;
 use self::policy::{Verdict, judge};
 use self::recorder::Recorder;
 use crate::log::Reservation;
-use crate::prompt::CALL_NOT_RUN;
+use crate::prompt::{self, CALL_NOT_RUN};
 use crate::task::{Halt, Journal, Task};
 use crate::tools::{self, AnyCall, Call, LONGEST_RESULT, ReadFile, ResultLimits};
 use crate::{attachments, blocking, in_place};
@@ -31,7 +31,7 @@ const FORBIDDEN: &str =
 const DECLINED: &str =
     "the person did not allow this. Don't try it another way. Go on without it, or ask what they would prefer.";
 const NOBODY_TO_ASK: &str =
-    "this needs approval, and nobody is there to give it. Go on without it, and say what is left undone.";
+    "this needs approval, and nobody is there to give it. Don't try it another way. Say what is left undone.";
 
 /// However many files a message has, so many bytes of each are read.
 const SMALLEST_SHARE: usize = 1500;
@@ -44,7 +44,7 @@ pub(crate) struct Gate<'a> {
 /// Why a call doesn't run.
 enum Denial {
     /// The model is told so, and the task goes on.
-    Refused(Outcome, &'static str),
+    Refused(Outcome, String),
     Halted(Halt),
 }
 
@@ -145,7 +145,7 @@ impl<'a> Gate<'a> {
         let (mut is_approved, mut is_risk_accepted, mut snapshot) = (false, false, None::<Guards>);
         let mut guards = loop {
             let question = match (judge(&needs.writes, needs.reach, self.task.terms_now()?.mode), snapshot.take()) {
-                (Verdict::Forbid, _) => return Err(Denial::Refused(Outcome::Forbidden, FORBIDDEN)),
+                (Verdict::Forbid, _) => return Err(Denial::Refused(Outcome::Forbidden, FORBIDDEN.to_owned())),
                 (Verdict::Ask(question), _) if !is_approved => {
                     is_approved = true;
                     question
@@ -188,8 +188,12 @@ impl<'a> Gate<'a> {
 
     async fn ask(&self, journal: &mut Journal, call: &str, question: Question) -> Result<(), Denial> {
         let control = &self.task.control;
+        let cause = match &question {
+            Question::Irreversible { files } => format!(" Undo has no copy of {}.", prompt::uncovered(files)),
+            _ => String::new(),
+        };
         if !control.attended {
-            return Err(Denial::Refused(Outcome::Declined, NOBODY_TO_ASK));
+            return Err(Denial::Refused(Outcome::Declined, format!("{NOBODY_TO_ASK}{cause}")));
         }
         let answer = control.expect_answer(call);
         journal.record([Event::Asked { call: call.to_owned(), question }])?;
@@ -197,7 +201,7 @@ impl<'a> Gate<'a> {
         // The question may have been open for hours.
         self.task.folder.check()?;
         journal.record([Event::Answered { call: call.to_owned(), allowed }])?;
-        if allowed { Ok(()) } else { Err(Denial::Refused(Outcome::Declined, DECLINED)) }
+        if allowed { Ok(()) } else { Err(Denial::Refused(Outcome::Declined, format!("{DECLINED}{cause}"))) }
     }
 
     /// Gives the call's result, and whether the task can go on.

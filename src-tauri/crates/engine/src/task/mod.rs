@@ -90,6 +90,7 @@ impl Task {
     pub fn fresh_briefing(&self, journal: &Journal, mode: Mode) -> Result<Option<String>, Failure> {
         let settings = self.engine.log.settings()?;
         let briefing = prompt::briefing(&self.folder, mode, &self.sandbox, &self.toolchains)
+            + if self.control.attended { "" } else { prompt::UNATTENDED }
             + &prompt::own_tools(&settings.tool_servers)
             + &instructions::for_model(&settings.instructions, &self.folder);
         let last = journal.newest_first().find_map(|event| event.terms()?.1);

@@ -24,7 +24,7 @@ pub(crate) fn advice(path: &str, error: FileError) -> CallResult {
         }
         FileError::Special => format!("{path} is a pipe, socket or device. Leave it alone and use regular files."),
         FileError::Binary => format!(
-            "{path} is not a text file (or is UTF-16 without a byte order mark), so this tool neither reads nor changes it. Use write_document for Word and Excel files, run_command with a program that knows its format, or a new file."
+            "{path} is not a text file (or is UTF-16 without a byte order mark), so this tool neither reads nor changes it. If it should be a picture or a document, it may be damaged. Use run_command with a program that knows its format, or a new file. write_document rewrites a Word or Excel file whole, without its formatting."
         ),
         FileError::ReadOnly => {
             format!("{path} is marked read-only. Write to a new file, or ask the person whether it may be changed.")
@@ -63,7 +63,9 @@ pub(crate) fn advice(path: &str, error: FileError) -> CallResult {
             "old_text is in {path} {count} times (lines {lines:?}). Nothing was written. Add surrounding text to make it unique, or set replace_all."
         ),
         FileError::BadPattern(reason) => {
-            format!("the pattern or glob is not valid. Put \\ before a symbol that is meant literally.\n{reason}")
+            format!(
+                "the pattern or glob is not valid. There is no look-around or back-reference. Put \\ before a symbol that is meant literally.\n{reason}"
+            )
         }
         FileError::Io(error) if matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded) => {
             format!("the disk is full, so {path} was left as it was. Tell the person to free some space.")

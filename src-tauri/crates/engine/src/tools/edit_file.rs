@@ -21,7 +21,8 @@ pub(super) struct EditFile {
 
 impl Tool for EditFile {
     const NAME: &str = "edit_file";
-    const DESCRIPTION: &str = "Replace literal text in a file that you have read. Its encoding and line ends are kept.";
+    const DESCRIPTION: &str =
+        "Replace literal text in a text file that you have read. Its encoding and line ends are kept.";
 }
 
 impl Call for EditFile {

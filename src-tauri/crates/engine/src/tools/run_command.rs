@@ -68,8 +68,9 @@ impl Call for RunCommand {
         }
         let was_refused =
             ["Read-only file system", "resource busy", "not permitted"].iter().any(|words| result.text.contains(words));
-        let protected = prompt::names(&grant.protected_files());
-        if let Some(names) = protected.filter(|_| was_refused || result.exit_code.is_some_and(|code| code != 0)) {
+        let protected = grant.protected_files();
+        if protected.count > 0 && (was_refused || result.exit_code.is_some_and(|code| code != 0)) {
+            let names = prompt::uncovered(&protected);
             result.text += &format!(
                 "\n[Protected, as undo couldn't take a change back: {names}. If the task needs one changed, use unprotect.]"
             );

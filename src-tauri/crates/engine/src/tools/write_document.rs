@@ -8,6 +8,10 @@ use super::{Call, Tool, documents, object_or_text};
 use crate::gate::{Extent, Grant, Plan, PlanContext, Refusal, Target};
 use crate::prompt;
 
+const FORMATTING_LOST: &str = " If the old file was the person's, tell them that its formatting is gone.";
+pub(super) const NO_PDF: &str =
+    "this tool can't write a PDF. Use write_document for a .docx, which the person can save as PDF, and tell them so.";
+
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct WriteDocument {
@@ -39,7 +43,9 @@ impl Call for WriteDocument {
         grant
             .write(&path, move |target, file| match make(target, &content) {
                 Ok((bytes, remark)) => {
-                    file.write_bytes(&bytes).map(|done| CallResult { text: done.text + &remark, ..done })
+                    let replaces = target.folder.glance(target.place).is_ok();
+                    let lost = if replaces { FORMATTING_LOST } else { "" };
+                    file.write_bytes(&bytes).map(|done| CallResult { text: done.text + lost + &remark, ..done })
                 }
                 Err(fault) => Ok(CallResult::error(Outcome::Failed, format!("{fault}. Nothing was written."))),
             })
@@ -65,6 +71,7 @@ fn make(target: &Target<'_>, content: &str) -> Result<(Vec<u8>, String), String>
             });
             Ok((spreadsheet(&rows)?, remark.unwrap_or_default()))
         }
+        "pdf" => Err(NO_PDF.trim_end_matches('.').to_owned()),
         _ => Err("the path must end in .docx or .xlsx".to_owned()),
     }
 }

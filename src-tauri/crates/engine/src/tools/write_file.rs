@@ -1,14 +1,14 @@
 use std::path::Path;
 
-use kalfa_protocol::{Action, CallResult};
+use kalfa_protocol::{Action, CallResult, Mode};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::write_document::NO_PDF;
 use super::{Call, Tool};
 use crate::gate::{Extent, Grant, Plan, PlanContext, Refusal};
 
-const NEVER_TEXT: &str =
-    "pdf doc docm dotx odt xls xlsm xlsb xltx ods ppt pptx pptm odp png jpg jpeg gif webp heic zip";
+const NEVER_TEXT: &str = "doc docm dotx odt xls xlsm xlsb xltx ods ppt pptx pptm odp png jpg jpeg gif webp heic zip";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -27,7 +27,7 @@ impl Tool for WriteFile {
 impl Call for WriteFile {
     fn plan(&self, context: &PlanContext<'_>) -> Result<Plan, Refusal> {
         let action = |path, replaces| Action::Write { path, content: self.content.clone(), replaces };
-        if let Some(advice) = why_not_text(&self.path) {
+        if let Some(advice) = why_not_text(&self.path).filter(|_| context.mode != Mode::ReadOnly) {
             return Err(Refusal::new(action(self.path.clone(), false), advice));
         }
         context.writing(&self.path, Extent::Whole, action)
@@ -44,6 +44,8 @@ fn why_not_text(path: &str) -> Option<&'static str> {
         Some("that path names a folder. Name a file; its folders are made for it.")
     } else if ["docx", "xlsx"].contains(&&*extension) {
         Some("as plain text, that file would not open. Use write_document.")
+    } else if extension == "pdf" {
+        Some(NO_PDF)
     } else if NEVER_TEXT.split(' ').any(|known| known == extension) {
         Some(
             "as plain text, that file would not open. Nothing was written. Use write_document for a Word or Excel file, or a text format.",
