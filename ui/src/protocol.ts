@@ -213,7 +213,11 @@ export type Coverage = {
 /**
  * How many can be restored.
  */
-files: number, uncovered: Uncovered, };
+files: number, uncovered: Uncovered,
+/**
+ * The first few folders that programs can make again. They are copied last.
+ */
+rebuildable: Array<string>, };
 
 export type DiffLine = { kind: LineKind,
 /**

@@ -155,6 +155,8 @@ pub struct Coverage {
     /// How many can be restored.
     pub files: u64,
     pub uncovered: Uncovered,
+    /// The first few folders that programs can make again. They are copied last.
+    pub rebuildable: Vec<String>,
 }
 
 /// How far undo is ready for the open folder.

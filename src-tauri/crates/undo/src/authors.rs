@@ -8,7 +8,7 @@ use crate::index::{Delta, Entry, Index};
 use crate::key::Key;
 use crate::node::Group;
 use crate::recording::Call;
-use crate::records::Author;
+use crate::records::{Author, is_of_document_size};
 use crate::stamp::Identity;
 
 pub(crate) struct Authors<'a> {
@@ -35,7 +35,13 @@ impl<'a> Authors<'a> {
         // Windows gives a file that replaces another that one's birth time.
         let came_from_outside = |entry: &Entry| (before.is_none() || cfg!(unix)) && self.is_foreign(entry);
         let is_doubtful = after.is_some_and(|entry| came_from_outside(entry) || self.is_late(key, entry));
-        Some(if is_doubtful { Author::Doubtful } else { self.call.author })
+        let is_document = |entry: Option<&Entry>| is_of_document_size(&entry.map(|entry| entry.node.clone()));
+        let may_be_a_save = self.call.was_long && group.is_none() && is_document(before) && is_document(after);
+        Some(match (is_doubtful, may_be_a_save) {
+            (true, _) => Author::Doubtful,
+            (false, true) => Author::TaskOrPerson,
+            (false, false) => self.call.author,
+        })
     }
 
     /// Whether the same thing is at that path before and after.

@@ -4,7 +4,8 @@
 
 use std::fs;
 use std::io::{self, Read, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use fastcdc::v2020::StreamCDC;
 use foldhash::HashSet;
@@ -26,6 +27,20 @@ pub(crate) fn of(db: &Connection, hash: &Hash) -> Result<Vec<Hash>> {
     Ok(list.map_or_else(|| vec![*hash], |list| list.as_chunks().0.to_vec()))
 }
 
+/// The modification time of every chunk that is known to be sound. Whatever writes to one changes it.
+fn sealed() -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::from_secs(1_000_000_000)
+}
+
+fn check_and_seal(path: &Path, hash: &Hash) -> bool {
+    let check = || {
+        let file = fs::File::options().read(true).write(true).open(path)?;
+        let is_sound = blake3::Hasher::new().update_reader(zstd::Decoder::new(&file)?)?.finalize() == *hash;
+        if is_sound { file.set_modified(sealed()).map(|()| true) } else { Ok(false) }
+    };
+    check().unwrap_or(false)
+}
+
 fn cut(from: impl Read) -> impl Iterator<Item = io::Result<Vec<u8>>> {
     StreamCDC::new(from, SIZES[0], SIZES[1], SIZES[2]).map(|chunk| Ok(chunk?.data))
 }
@@ -38,7 +53,9 @@ impl Store {
     pub(crate) fn has_chunk(&self, db: &Connection, hash: &Hash) -> Result<bool> {
         let mut select = db.prepare_cached("SELECT stored FROM large_blobs WHERE hash = ?")?;
         let stored: Option<i64> = select.query_row([hash], |row| row.get(0)).optional()?;
-        Ok(stored.is_some_and(|size| self.chunk_path(hash).metadata().is_ok_and(|file| file.len() == size as u64)))
+        let path = self.chunk_path(hash);
+        let found = path.metadata().ok().filter(|file| stored == Some(file.len().cast_signed()));
+        Ok(found.is_some_and(|file| file.modified().is_ok_and(|time| time == sealed()) || check_and_seal(&path, hash)))
     }
 
     /// How many of its bytes the store lacks.
@@ -94,6 +111,7 @@ impl Store {
         packed.par_iter().try_for_each(|(hash, data)| -> io::Result<()> {
             let mut draft = tempfile::NamedTempFile::new_in(self.path.join("blobs"))?;
             draft.write_all(data)?;
+            draft.as_file().set_modified(sealed())?;
             draft.as_file().sync_data()?;
             draft.persist(self.chunk_path(hash))?;
             Ok(())

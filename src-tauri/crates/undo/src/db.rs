@@ -1,6 +1,7 @@
 //! The store's database.
 
 use std::fs;
+use std::io::ErrorKind;
 use std::time::Duration;
 
 use rusqlite::config::DbConfig;
@@ -44,8 +45,15 @@ impl Store {
         self.path.join("undo.db").exists()
     }
 
+    pub(crate) fn make_folder(&self, name: &str) -> Result<()> {
+        fs::create_dir_all(self.path.join(name)).map_err(|error| match error.kind() {
+            ErrorKind::AlreadyExists | ErrorKind::NotADirectory => Error::NotAFolder,
+            _ => error.into(),
+        })
+    }
+
     pub(crate) fn connect(&self) -> Result<Connection> {
-        fs::create_dir_all(self.path.join("blobs"))?;
+        self.make_folder("blobs")?;
         // SQLite doesn't wait its turn when two processes switch a new file to WAL.
         let _turn = self.lock_briefly("open")?;
         let db = Connection::open(self.path.join("undo.db"))?;

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use kalfa_folder::{Folder, is_git};
 use kalfa_protocol::{Coverage, NoCopy};
@@ -23,6 +24,14 @@ use crate::{Observer, Result, Store, db, links};
 
 /// Set aside before a call, so that its changes can be recorded even if the disk fills meanwhile. In bytes.
 const RESERVE: u64 = 2 << 20;
+/// What a shorter call writes is taken for its own. Otherwise every version between two calls would have to be kept.
+const LONG_CALL: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy)]
+enum Ending {
+    Watched { was_long: bool },
+    Crashed { by: Time },
+}
 
 pub struct FolderLock {
     pub(crate) site: Site,
@@ -53,7 +62,7 @@ impl Store {
         let mut held = FolderLock { jobs: site.jobs()?, site, index: None, open_call: None, lock, _path_locks };
         if let Some(pending) = held.site.pending()? {
             tracing::info!("finishing what a crash left in a folder");
-            held.finish_pending(&pending, Some(held.lock.abandoned_at()?), Observer::NONE)?;
+            held.finish_pending(&pending, Ending::Crashed { by: held.lock.abandoned_at()? }, Observer::NONE)?;
         }
         held.catch_up(Observer::NONE)?;
         Ok(Some(held))
@@ -136,8 +145,9 @@ impl FolderLock {
     /// Records what changed since `begin` as the task's. A stop only hurries it.
     pub fn finish(&mut self, observer: Observer<'_>) -> Result<()> {
         let Some((pending, heartbeat)) = self.open_call.take() else { return Ok(()) };
+        let was_long = heartbeat.age() >= LONG_CALL;
         drop(heartbeat);
-        self.finish_pending(&pending, None, observer)
+        self.finish_pending(&pending, Ending::Watched { was_long }, observer)
     }
 
     /// For a call that was begun and didn't run.
@@ -163,22 +173,27 @@ impl FolderLock {
         Ok(())
     }
 
-    fn finish_pending(&mut self, pending: &Pending, ended_at: Option<Time>, observer: Observer<'_>) -> Result<()> {
-        match self.record_pending(pending, ended_at, observer) {
+    fn finish_pending(&mut self, pending: &Pending, ending: Ending, observer: Observer<'_>) -> Result<()> {
+        match self.record_pending(pending, ending, observer) {
             Err(error) if error.is_disk_full() && fs::remove_file(self.site.store.reserve_path()).is_ok() => {
                 // The reserve is for the records. Copies must not use it up.
                 let limits = &mut self.site.store.limits;
                 limits.keep_free = limits.keep_free.max(2 * RESERVE);
-                self.record_pending(pending, ended_at, observer)
+                self.record_pending(pending, ending, observer)
             }
             other => other,
         }
     }
 
-    fn record_pending(&mut self, pending: &Pending, ended_at: Option<Time>, observer: Observer<'_>) -> Result<()> {
+    fn record_pending(&mut self, pending: &Pending, ending: Ending, observer: Observer<'_>) -> Result<()> {
+        let (was_long, ended_at) = match ending {
+            Ending::Watched { was_long } => (was_long, None),
+            Ending::Crashed { by } => (true, Some(by)),
+        };
         let finished = match pending {
             Pending::Anything { task, writes_git } => {
-                self.record_anything(&Call { task, author: Author::Task, writes_git: *writes_git, ended_at }, observer)
+                let call = Call { task, author: Author::Task, writes_git: *writes_git, was_long, ended_at };
+                self.record_anything(&call, observer)
             }
             Pending::Paths { task, before } => self.site.record_paths(task, before, ended_at),
             Pending::Restore { task, direction, records } => self.site.resume_restore(task, *direction, records),

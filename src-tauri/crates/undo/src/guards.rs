@@ -7,7 +7,7 @@ use kalfa_protocol::{NoCopy, Uncovered, UncoveredFile};
 
 use crate::key::Key;
 
-const MOST_NAMED: usize = 20;
+pub(crate) const MOST_NAMED: usize = 20;
 
 #[derive(Default)]
 pub struct Guards {

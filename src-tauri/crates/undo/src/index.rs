@@ -1,5 +1,6 @@
 //! The folder as it was last seen. It is stored, so that an unchanged file is never read twice.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::atomic::AtomicU32;
 
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::blobs::{self, LARGEST_SMALL};
 use crate::capture::Candidate;
 use crate::db::encode;
-use crate::guards::Guards;
+use crate::guards::{Guards, MOST_NAMED};
 use crate::key::Key;
 use crate::node::{Content, Group, Node};
 use crate::site::Site;
@@ -134,6 +135,14 @@ impl Index {
         let uncovered = self.uncovered();
         let linked = uncovered.iter().filter(|(key, _)| self.node(key).is_some_and(Node::has_copy)).count();
         let files = self.entries.values().filter(|entry| entry.node.hash().is_some()).count() - linked;
-        Coverage { files: files as u64, uncovered: Guards::new(uncovered, Vec::new()).uncovered(Path::new("")) }
+        let is_rebuildable = |(key, entry): &(&Key, &Entry)| {
+            entry.group.is_some_and(|group| !group.is_repository && group.length == key.0.len())
+        };
+        let rebuildable: BTreeSet<_> = self.entries.iter().filter(is_rebuildable).map(|(key, _)| key).collect();
+        Coverage {
+            files: files as u64,
+            uncovered: Guards::new(uncovered, Vec::new()).uncovered(Path::new("")),
+            rebuildable: rebuildable.into_iter().take(MOST_NAMED).map(Key::to_string).collect(),
+        }
     }
 }

@@ -40,7 +40,7 @@ impl FolderLock {
     pub fn catch_up(&mut self, observer: Observer<'_>) -> Result<()> {
         let Some(Jobs { task, write_git }) = self.jobs.clone() else { return Ok(()) };
         let ended_at = self.site.store.jobs_ended_at(&self.site.lock_name)?;
-        let call = Call { task: &task, author: Author::JobOrPerson, writes_git: write_git, ended_at };
+        let call = Call { task: &task, author: Author::TaskOrPerson, writes_git: write_git, was_long: true, ended_at };
         let recorded = self.record_anything(&call, observer);
         self.site.modes.settle();
         recorded?;

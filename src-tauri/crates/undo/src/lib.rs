@@ -104,6 +104,8 @@ pub enum Error {
     NoCopy,
     #[error("a job is running in the folder")]
     JobsRunning,
+    #[error("a file is where the store needs a folder")]
+    NotAFolder,
     #[error("the store was written by a newer Kalfa")]
     TooNew,
     #[error(transparent)]
@@ -123,7 +125,7 @@ impl Error {
             Self::Database(error) => {
                 matches!(error.sqlite_error_code(), None | Some(DatabaseCorrupt | NotADatabase | Unknown))
             }
-            other => matches!(other, Self::Record(_)),
+            other => matches!(other, Self::Record(_) | Self::NotAFolder),
         }
     }
 

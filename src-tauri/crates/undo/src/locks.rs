@@ -1,10 +1,10 @@
 //! Locks between threads and processes. The system takes one back when its holder dies.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use crate::stamp::{Time, time};
 use crate::{Observer, Result, Store};
@@ -26,7 +26,7 @@ impl Store {
     }
 
     fn lock_file(&self, name: &str) -> Result<File> {
-        fs::create_dir_all(self.path.join("locks"))?;
+        self.make_folder("locks")?;
         Ok(File::options().write(true).truncate(false).create(true).open(self.lock_path(name))?)
     }
 
@@ -100,6 +100,13 @@ pub(crate) fn path_name(root: &str) -> String {
 /// While this lives, its lock's file tells the time. After a crash, that is when the call ended.
 pub(crate) struct Heartbeat {
     _alive: Sender<()>,
+    started: Instant,
+}
+
+impl Heartbeat {
+    pub fn age(&self) -> Duration {
+        self.started.elapsed()
+    }
 }
 
 impl Lock {
@@ -111,7 +118,7 @@ impl Lock {
                 file.set_modified(SystemTime::now()).ok();
             }
         });
-        Ok(Heartbeat { _alive: alive })
+        Ok(Heartbeat { _alive: alive, started: Instant::now() })
     }
 
     /// A moment after which the last holder was surely gone.

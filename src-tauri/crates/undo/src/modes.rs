@@ -82,8 +82,9 @@ impl Modes {
                 .root
                 .symlink_metadata(key.path())
                 .is_ok_and(|found| !found.is_symlink() && is_loosened(system::mode(&found)))
+                && self.set(key, *permissions).is_err()
             {
-                self.set(key, *permissions).ok();
+                tracing::warn!("a file's permissions were not put back");
             }
         }
         fs::remove_file(&self.journal).ok();

@@ -24,6 +24,8 @@ pub(crate) struct Call<'a> {
     /// Whose the changes are, unless the disk says otherwise.
     pub author: Author,
     pub writes_git: bool,
+    /// The person had time to save a file meanwhile.
+    pub was_long: bool,
     /// When it was surely over, if it ended unwatched.
     pub ended_at: Option<Time>,
 }

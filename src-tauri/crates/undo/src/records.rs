@@ -16,8 +16,8 @@ use crate::{Error, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Author {
     Task,
-    /// It happened between calls while a job ran. Undo takes it for the task's.
-    JobOrPerson,
+    /// It happened while a job or a long command ran. Undo takes it for the task's, and keeps it if it is replaced.
+    TaskOrPerson,
     /// It came from outside, or happened after a crash. Undo asks.
     Doubtful,
     /// It is no change, and only keeps `before`, which no other record leads back to. Undo asks.
@@ -101,19 +101,21 @@ impl Record {
         let Some(last) = standing.into_iter().next_back().filter(|last| self.continues(last)) else {
             return self.insert(db, task);
         };
-        if last.author == Author::JobOrPerson && self.author == Author::Task && hash(&self.before) != hash(&self.after)
-        {
+        let replaces_content = hash(&self.before) != hash(&self.after);
+        let was_there = last.before.is_some() && last.group.is_none();
+        let is_worth_keeping = self.author == Author::Task || (was_there && is_of_document_size(&self.before));
+        if last.author == Author::TaskOrPerson && replaces_content && is_worth_keeping {
             keep_version(db, task, &self.key, &self.before)?;
         }
         if is_already(&self.after, last.off_disk()) {
             return last.remove(db);
         }
-        Self { after: self.after, displaced_after: None, author: self.author, group: self.group.or(last.group), ..last }
-            .update(db)
+        let author = if replaces_content { self.author } else { last.author };
+        Self { after: self.after, displaced_after: None, author, group: self.group.or(last.group), ..last }.update(db)
     }
 
     fn continues(&self, last: &Self) -> bool {
-        let is_tasks = |record: &Self| matches!(record.author, Author::Task | Author::JobOrPerson);
+        let is_tasks = |record: &Self| matches!(record.author, Author::Task | Author::TaskOrPerson);
         let left = last.ends(Direction::Undo).0;
         is_tasks(self) && is_tasks(last) && alike(left, &last.after) && alike(left, &self.before)
     }
@@ -133,6 +135,11 @@ impl Record {
         db.prepare_cached("DELETE FROM changes WHERE id = ?")?.execute([self.id])?;
         Ok(())
     }
+}
+
+/// Keeping each version of a larger file, on the chance that the person saved it, would fill the store.
+pub(crate) fn is_of_document_size(state: &State) -> bool {
+    state.as_ref().and_then(Node::size).is_some_and(|size| size <= 16 << 20)
 }
 
 /// Keeps a file's content within reach of undo, when it is neither on disk nor at the end of any record.

@@ -6,10 +6,19 @@ use cap_fs_ext::DirExt;
 use foldhash::{HashMap, HashSet};
 
 use super::step::{Step, Verdict};
-use crate::node::{Content, Node, is_folder};
+use crate::key::Key;
+use crate::node::{Content, Node, State, is_folder};
 use crate::site::Site;
 use crate::stamp::Stamp;
 use crate::{Error, Result};
+
+/// From one step's path to another's.
+struct Move {
+    from: usize,
+    to: usize,
+    /// Where the file is meanwhile, and what it is.
+    parked: Option<(Key, State)>,
+}
 
 impl Site {
     /// Gives the errors by step. Afterwards each step's `present` is what is there.
@@ -42,10 +51,10 @@ impl Site {
 
     /// Renames what only has to move. Errors are left to the passes after it, which can write such a file anew.
     fn move_all(&self, steps: &mut [Step], active: &[usize]) {
-        let moves = active.iter().filter_map(|&at| Some((steps[at].source?, at)));
-        let moves: Vec<_> = moves.filter(|(source, _)| steps[*source].verdict == Verdict::Apply).collect();
-        let sources: HashSet<usize> = moves.iter().map(|(source, _)| *source).collect();
-        let mut waiting = moves;
+        let moves = active.iter().filter_map(|&to| Some(Move { from: steps[to].source?, to, parked: None }));
+        let mut waiting: Vec<_> = moves.filter(|it| steps[it.from].verdict == Verdict::Apply).collect();
+        let sources: HashSet<usize> = waiting.iter().map(|it| it.from).collect();
+        let mut has_parked = false;
         // One move can free the place of another, or of a folder that another needs.
         while !waiting.is_empty() {
             for &at in active.iter().rev().filter(|at| !sources.contains(at)) {
@@ -57,17 +66,37 @@ impl Site {
                 }
             }
             let before = waiting.len();
-            waiting.retain(|&(source, at)| {
-                let is_moved = self.rename(&steps[source].record.key, &steps[at].record.key).is_ok();
-                if is_moved {
-                    steps[at].may_discard = steps[source].may_discard;
-                    steps[at].present = steps[source].present.take();
-                }
-                !is_moved
-            });
+            waiting.retain_mut(|it| self.carry(steps, it).is_err());
             if waiting.len() == before {
-                break;
+                if std::mem::replace(&mut has_parked, true) {
+                    break;
+                }
+                waiting.iter_mut().for_each(|it| self.park(&mut steps[it.from], it));
             }
+        }
+        for mut stuck in waiting.into_iter().filter(|it| it.parked.is_some()) {
+            stuck.to = stuck.from;
+            if self.carry(steps, &mut stuck).is_err() {
+                tracing::warn!("a file keeps the name that it had for a move");
+            }
+        }
+    }
+
+    fn carry(&self, steps: &mut [Step], Move { from, to, parked }: &mut Move) -> Result<()> {
+        self.rename(parked.as_ref().map_or(&steps[*from].record.key, |(key, _)| key), &steps[*to].record.key)?;
+        (steps[*to].may_discard, steps[*to].present) = match parked.take() {
+            Some((_, state)) => (false, state),
+            None => (steps[*from].may_discard, steps[*from].present.take()),
+        };
+        Ok(())
+    }
+
+    /// Gets a file without a copy out of the way of moves that wait for each other, as a swap's do. After a crash it
+    /// is in plain sight, at the top of the folder.
+    fn park(&self, step: &mut Step, waiting: &mut Move) {
+        if !step.may_discard && step.displaces_content() {
+            let key = self.rename_with_note(&step.record.key, &Key::default(), "moving");
+            waiting.parked = key.ok().map(|key| (key, step.present.take()));
         }
     }
 

@@ -6,7 +6,7 @@ use kalfa_protocol::Direction;
 use super::Selection;
 use super::step::{Step, Verdict, target};
 use crate::key::Key;
-use crate::listing::{self, Line};
+use crate::listing::{self, Line, Whole};
 use crate::modes::LIST;
 use crate::node::{State, alike, both, hash, is_already, is_folder};
 use crate::records::{self, Record};
@@ -57,6 +57,7 @@ impl Site {
                 line: line.map_or(record.id, |line| line.id()),
                 shown_as: line.map(|line| line.path_for(record, direction)),
                 may_discard: false,
+                is_waiting: false,
             };
             step.verdict = verdict(&step, direction, is_resumed);
             let replaces_folder = is_folder(&step.present) && step.wanted.is_some() && !is_folder(&step.wanted);
@@ -72,6 +73,9 @@ impl Site {
                 step.shown_as.get_or_insert_with(|| record.key.clone());
             }
             steps.push(step);
+        }
+        if !is_resumed {
+            self.mind_repositories_in_use(&mut steps, lines, &planned)?;
         }
         find_moves(&mut steps, direction);
         keep_later_attributes(&mut steps, direction);
@@ -92,6 +96,27 @@ impl Site {
                 None if !wanted.has_copy() => step.verdict = Verdict::Impossible,
                 _ => {}
             }
+        }
+        Ok(())
+    }
+
+    /// A commit or a branch only adds files, which a restore would strand in what is no longer a repository.
+    fn mind_repositories_in_use(&self, steps: &mut [Step], lines: &[Line<'_>], planned: &HashSet<&Key>) -> Result<()> {
+        let mut in_use = HashSet::default();
+        for Step { record, present, wanted, .. } in steps.iter() {
+            if let Some(group) = record.group.filter(|group| group.is_repository)
+                && is_folder(present)
+                && wanted.is_none()
+                && self.holds_others(&record.key, planned)?
+            {
+                in_use.insert(group.top(&record.key));
+            }
+        }
+        let is_in_use = |whole: &Whole| whole.from.iter().chain([&whole.top]).any(|top| in_use.contains(top));
+        let held_up: HashSet<i64> =
+            lines.iter().filter(|line| line.whole.as_ref().is_some_and(is_in_use)).map(Line::id).collect();
+        for step in steps.iter_mut().filter(|step| step.verdict == Verdict::Apply && held_up.contains(&step.line)) {
+            step.verdict = Verdict::Conflict;
         }
         Ok(())
     }
@@ -135,7 +160,7 @@ fn find_moves(steps: &mut [Step], direction: Direction) {
         if has_no_copy || (step.verdict == Verdict::Apply && step.wanted.is_none()) {
             gone.extend(step.present.as_ref().map(|node| (at, &step.record.key, node)));
         }
-        if step.verdict == Verdict::Apply && (step.present.is_none() || is_bare(&step.wanted)) {
+        if is_bare(&step.wanted) || (step.verdict == Verdict::Apply && step.present.is_none()) {
             come.extend(step.wanted.as_ref().map(|node| (at, &step.record.key, node)));
         }
     }

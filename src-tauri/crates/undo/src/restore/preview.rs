@@ -27,6 +27,7 @@ pub(super) fn of(steps: &[Step], direction: Direction) -> Vec<RestoreStep> {
 fn effect(step: &Step) -> Effect {
     match (step.verdict, &step.present, &step.wanted) {
         (Verdict::Impossible | Verdict::Lost, ..) => Effect::Impossible,
+        _ if step.is_waiting => Effect::Impossible,
         _ if step.source.is_some() => Effect::Move,
         (_, None, Some(_)) => Effect::BringBack,
         (_, Some(_), None) if step.displaces_content() && !step.may_discard => Effect::RemoveForGood,
@@ -40,11 +41,16 @@ fn entry(id: i64, parts: &[(&Step, Effect)], direction: Direction) -> Option<Res
     use Effect::{BringBack, Impossible, Move, Remove, RemoveForGood, Replace};
     let gravest_first = [RemoveForGood, Impossible, Move, Replace, BringBack, Remove];
     let (step, effect) = gravest_first.iter().find_map(|grave| parts.iter().find(|(_, effect)| effect == grave))?;
-    let conflicts = || parts.iter().map(|(step, _)| step).filter(|step| step.verdict == Verdict::Conflict);
+    // It is listed with those that have no copy, as there is nothing to choose.
+    let is_waiting = parts.iter().any(|(step, _)| step.is_waiting);
+    let effect = if is_waiting { &Impossible } else { effect };
+    let conflicts =
+        || parts.iter().map(|(step, _)| step).filter(|step| step.verdict == Verdict::Conflict && !is_waiting);
     let doubt = conflicts().find_map(|step| match step.record.author {
         _ if *effect == RemoveForGood => Some(Doubt::NoCopy),
         Author::Nobody if direction == Direction::Undo => Some(Doubt::EarlierVersion),
         Author::Doubtful if direction == Direction::Undo => Some(Doubt::MayBeYours),
+        _ if *effect == Move && step.wanted.is_none() => None,
         _ => (step.displaces_content() && !step.may_discard).then_some(Doubt::NoCopy),
     });
     let path = step.shown_as.as_ref()?.to_string();

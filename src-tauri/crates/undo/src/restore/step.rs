@@ -35,6 +35,8 @@ pub(super) struct Step {
     pub shown_as: Option<Key>,
     /// What is there may be removed or replaced: the store has it, or the person has given it up.
     pub may_discard: bool,
+    /// It wants a moved file that has no copy and isn't where the task put it. No choice can settle that.
+    pub is_waiting: bool,
 }
 
 impl Step {

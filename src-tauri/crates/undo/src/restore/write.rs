@@ -144,17 +144,23 @@ impl Site {
     }
 
     pub(super) fn set_aside(&self, key: &Key) -> Result<()> {
-        let (above, path) = (key.parent().unwrap_or_default(), key.path());
-        for number in 1.. {
+        self.rename_with_note(key, &key.parent().unwrap_or_default(), "mine").map(drop)
+    }
+
+    /// Gives it a free name such as `name (word 2).ext` in `folder`.
+    pub(super) fn rename_with_note(&self, key: &Key, folder: &Key, word: &str) -> Result<Key> {
+        let (path, mut number) = (key.path(), 0);
+        loop {
+            number += 1;
             let stem = path.file_stem().unwrap_or_default().to_string_lossy();
             let mut name = OsString::from(&stem[..stem.floor_char_boundary(200)]);
-            name.push(if number == 1 { " (mine)".to_owned() } else { format!(" (mine {number})") });
+            name.push(if number == 1 { format!(" ({word})") } else { format!(" ({word} {number})") });
             name.extend(path.extension().into_iter().flat_map(|extension| [OsStr::new("."), extension]));
-            match self.rename(key, &above.join(&name)) {
+            let new = folder.join(&name);
+            match self.rename(key, &new) {
                 Err(Error::Io(error)) if error.kind() == ErrorKind::AlreadyExists => {}
-                other => return other,
+                other => return other.map(|()| new),
             }
         }
-        Ok(())
     }
 }

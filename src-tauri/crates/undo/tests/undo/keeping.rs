@@ -9,7 +9,7 @@ use kalfa_protocol::ChangeKind::{Created, Modified};
 use kalfa_protocol::{Direction, Doubt, NoCopy, Resolution};
 use kalfa_undo::{Observer, Selection};
 
-use crate::{Scratch, tick};
+use crate::{Scratch, noise, tick};
 
 fn doubts(scratch: &Scratch, task: &str) -> Vec<(String, Option<Doubt>)> {
     let steps = scratch.hold().preview(&Selection { task, direction: Direction::Undo, only: None }).unwrap();
@@ -194,4 +194,117 @@ fn a_damaged_record_holds_up_only_its_own_task() {
     assert!(scratch.store.changes("1", 9).unwrap_err().is_damage());
     scratch.call("3", "true");
     assert_eq!(scratch.undo("2").restored, ["b"]);
+}
+
+#[test]
+fn a_save_during_a_long_command_or_a_job_outlasts_later_calls() {
+    for has_job in [false, true] {
+        let scratch = Scratch::new();
+        scratch.sh("echo old > a");
+        if has_job {
+            let mut held = scratch.hold();
+            held.begin("t", Observer::NONE).unwrap();
+            let _job = held.watch_job("t").unwrap();
+            held.finish(Observer::NONE).unwrap();
+            for script in ["echo mine > a", "chmod +x a", "echo job > a"] {
+                scratch.sh(script);
+                held.catch_up(Observer::NONE).unwrap();
+            }
+        } else {
+            scratch.call("t", "echo mine > a; sleep 1");
+            scratch.call("t", "chmod +x a");
+            scratch.call("t", "echo task > a");
+        }
+        scratch.undo("t");
+        assert_eq!(scratch.read("a"), "old\n");
+        scratch.restore("t", Direction::Undo, Resolution::Restore);
+        assert_eq!(scratch.read("a"), "mine\n");
+    }
+}
+
+#[test]
+fn a_chunk_that_was_overwritten_is_made_again() {
+    let scratch = Scratch::new();
+    scratch.sh(&noise("film", 3));
+    let before = scratch.tree();
+    tick();
+    scratch.call("first", "true");
+    for chunk in fs::read_dir(scratch.store.path.join("blobs")).unwrap().flatten() {
+        fs::write(chunk.path(), vec![0; chunk.metadata().unwrap().len() as usize]).unwrap();
+    }
+    scratch.call("t", "rm film");
+    scratch.undo("t");
+    assert_eq!(scratch.tree(), before);
+}
+
+#[test]
+fn a_repository_that_was_added_to_since_is_a_conflict() {
+    for (at_first, script) in [
+        ("true", "mkdir -p q/.git/refs; echo x > q/.git/HEAD"),
+        ("mkdir -p p/.git/refs; echo x > p/.git/HEAD", "mv p q"),
+    ] {
+        let scratch = Scratch::new();
+        scratch.sh(at_first);
+        scratch.call("t", script);
+        scratch.sh("echo commit > q/.git/refs/main");
+        assert!(!scratch.undo("t").conflicts.is_empty());
+        assert!(scratch.exists("q/.git/HEAD") && !scratch.exists("p/.git/HEAD"));
+    }
+}
+
+#[test]
+fn a_move_that_was_more_than_a_move_leaves_no_twin_either() {
+    for script in ["mv a b; echo more >> b", "mv a taken; mv taken b"] {
+        let scratch = Scratch::new();
+        scratch.sh(if script.contains("taken") { "echo a > a; echo b > b" } else { "echo a > a" });
+        let at_first = scratch.tree();
+        scratch.call("first", script);
+        scratch.call("second", "mv b c");
+        let at_last = scratch.tree();
+        assert_eq!((scratch.undo("first").conflicts, scratch.tree()), (vec!["a".into(), "b".into()], at_last));
+        scratch.undo("second");
+        scratch.undo("first");
+        assert_eq!(scratch.tree(), at_first);
+    }
+}
+
+fn with_files_beyond_the_quota(script: &str) -> Scratch {
+    let mut scratch = Scratch::new();
+    scratch.store.limits.quota = 1_000_000;
+    scratch.sh(&format!("{} {} {script}", noise("a", 2), noise("b", 3)));
+    tick();
+    scratch
+}
+
+#[test]
+fn moves_without_a_copy_that_wait_for_each_other_are_undone() {
+    let tangles = [
+        ("true", "mv a t; mv b a; mv t b"),
+        ("true", "mv a t; mkdir a; mv t a/a"),
+        ("mkdir c; mv a c/c", "mv c/c t; rmdir c; mv t c"),
+    ];
+    for (at_first, script) in tangles {
+        let scratch = with_files_beyond_the_quota(at_first);
+        let before = scratch.tree();
+        scratch.call("t", script);
+        let after = scratch.tree();
+        assert_eq!((scratch.undo("t").failure, scratch.tree() == before), (None, true), "{script}");
+        assert_eq!((scratch.redo("t").failure, scratch.tree() == after), (None, true), "{script}");
+    }
+}
+
+#[test]
+fn a_move_without_a_copy_can_still_be_undone_once_the_way_is_clear() {
+    let scratch = with_files_beyond_the_quota("true");
+    let before = scratch.tree();
+    scratch.call("first", "mv a c");
+    scratch.call("second", "mv c d");
+    assert!(!scratch.restore("first", Direction::Undo, Resolution::RemoveForGood).conflicts.is_empty());
+    scratch.undo("second");
+    scratch.sh("echo new > a");
+    assert!(!scratch.undo("first").conflicts.is_empty());
+    scratch.restore("first", Direction::Undo, Resolution::RemoveForGood);
+    assert!(scratch.tree() == before);
+    scratch.redo("first");
+    assert_eq!(scratch.read("a"), "new\n");
 }
