@@ -88,6 +88,12 @@ def test_a_write_that_would_harm_or_not_open_is_refused(cli, model, documents):
     assert (documents / "costs.xlsx").read_bytes() == before
 
 
+def test_text_gets_a_documents_name_only_if_it_opens_as_one(cli, model):
+    contents = {"a.doc": "<html>Hi</html>", "b.doc": "Hi", "a.pdf": "%PDF-1.4\n", "b.pdf": "Hi"}
+    answers = results(cli, model, *[call("write_file", path=path, content=text) for path, text in contents.items()])
+    assert [answer.startswith("Error:") for answer in answers] == [False, True, False, True]
+
+
 def test_a_file_that_cannot_be_read_has_its_cause_named(cli, model, documents):
     (documents / "cut.docx").write_bytes((documents / "lease.docx").read_bytes()[:900])
     (documents / "loop.pdf").write_bytes(pdf(b"/Self Do", "/XObject<</Self 4 0 R>>"))

@@ -21,6 +21,8 @@ pub struct Query {
     pub(crate) pattern: Regex,
     /// How many bytes of a long line are searched at once.
     pub(crate) piece: usize,
+    /// In bytes, where the pattern sets a bound.
+    pub(crate) longest_match: Option<usize>,
     glob: Option<GlobMatcher>,
 }
 
@@ -45,7 +47,9 @@ impl Query {
             }
         }
         let parsed = regex_syntax::ParserBuilder::new().utf8(false).build().parse(&pattern);
-        let piece = (MOST_EFFORT / size(&parsed.map_err(|error| bad(&error))?)).clamp(PIECE_SIZES.0, PIECE_SIZES.1);
+        let parsed = parsed.map_err(|error| bad(&error))?;
+        let (piece, longest_match) =
+            ((MOST_EFFORT / size(&parsed)).clamp(PIECE_SIZES.0, PIECE_SIZES.1), parsed.properties().maximum_len());
         let pattern =
             RegexBuilder::new(&pattern).case_insensitive(ignores_case).build().map_err(|error| bad(&error))?;
         let build = |glob: &str| {
@@ -53,7 +57,7 @@ impl Query {
             GlobBuilder::new(&anywhere).literal_separator(true).case_insensitive(true).build()
         };
         let glob = glob.filter(|glob| !glob.is_empty()).map(build).transpose().map_err(|error| bad(&error))?;
-        Ok(Self { pattern, piece, glob: glob.as_ref().map(Glob::compile_matcher) })
+        Ok(Self { pattern, piece, longest_match, glob: glob.as_ref().map(Glob::compile_matcher) })
     }
 
     pub(crate) fn covers(&self, file: &Place) -> bool {

@@ -27,6 +27,8 @@ pub struct SearchResult {
     pub skipped_folders: Vec<Place>,
     /// Files that are not text or can't be read.
     pub skipped_files: u64,
+    /// A line was searched in pieces, and a match could be too long to show in any one of them.
+    pub may_miss_long_matches: bool,
 }
 
 impl Folder {
@@ -99,6 +101,7 @@ impl SearchResult {
             };
             let found = query.pattern.find_at(&piece, usize::from(!is_line_start)).filter(is_whole);
             is_line_start = !lines.unfinished;
+            self.may_miss_long_matches |= lines.unfinished && query.longest_match.is_none_or(|most| most > OVERLAP);
             if let Some(found) = found.filter(|_| last_hit != lines.number) {
                 self.has_more = self.hits.len() >= most;
                 if self.has_more {

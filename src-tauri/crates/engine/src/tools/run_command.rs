@@ -10,7 +10,7 @@ use tokio::time::timeout;
 
 use super::{Call, Tool};
 use crate::commands::MOST_JOBS;
-use crate::gate::{Grant, Outsider, Plan, PlanContext, Reach, Refusal, Writes};
+use crate::gate::{Grant, Plan, PlanContext, Reach, Refusal, UnconfinedProgram, Writes};
 use crate::prompt::{self, CALL_INTERRUPTED};
 
 const USUAL_WAIT: u64 = 60;
@@ -45,7 +45,7 @@ impl Call for RunCommand {
                 Writes::Folder { unprotect: self.unprotect.as_deref().and_then(|path| context.locate(path)) }
             }
         };
-        let reach = if context.has_sandbox() { Reach::Hosts } else { Reach::Unconfined(Outsider::Command) };
+        let reach = if context.has_sandbox() { Reach::Hosts } else { Reach::Unconfined(UnconfinedProgram::Command) };
         Ok(Plan { action: Action::Run { command: self.command.clone() }, writes, reach, fee: Money(0) })
     }
 

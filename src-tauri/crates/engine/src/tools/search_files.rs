@@ -81,6 +81,10 @@ impl SearchFiles {
         if unnamed > 0 {
             let _ = writeln!(text, "[Files not searched, as they are not text or can't be read: {unnamed}.]");
         }
+        if found.may_miss_long_matches {
+            text +=
+                "[In very long lines, a match of over 4,000 bytes may be missed. A smaller pattern reaches further.]\n";
+        }
         Ok(CallResult { count: Some(found.hits.len() as u64), ..CallResult::done(text) })
     }
 }

@@ -7,7 +7,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Call, Reading, Tool, documents, object_or_text};
 use crate::blocking;
-use crate::gate::{Grant, Outsider, Plan, PlanContext, Reach, Refusal, Writes};
+use crate::gate::{Grant, Plan, PlanContext, Reach, Refusal, UnconfinedProgram, Writes};
 use crate::prompt::{self, CALL_INTERRUPTED};
 use crate::tool_servers::ToolError;
 
@@ -43,11 +43,11 @@ impl Call for UseTool {
             self.object().map_or_else(|_| self.arguments.clone(), |object| format!("{:#}", Value::from(object)));
         let action = Action::Use { server: self.server.clone(), tool: self.tool.clone(), arguments };
         let servers = context.tool_servers().map_err(|failure| failure.to_string());
-        match servers.and_then(|servers| self.outsider(&servers)) {
-            Ok(outsider) => Ok(Plan {
+        match servers.and_then(|servers| self.program(&servers)) {
+            Ok(program) => Ok(Plan {
                 action,
                 writes: Writes::Folder { unprotect: None },
-                reach: Reach::Unconfined(outsider),
+                reach: Reach::Unconfined(program),
                 fee: Money(0),
             }),
             Err(advice) => Err(Refusal::new(action, advice)),
@@ -78,14 +78,14 @@ impl UseTool {
     }
 
     /// The error tells the model what there is, or what the tool takes.
-    fn outsider(&self, servers: &[ToolServer]) -> Result<Outsider, String> {
+    fn program(&self, servers: &[ToolServer]) -> Result<UnconfinedProgram, String> {
         let server = find(servers, |server| &server.name, &self.server)
             .map_err(|names| format!("there is no such server. The person's servers are: {names}."))?;
         let tool = find(&server.tools, |tool| &tool.name, &self.tool)
             .map_err(|names| format!("that server has no such tool. It has: {names}."))?;
         self.check_arguments(&tool.schema)
             .map_err(|fault| format!("the arguments don't fit: {fault}. Give a JSON object of: {}", tool.schema))?;
-        Ok(Outsider::OwnTool { is_always_allowed: server.always.contains(&self.tool) })
+        Ok(UnconfinedProgram::OwnTool { is_always_allowed: server.always.contains(&self.tool) })
     }
 
     fn check_arguments(&self, schema: &Value) -> Result<(), String> {

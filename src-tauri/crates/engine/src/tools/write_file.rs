@@ -27,7 +27,7 @@ impl Tool for WriteFile {
 impl Call for WriteFile {
     fn plan(&self, context: &PlanContext<'_>) -> Result<Plan, Refusal> {
         let action = |path, replaces| Action::Write { path, content: self.content.clone(), replaces };
-        if let Some(advice) = why_not_text(&self.path).filter(|_| context.mode != Mode::ReadOnly) {
+        if let Some(advice) = why_not_text(&self.path, &self.content).filter(|_| context.mode != Mode::ReadOnly) {
             return Err(Refusal::new(action(self.path.clone(), false), advice));
         }
         context.writing(&self.path, Extent::Whole, action)
@@ -38,12 +38,14 @@ impl Call for WriteFile {
     }
 }
 
-fn why_not_text(path: &str) -> Option<&'static str> {
+fn why_not_text(path: &str, content: &str) -> Option<&'static str> {
     let extension = Path::new(path).extension().unwrap_or_default().to_string_lossy().to_lowercase();
     if path.ends_with('/') {
         Some("that path names a folder. Name a file; its folders are made for it.")
     } else if ["docx", "xlsx"].contains(&&*extension) {
         Some("as plain text, that file would not open. Use write_document.")
+    } else if is_text_form_of(&extension, content.trim_start()) {
+        None
     } else if extension == "pdf" {
         Some(NO_PDF)
     } else if NEVER_TEXT.split(' ').any(|known| known == extension) {
@@ -52,5 +54,14 @@ fn why_not_text(path: &str) -> Option<&'static str> {
         )
     } else {
         None
+    }
+}
+
+/// A PDF can be all ASCII, and Word and Excel open HTML, XML and RTF under their old extensions.
+fn is_text_form_of(extension: &str, content: &str) -> bool {
+    match extension {
+        "pdf" => content.starts_with("%PDF-"),
+        "doc" | "xls" => content.starts_with('<') || content.starts_with("{\\rtf"),
+        _ => false,
     }
 }
