@@ -5,7 +5,7 @@ from threading import Event, Lock
 
 import pytest
 from support import eventually
-from support.disk import remove_database
+from support.disk import execute, remove_database
 from support.model import KEY
 from support.replies import Refusal, Reply, call, run, say, write
 
@@ -84,6 +84,41 @@ def test_a_lost_history_does_not_reopen_the_month(cli, model, data):
     assert cli.run("--month-budget", "0.05").code == 0
     remove_database(data / "history.db")
     assert (cli.run("--month-budget", "0.05").receipt["reached"], len(model.requests)) == ("month", 1)
+
+
+def test_a_ledger_that_is_emptied_during_a_task_does_not_lower_the_month(cli, model, data):
+    def after_emptying(_):
+        execute(data / "history.db", "DELETE FROM ledger")
+        return call("list_files")
+
+    model.will(Reply(calls=call("list_files").calls, output_tokens=30_000), after_emptying, say("Done."))
+    assert cli.run().code == 0
+    assert cli.run("--month-budget", "0.30").receipt["reached"] == "month"
+
+
+def test_a_crashed_request_counts_though_the_history_is_lost(cli, model, data):
+    model.will(say("Half", hold=Event()))
+    process = cli.start("run", "--budget", "0.10", "Go")
+    eventually(lambda: model.requests)
+    process.kill()
+    process.wait()
+    remove_database(data / "history.db")
+    assert cli.run("--month-budget", "0.10").receipt["reached"] == "month"
+
+
+def test_a_provider_that_bills_past_the_ceiling_is_named(cli, environment, model):
+    environment["OPENROUTER_API_KEY"] = KEY
+    model.listed = [{"id": "any/model", "pricing": {"prompt": "0.000001", "completion": "0.00001"}}]
+    model.will(say("Hi.", usage={"total_tokens": 80_000}))
+    ended = cli.run("--provider", "openrouter", "--model", "any/model", "--budget", "0.20")
+    assert ended.receipt["cost_usd"] > 0.79 and ended.receipt["over_ceiling"] and "more than its ceiling" in ended.err
+
+
+def test_the_fee_for_a_model_without_a_price_counts(cli, environment, model):
+    environment["OPENROUTER_API_KEY"] = KEY
+    model.always = lambda _: Reply(calls=[("list_files", {"path": str(len(model.requests))})], cost=0.1, usage={"is_byok": True})
+    receipt = cli.run("--provider", "openrouter", "--model", "any/model", "--budget", "0.20").receipt
+    assert (receipt["reached"], len(model.requests)) == ("task_cost", 2)
 
 
 def test_a_request_on_the_persons_own_key_costs_what_its_provider_bills(cli, environment, model):

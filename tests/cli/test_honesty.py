@@ -6,7 +6,7 @@ import shutil
 import pytest
 from support.disk import damage_database, execute, files, on_a_small_disk, remove_database
 from support.model import KEY
-from support.replies import Reply, read, run, say, write
+from support.replies import Reply, call, read, run, say, write
 
 
 @pytest.mark.parametrize("loss", [shutil.rmtree, lambda store: remove_database(store / "undo.db")])
@@ -16,6 +16,39 @@ def test_undo_without_its_records_fails(cli, model, folder, data, loss):
     loss(data / "undo")
     ended = cli("undo", task)
     assert (ended.code, "records of them are gone" in ended.err) == (1, True)
+
+
+@pytest.mark.parametrize(("lost", "back"), [("path = CAST('b' AS BLOB)", ["a"]), ("true", [])])
+def test_undo_with_a_part_of_its_records_does_that_part_and_fails(cli, model, folder, data, lost, back):
+    for name in "ab":
+        (folder / name).write_text(name)
+    model.will(run("rm a b"), say("Done."))
+    task = cli.run().receipt["task"]
+    execute(data / "undo/undo.db", f"DELETE FROM changes WHERE {lost}")
+    ended = cli("undo", task)
+    assert (ended.code, "records of them are gone" in ended.err, list(files(folder))) == (1, True, back)
+
+
+def test_a_file_in_place_of_the_stores_folder_is_damage(cli, model, data):
+    (data / "undo").mkdir(parents=True)
+    (data / "undo/blobs").touch()
+    model.will(write("a.txt", "a"))
+    assert "is damaged" in cli.run().receipt["error"]
+
+
+@pytest.mark.parametrize("damage", ["DELETE FROM events WHERE seq = 2", "UPDATE events SET event = replace(event, 'auto', 'autp')"])
+def test_a_conversation_with_a_hole_does_not_go_on(cli, model, data, damage):
+    model.always = say("Hi.")
+    conversation = cli.run().receipt["conversation"]
+    execute(data / "history.db", damage)
+    assert "is damaged" in cli.run("--resume", conversation).receipt["error"]
+
+
+def test_a_search_says_when_it_may_have_missed_a_match(cli, model, folder):
+    (folder / "long.txt").write_text("x" * 20_000 + "begin" + "y" * 8500 + "end" + "x" * 20_000)
+    model.will(call("search_files", pattern="begin.{0,9000}end"), call("search_files", pattern="begin.*end"), say("."))
+    cli.run()
+    assert "may be missed" in model.results[0] and "long.txt" in model.results[1] and "missed" not in model.results[1]
 
 
 @pytest.mark.parametrize("loss", [os.unlink, lambda blob: os.truncate(blob, 1000)])

@@ -91,3 +91,10 @@ def test_look_only_holds_for_the_running_task(window, model, folder):
     go_on.set()
     window.sees("I may only look.")
     assert list(folder.iterdir()) == [] and "Look only" in model.results[0]
+
+
+def test_a_bill_past_the_ceiling_is_said(window, model, folder):
+    model.will(say("Here you are.", output_tokens=300_000))
+    window.open(folder).ask("Think hard")
+    window.sees("cost more than its ceiling of $2.00")
+    window.review("over-ceiling")

@@ -11,14 +11,14 @@ import { loadModels, models } from "../store/models";
 import type { Item } from "../store/transcript";
 import { Receipt } from "../undo/Receipt";
 import { t } from "../words";
-import { duration } from "../words/format";
+import { duration, money } from "../words/format";
 
 type End = Extract<Item, { type: "end" }>;
 
 const goOn = (): void => continueTask();
 
 /** Only a conversation's last task can go on. */
-export function TaskEnd({ end, isLast }: { end: End; isLast: boolean }): JSX.Element | null {
+export function TaskEnd({ end, isLast }: { end: End; isLast: boolean }): JSX.Element {
   const { status, failure, reached, result } = end;
   const task = current.value?.tasks.find(({ id }) => id === end.task);
   const figures = task?.steps ? [t.task.steps(task.steps), costText(task.spend), duration(task.millis)] : [];
@@ -33,7 +33,18 @@ export function TaskEnd({ end, isLast }: { end: End; isLast: boolean }): JSX.Ele
   ) : (
     plain || null
   );
-  if (status === "done") return receipt;
+  const ceiling = isLast && transcript.value.ceiling;
+  const excess = ceiling && task && task.spend.cost > ceiling.cost && (
+    <p class="card caution slim">{t.spend.ceiling.passed(money(ceiling.cost))}</p>
+  );
+  if (status === "done") {
+    return (
+      <>
+        {receipt}
+        {excess}
+      </>
+    );
+  }
 
   const [title, lead] =
     status === "budget" ? [t.spend.pause.title[reached ?? "task_cost"], t.spend.pause.lead] : t.task.ended[status];
@@ -49,6 +60,7 @@ export function TaskEnd({ end, isLast }: { end: End; isLast: boolean }): JSX.Ele
   return (
     <>
       {receipt}
+      {excess}
       <div class={`card ending ${isLast && isPaused ? "caution" : ""} ${isLast && failure ? "danger" : ""}`}>
         <div class="card-head">
           <h2>{title}</h2>

@@ -13,7 +13,7 @@ import { Path } from "./ChangeRow";
 import { Conflicts, MOST_ROWS } from "./Conflicts";
 
 /** Another try would end the same way. */
-const LASTING: Problem["type"][] = ["copy_lost", "too_deep"];
+const LASTING: Problem["type"][] = ["copy_lost", "too_deep", "undo_missing"];
 
 const pathsOf = (steps: RestoreStep[]): Set<string> => new Set(steps.flatMap(({ path, also }) => [path, ...also]));
 

@@ -2,13 +2,14 @@ use std::process::ExitCode;
 
 use kalfa_engine::Engine;
 use kalfa_protocol::{
-    Change, Conversation, Event, Failure, Reached, Spend, Status, Subject, TaskSummary, Update, reply_text,
+    Change, Conversation, Event, Failure, Money, Reached, Spend, Status, Subject, TaskSummary, Update, reply_text,
 };
 use serde_json::json;
 
 use crate::{terminal, words};
 
 const MOST_CHANGES_SHOWN: usize = 30;
+const OVER_CEILING: &str = "This task cost more than its ceiling: the provider billed more than Kalfa allowed for, or the ceiling was lowered.";
 
 /// How a task went, gathered from its updates. One that never started has neither conversation nor task.
 #[derive(Default)]
@@ -21,6 +22,7 @@ pub struct Receipt {
     /// Files may have changed, and which can't be told.
     are_changes_unknown: bool,
     reached: Option<Reached>,
+    ceiling: Option<Money>,
     result: serde_json::Value,
 }
 
@@ -30,6 +32,9 @@ impl Receipt {
             Update::Conversation { conversation } => self.conversation = Some(conversation.clone()),
             Update::Entries { entries, .. } => entries.iter().for_each(|entry| match &entry.event {
                 Event::Replied { blocks, .. } => self.text = reply_text(blocks),
+                Event::TaskStarted { terms, .. } | Event::TermsChanged { terms, .. } => {
+                    self.ceiling = Some(terms.ceiling.cost);
+                }
                 Event::Submitted { result } => self.result = result.clone(),
                 Event::TaskEnded { status, failure, reached, .. } => {
                     (self.status, self.failure, self.reached) = (Some(*status), failure.clone(), *reached);
@@ -64,6 +69,10 @@ impl Receipt {
         let id = self.conversation.as_ref().map(|conversation| &conversation.id);
         let task = self.conversation.as_ref().and_then(|conversation| conversation.tasks.last());
         let (steps, spend) = task.map_or((0, Spend::default()), |task| (task.steps, task.spend));
+        let is_over_ceiling = self.ceiling.is_some_and(|ceiling| spend.cost > ceiling);
+        if is_over_ceiling {
+            terminal::remark(OVER_CEILING);
+        }
 
         if json {
             let mut receipt = json!({
@@ -84,6 +93,9 @@ impl Receipt {
             }
             if let Some(reached) = self.reached {
                 receipt["reached"] = json!(reached);
+            }
+            if is_over_ceiling {
+                receipt["over_ceiling"] = true.into();
             }
             if spend.estimated {
                 receipt["cost_estimated"] = true.into();

@@ -98,8 +98,10 @@ impl Engine {
     }
 
     pub async fn start(self: &Arc<Self>, request: TaskRequest) -> Result<Running, Failure> {
-        let TaskRequest { folder, conversation, words, terms, attended, hosts, keeps_jobs } = request;
+        let TaskRequest { folder, conversation, words, mut terms, attended, hosts, keeps_jobs } = request;
         words.as_ref().map(Words::check).transpose()?;
+        let allowance = || conversation.as_deref().map(|id| self.log.allowance(id)).transpose();
+        let at_first = allowance()?;
         let submit = SubmitResult::new(terms.schema.as_ref())?;
         let folder = Arc::new(self.ready_folder(folder, conversation.clone()).await?);
         let endpoint = self.keys.endpoint(terms.model.provider, &self.log.settings()?).await?;
@@ -107,6 +109,10 @@ impl Engine {
         let sandbox = sandbox?;
 
         let mut journal = self.journal(conversation.as_deref(), &folder).await?;
+        // The keyring and the sandbox can take long, and a choice made meanwhile must not be overwritten.
+        if let Some(chosen) = allowance()?.filter(|now| Some(*now) != at_first) {
+            terms = terms.under(chosen);
+        }
         let (conversation, after) = (journal.conversation().id.clone(), journal.last_seq());
         let task = Task {
             engine: self.clone(),
@@ -147,7 +153,7 @@ impl Engine {
                 Some(id) => engine.open_folder_of(&id, Some(&path))?,
                 None => engine.home.open_folder(&path)?,
             };
-            engine.gather(&folder)?;
+            engine.claim_conversations(&folder)?;
             // A task that only looks can do without the store, and any other meets the same failure at its first change.
             engine.undo.finish_abandoned(&folder).or_log("finishing what a crash left");
             Ok(folder)
@@ -170,7 +176,7 @@ impl Engine {
 /// The events that start or continue a task.
 fn opening(task: &Task, journal: &Journal, words: Option<Words>) -> Result<Vec<Event>, Failure> {
     let (terms, briefing) = (task.terms.clone(), task.fresh_briefing(journal, task.terms.mode)?);
-    // The tools are part of what a signature is bound to.
+    // Signed reasoning is valid only with the tools that it was made with, and the schema is part of one.
     let rebinds = last_terms(journal.entries()).is_some_and(|last| last.schema != terms.schema);
     let start = match (words, journal.conversation().activity) {
         (Some(words), _) => {

@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use kalfa_folder::Folder;
 use kalfa_protocol::{
-    Changes, Conversation, Direction, Event, Failure, Problem, Resolution, RestoreOrder, RestoreStep, Restored,
+    Changes, Conversation, Direction, Entry, Event, Failure, Problem, Remark, Resolution, RestoreOrder, RestoreStep,
+    Restored,
 };
 use kalfa_undo::{Error, FolderLock, Observer, Selection, UnloggedRestore};
 
@@ -17,7 +18,7 @@ use crate::task::Journal;
 use crate::{Engine, blocking, in_place};
 
 pub(crate) const RETRY_HOLD: Duration = Duration::from_millis(50);
-/// Enough for a holder that is only looking.
+/// Long enough for the window to finish a look at the folder, which holds it too.
 const HOLD_ATTEMPTS: u32 = 100;
 
 /// Whether the folder is a home folder, holds one, or is a whole drive.
@@ -55,7 +56,12 @@ impl Engine {
                     Err(_) => {}
                 }
             }
-            self.undo.changes(task, most).map_err(|error| self.undo_failure(error))
+            match self.undo.changes(task, most).map_err(|error| self.undo_failure(error))? {
+                Changes { total: 0, .. } if self.lacks_records(&conversation, task)? => {
+                    Err(Problem::UndoMissing.into())
+                }
+                changes => Ok(changes),
+            }
         })
     }
 
@@ -80,10 +86,13 @@ impl Engine {
         let mut journal = Journal::take(self, &order.conversation).await.map_err(busy)?;
         self.log_missed_restores(&mut journal);
 
-        let RestoreOrder { task, direction, .. } = order.clone();
+        let (task, direction, is_whole) = (order.task.clone(), order.direction, order.only.is_none());
         let restore =
             move || held.catch_up(Observer::NONE).and_then(|()| held.restore(&selection(&order), &resolutions));
-        let outcome = blocking(restore).await.map_err(|error| self.undo_failure(error))?;
+        let mut outcome = blocking(restore).await.map_err(|error| self.undo_failure(error))?;
+        if direction == Direction::Undo && is_whole && in_place(|| self.lacks_records(journal.conversation(), &task))? {
+            outcome.failure.get_or_insert(Problem::UndoMissing.into());
+        }
         let Restored { restored, conflicts, failed, .. } = &outcome;
         tracing::info!(
             ?direction,
@@ -92,7 +101,7 @@ impl Engine {
             failed = failed.len(),
             "restored"
         );
-        // The folder has changed, whatever comes of this. The store keeps the news until it has been logged.
+        // The restore has happened even if this fails. The store remembers it, so it is logged at the next chance.
         self.log_restore(&mut journal, task, direction, outcome.clone()).or_log("logging a restore");
         Ok(outcome)
     }
@@ -153,6 +162,18 @@ impl Engine {
             false if summary.changes > 0 || summary.is_uncounted => Err(Problem::UndoMissing.into()),
             is_known => Ok(is_known),
         }
+    }
+
+    /// Whether the store has fewer of the task's changes than the log counted, as one from an older backup has.
+    fn lacks_records(&self, conversation: &Conversation, task: &str) -> Result<bool, Failure> {
+        let counted = conversation.tasks.iter().find(|own| own.id == task && !own.is_uncounted);
+        let stored = self.undo.changes(task, 0).map_err(|error| self.undo_failure(error))?.total;
+        if counted.is_none_or(|counted| counted.changes <= stored) {
+            return Ok(false);
+        }
+        // A job can take a change back after the count.
+        let began_job = |entry: &Entry| entry.event.result().is_some_and(|it| it.remark == Some(Remark::Running));
+        Ok(!self.log.entries(&conversation.id, 0)?.iter().any(began_job))
     }
 
     fn folder_for(&self, order: &RestoreOrder) -> Result<Arc<Folder>, Failure> {

@@ -65,7 +65,7 @@ impl Engine {
     }
 
     /// Brings to the folder the conversations that it had under another name.
-    pub(crate) fn gather(&self, folder: &Folder) -> Result<(), Failure> {
+    pub(crate) fn claim_conversations(&self, folder: &Folder) -> Result<(), Failure> {
         let all = self.log.known_folders()?;
         all.iter()
             .filter(|known| relation(known, folder) == Relation::Same)

@@ -144,7 +144,8 @@ impl Exchange<'_> {
             {
                 // Another attempt would only be as endless, and be paid for again.
                 _ if length.load(Relaxed) > longest || self.progress.received > LONGEST_REPLY => {
-                    return Err(ModelError::lasting(Problem::EndlessReply { megabytes: LONGEST_REPLY >> 20 }));
+                    let passed = if self.progress.received > LONGEST_REPLY { LONGEST_REPLY } else { longest };
+                    return Err(ModelError::lasting(Problem::EndlessReply { megabytes: passed >> 20 }));
                 }
                 Ok(Some(Ok(event))) => event,
                 _ if finished => break,
@@ -213,6 +214,8 @@ impl Exchange<'_> {
         }
         let rates = request.model.rates(tokens.prompt());
         let cost = cost.or(rates.map(|rates| rates.cost(&tokens))).map(|cost| Money(cost.0.saturating_add(fee.0)));
+        // Of a model without a price, the fee is all that is known.
+        let cost = cost.or((fee.0 > 0).then_some(fee));
         Some(Charge { tokens, cost, rates, estimated: !tokens_final, local: request.model.is_local })
     }
 }

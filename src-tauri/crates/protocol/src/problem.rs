@@ -136,7 +136,7 @@ pub enum Problem {
         "The store for undo in {path} is damaged, so Kalfa changes no files. Restore it from a backup, or move it aside to start a new one."
     )]
     UndoDamaged { path: String },
-    #[error("That task changed files, but Kalfa's records of them are gone, so it can't be undone.")]
+    #[error("That task changed files, but some or all of Kalfa's records of them are gone, so those can't be undone.")]
     UndoMissing,
     #[error("Kalfa's copies of some files are missing or damaged, so those could not be brought back.")]
     CopyLost,

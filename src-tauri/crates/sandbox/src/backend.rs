@@ -46,10 +46,11 @@ pub struct Surroundings {
 impl Sandbox {
     /// Tries the choice out by running a command in it. One that doesn't work is never swapped for another.
     pub async fn probe(choice: &SandboxChoice) -> Self {
-        Self::probe_with(choice, None).await
+        let program = std::env::var_os("KALFA_BWRAP").filter(|path| !path.is_empty());
+        Self::probe_with(choice, program.as_deref().map(Path::new)).await
     }
 
-    /// As `probe`, with bubblewrap's program if it isn't in a usual place.
+    /// As `probe`, with bubblewrap's program given rather than read from the environment.
     #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
     pub async fn probe_with(choice: &SandboxChoice, bubblewrap_program: Option<&Path>) -> Self {
         match choice {

@@ -21,6 +21,8 @@ export const spend = {
     other: "Another amount…",
     note: "A task pauses before it could pass this.",
     noteRunning: "A change holds from the next step. A reply that is under way is still paid for.",
+    passed: (ceiling: string): string =>
+      `This task cost more than its ceiling of ${ceiling}. The provider billed more than Kalfa allowed for, or the ceiling was lowered since.`,
     dollars: "Dollars for each task",
     tokens: "Tokens for each task",
     noPrice: (model: string, tokens: string): string =>

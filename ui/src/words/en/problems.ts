@@ -114,7 +114,7 @@ export function problem(problem: Problem): string {
     case "undo_damaged":
       return `Kalfa’s store for undo is damaged, so it changes no files. Restore ${problem.path} from a backup, or start a new store.`;
     case "undo_missing":
-      return "This task changed files, but Kalfa’s records of them are gone, so it can’t be undone.";
+      return "This task changed files, but some or all of Kalfa’s records of them are gone, so those can’t be undone.";
     case "copy_lost":
       return "Kalfa’s copies of some files are missing or damaged, so those could not be brought back.";
     case "too_deep":

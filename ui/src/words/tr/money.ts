@@ -21,6 +21,8 @@ export const spend: Words["spend"] = {
     other: "Başka bir tutar…",
     note: "Görev bunu aşmadan önce duraklar.",
     noteRunning: "Değişiklik sonraki adımdan itibaren geçerli olur. Süren yanıtın ücreti yine ödenir.",
+    passed: (ceiling) =>
+      `Bu görev, ${ceiling} olan üst sınırını aştı. Ya sağlayıcı Kalfa’nın ayırdığından fazlasını faturaladı ya da sınır sonradan düşürüldü.`,
     dollars: "Her görev için dolar",
     tokens: "Her görev için token",
     noPrice: (model, tokens) =>

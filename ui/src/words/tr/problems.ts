@@ -113,7 +113,7 @@ export function problem(problem: Problem): string {
     case "undo_damaged":
       return `Kalfa’nın geri alma deposu bozulduğu için hiçbir dosya değiştirilmiyor. ${problem.path} klasörünü yedekten geri yükleyin ya da yeni bir depo başlatın.`;
     case "undo_missing":
-      return "Bu görev dosyaları değiştirdi ama Kalfa’daki kayıtları kaybolduğu için geri alınamaz.";
+      return "Bu görev dosyaları değiştirdi ama Kalfa’daki kayıtların bir bölümü ya da tümü kayıp; o değişiklikler geri alınamaz.";
     case "copy_lost":
       return "Bazı dosyaların Kalfa’daki kopyaları eksik ya da bozuk olduğu için bunlar geri getirilemedi.";
     case "too_deep":

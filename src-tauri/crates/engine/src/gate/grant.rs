@@ -13,7 +13,7 @@ use serde_json::{Map, Value};
 use tokio_util::sync::CancellationToken;
 
 use super::files::{LocatedFile, Target, Writer};
-use super::plan::{Outsider, Reach, Writes};
+use super::plan::{Reach, UnconfinedProgram, Writes};
 use crate::commands::Commands;
 use crate::task::{Journal, Task};
 use crate::tool_servers::ToolError;
@@ -71,8 +71,8 @@ impl Grant<'_> {
     pub async fn spawn(&self, command: &str) -> io::Result<Arc<Job>> {
         let is_granted = match self.reach {
             Reach::Hosts => self.task.sandbox.confines(),
-            Reach::Unconfined(Outsider::Command) => true,
-            Reach::Confined | Reach::Unconfined(Outsider::OwnTool { .. }) => false,
+            Reach::Unconfined(UnconfinedProgram::Command) => true,
+            Reach::Confined | Reach::Unconfined(UnconfinedProgram::OwnTool { .. }) => false,
         };
         if !is_granted {
             return Err(io::Error::other(NOT_GRANTED));
@@ -87,7 +87,7 @@ impl Grant<'_> {
         tool: &str,
         arguments: Map<String, Value>,
     ) -> Result<Output, ToolError> {
-        if !matches!(self.reach, Reach::Unconfined(Outsider::OwnTool { .. })) {
+        if !matches!(self.reach, Reach::Unconfined(UnconfinedProgram::OwnTool { .. })) {
             return Err(ToolError::Refused(NOT_GRANTED.to_owned()));
         }
         self.task.engine.call_tool((server, tool), arguments, self.stop()).await

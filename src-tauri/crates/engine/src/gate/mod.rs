@@ -5,7 +5,7 @@ mod grant;
 mod plan;
 mod policy;
 mod recorder;
-#[cfg(all(test, unix))]
+#[cfg(all(test, target_os = "linux"))]
 mod tests;
 
 use std::path::PathBuf;
@@ -15,7 +15,7 @@ pub(crate) use files::Target;
 pub(crate) use grant::Grant;
 use kalfa_protocol::{CallResult, Charge, Event, Failure, Outcome, Question, Remark, ToolCall};
 use kalfa_undo::Guards;
-pub(crate) use plan::{Extent, Outsider, Plan, PlanContext, Reach, Refusal, Writes};
+pub(crate) use plan::{Extent, Plan, PlanContext, Reach, Refusal, UnconfinedProgram, Writes};
 
 use self::plan::Needs;
 use self::policy::{Verdict, judge};
@@ -101,7 +101,7 @@ impl<'a> Gate<'a> {
         Ok(())
     }
 
-    /// Lets the folder go. Gives how many paths the task has changed, if that is news and can be told.
+    /// Lets the folder go. Gives how many paths the task has changed, or `None` to leave the log's count as it is.
     pub async fn close(self, journal: &Journal) -> Option<u64> {
         self.recorder.release(journal).await
     }
@@ -139,7 +139,7 @@ impl<'a> Gate<'a> {
     /// Gets the approvals, the snapshot and the money that a plan needs.
     ///
     /// A question or a snapshot can take long, and the person may change the mode meanwhile. So the policy is asked
-    /// again after each, and is the last to speak.
+    /// again after each.
     async fn authorize(&mut self, journal: &mut Journal, call: &ToolCall, needs: &Needs) -> Result<Clearance, Denial> {
         let at_risk = self.at_risk(needs);
         let (mut is_approved, mut is_risk_accepted, mut snapshot) = (false, false, None::<Guards>);
@@ -179,7 +179,7 @@ impl<'a> Gate<'a> {
             (Writes::Nothing, _) => &[][..],
             (Writes::Paths(places), _) => places,
             // The person has been told that their own tools act beyond undo.
-            (Writes::Folder { .. }, Reach::Unconfined(Outsider::OwnTool { .. })) => &[],
+            (Writes::Folder { .. }, Reach::Unconfined(UnconfinedProgram::OwnTool { .. })) => &[],
             (Writes::Folder { unprotect }, _) if self.task.sandbox.protects_paths() => unprotect.as_slice(),
             (Writes::Folder { .. }, _) => return vec![PathBuf::new()],
         };

@@ -16,7 +16,7 @@ pub(crate) struct Plan {
     pub fee: Money,
 }
 
-/// A plan without its facts: all that the gate decides by.
+/// The parts of a plan that the gate decides by.
 pub(super) struct Needs {
     pub writes: Writes,
     pub reach: Reach,
@@ -40,11 +40,12 @@ pub(crate) enum Reach {
     /// A program in the sandbox. It also reaches the hosts that the person allows.
     Hosts,
     /// All that the person can.
-    Unconfined(Outsider),
+    Unconfined(UnconfinedProgram),
 }
 
+/// The program that would run outside the sandbox.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Outsider {
+pub(crate) enum UnconfinedProgram {
     /// There is no sandbox for it.
     Command,
     OwnTool {
@@ -114,7 +115,7 @@ impl PlanContext<'_> {
         if file.is_attached() {
             return Err(Refusal::new(action, "an attached copy can't be changed. Write to the folder instead."));
         }
-        // In "Look only", the advice to read first would be a false hope.
+        // In "Look only" the policy refuses it anyway, so advice to read the file first would mislead.
         match file.check_writable(extent) {
             Err(error) if self.mode != Mode::ReadOnly => Err(Refusal::with(action, advice(&file.name(), error))),
             _ => Ok(Plan { writes: Writes::Paths(file.all_names()), ..Plan::harmless(action) }),

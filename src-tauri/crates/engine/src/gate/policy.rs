@@ -2,7 +2,7 @@
 
 use kalfa_protocol::{Mode, Question};
 
-use super::plan::{Outsider, Reach, Writes};
+use super::plan::{Reach, UnconfinedProgram, Writes};
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Verdict {
@@ -14,7 +14,7 @@ pub(super) enum Verdict {
 pub(super) fn judge(writes: &Writes, reach: Reach, mode: Mode) -> Verdict {
     match reach {
         Reach::Confined | Reach::Hosts => inside(writes, mode),
-        Reach::Unconfined(outsider) => outside(outsider, mode),
+        Reach::Unconfined(program) => outside(program, mode),
     }
 }
 
@@ -30,13 +30,13 @@ fn inside(writes: &Writes, mode: Mode) -> Verdict {
 }
 
 /// Nothing keeps it from writing, so what its plan says of that doesn't count.
-fn outside(outsider: Outsider, mode: Mode) -> Verdict {
+fn outside(program: UnconfinedProgram, mode: Mode) -> Verdict {
     match mode {
         Mode::ReadOnly => Verdict::Forbid,
-        Mode::Auto | Mode::Ask => match outsider {
-            Outsider::Command => Verdict::Ask(Question::Unsandboxed),
-            Outsider::OwnTool { is_always_allowed: false } => Verdict::Ask(Question::OwnTool),
-            Outsider::OwnTool { is_always_allowed: true } => Verdict::Allow,
+        Mode::Auto | Mode::Ask => match program {
+            UnconfinedProgram::Command => Verdict::Ask(Question::Unsandboxed),
+            UnconfinedProgram::OwnTool { is_always_allowed: false } => Verdict::Ask(Question::OwnTool),
+            UnconfinedProgram::OwnTool { is_always_allowed: true } => Verdict::Allow,
         },
     }
 }

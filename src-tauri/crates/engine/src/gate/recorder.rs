@@ -84,8 +84,8 @@ impl<'a> Recorder<'a> {
         let (held, summary) = (self.held.into_inner(), journal.conversation().tasks.last()?);
         // Before a crash, an earlier run of the task may have made changes that were never counted.
         let this_task = journal.newest_first().take_while(|event| !matches!(event, Event::TaskStarted { .. }));
-        let has_gone_on = this_task.into_iter().any(|event| matches!(event, Event::TaskContinued { .. }));
-        (held.is_some() || has_gone_on).then_some(())?;
+        let was_continued = this_task.into_iter().any(|event| matches!(event, Event::TaskContinued { .. }));
+        (held.is_some() || was_continued).then_some(())?;
         let (store, task) = (self.task.engine.undo.clone(), summary.id.clone());
         let count = move || {
             if let Some(mut held) = held {

@@ -28,7 +28,7 @@ struct Setup {
 }
 
 impl Setup {
-    async fn new(mode: Mode, has_sandbox: bool) -> Self {
+    async fn new(mode: Mode, choice: Option<SandboxChoice>) -> Self {
         let scratch = tempfile::tempdir_in("/var/tmp").unwrap();
         fs::create_dir(scratch.path().join("folder")).unwrap();
         fs::write(scratch.path().join("folder/a.txt"), "old").unwrap();
@@ -56,11 +56,11 @@ impl Setup {
         journal
             .record([Event::TaskStarted { task: "t".into(), text, attachments, terms: terms.clone(), briefing: None }])
             .unwrap();
-        let sandbox = match has_sandbox {
-            true => Sandbox::probe(&SandboxChoice::Native).await,
-            false => Sandbox::Missing { cause: NoSandbox::NotInstalled, details: String::new() },
+        let sandbox = match &choice {
+            Some(choice) => Sandbox::probe(choice).await,
+            None => Sandbox::Missing { cause: NoSandbox::NotInstalled, details: String::new() },
         };
-        assert_eq!(sandbox.confines(), has_sandbox);
+        assert_eq!(sandbox.confines(), choice.is_some());
         let task = Task {
             conversation: "c".into(),
             endpoint: Endpoint::new(Provider::Anthropic, "http://127.0.0.1:1").unwrap(),
@@ -110,21 +110,21 @@ fn call(name: &str, arguments: Value) -> ToolCall {
     ToolCall { id: "1".into(), name: name.into(), arguments: arguments.to_string(), replay: None }
 }
 
-/// What comes of a call in `auto`, `ask` and `read-only`: with a sandbox, then without one.
+/// What comes of a call in `auto`, `ask` and `read-only`: with the sandbox, the reduced one, and none.
 /// `L` runs and only looks, `W` runs and writes, `?` is asked about, and `-` is forbidden.
 fn table() -> Vec<(&'static str, Value, &'static str)> {
     vec![
-        ("list_files", json!({}), "LLL LLL"),
-        ("read_file", json!({"path": "a.txt"}), "LLL LLL"),
-        ("search_files", json!({"pattern": "old"}), "LLL LLL"),
-        ("write_file", json!({"path": "b.txt", "content": "new"}), "W?- W?-"),
-        ("edit_file", json!({"path": "a.txt", "old_text": "old", "new_text": "new"}), "W?- W?-"),
-        ("write_document", json!({"path": "b.docx", "content": "new"}), "W?- W?-"),
-        ("run_command", json!({"command": "touch b.txt"}), "W?L ??-"),
-        ("job", json!({"id": "none", "action": "stop"}), "LLL LLL"),
-        ("use_tool", json!({"server": "s", "tool": "asked", "arguments": "{}"}), "??- ??-"),
-        ("use_tool", json!({"server": "s", "tool": "always", "arguments": "{}"}), "LL- LL-"),
-        ("submit_result", json!({"summary": "", "changed_files": [], "confidence": 1}), "LLL LLL"),
+        ("list_files", json!({}), "LLL LLL LLL"),
+        ("read_file", json!({"path": "a.txt"}), "LLL LLL LLL"),
+        ("search_files", json!({"pattern": "old"}), "LLL LLL LLL"),
+        ("write_file", json!({"path": "b.txt", "content": "new"}), "W?- W?- W?-"),
+        ("edit_file", json!({"path": "a.txt", "old_text": "old", "new_text": "new"}), "W?- W?- W?-"),
+        ("write_document", json!({"path": "b.docx", "content": "new"}), "W?- W?- W?-"),
+        ("run_command", json!({"command": "touch b.txt"}), "W?L W?L ??-"),
+        ("job", json!({"id": "none", "action": "stop"}), "LLL LLL LLL"),
+        ("use_tool", json!({"server": "s", "tool": "asked", "arguments": "{}"}), "??- ??- ??-"),
+        ("use_tool", json!({"server": "s", "tool": "always", "arguments": "{}"}), "LL- LL- LL-"),
+        ("submit_result", json!({"summary": "", "changed_files": [], "confidence": 1}), "LLL LLL LLL"),
     ]
 }
 
@@ -136,12 +136,12 @@ fn every_tool_has_a_row() {
 }
 
 #[tokio::test]
-async fn every_tool_in_every_mode_with_and_without_a_sandbox() {
+async fn every_tool_in_every_mode_and_sandbox() {
     for (tool, arguments, expected) in table() {
         let mut found = String::new();
-        for has_sandbox in [true, false] {
+        for choice in [Some(SandboxChoice::Native), Some(SandboxChoice::Reduced), None] {
             for mode in [Mode::Auto, Mode::Ask, Mode::ReadOnly] {
-                let mut setup = Setup::new(mode, has_sandbox).await;
+                let mut setup = Setup::new(mode, choice.clone()).await;
                 let parsed = tools::parse(&call(tool, arguments.clone()), &setup.task.submit);
                 assert!(parsed.is_ok(), "{tool}");
                 found.push(match (setup.pass(parsed, |_| false).await.unwrap().outcome, setup.is_untouched()) {
@@ -184,14 +184,14 @@ impl Call for Forgetful {
 
 #[tokio::test]
 async fn what_a_plan_left_out_is_refused() {
-    let mut setup = Setup::new(Mode::Auto, true).await;
+    let mut setup = Setup::new(Mode::Auto, Some(SandboxChoice::Native)).await;
     let result = setup.pass(Ok(Box::new(Forgetful { fee: Money(0) })), |_| true).await.unwrap();
     assert_eq!((&*result.text, setup.is_untouched()), ("[true, true, true]", true));
 }
 
 #[tokio::test]
 async fn a_fee_is_charged_and_one_past_the_ceiling_is_not_incurred() {
-    let (mut setup, fee) = (Setup::new(Mode::Auto, false).await, Money::from_usd(1.5).unwrap());
+    let (mut setup, fee) = (Setup::new(Mode::Auto, None).await, Money::from_usd(1.5).unwrap());
     assert!(setup.pass(Ok(Box::new(Forgetful { fee })), |_| true).await.is_ok());
     let second = setup.pass(Ok(Box::new(Forgetful { fee })), |_| true).await;
     assert!(matches!(second, Err(Halt::Reached(Reached::TaskCost))));
@@ -203,7 +203,7 @@ async fn a_fee_is_charged_and_one_past_the_ceiling_is_not_incurred() {
 
 #[tokio::test]
 async fn a_yes_does_not_outlast_a_switch_to_look_only() {
-    let mut setup = Setup::new(Mode::Ask, false).await;
+    let mut setup = Setup::new(Mode::Ask, None).await;
     let write = tools::parse(&call("write_file", json!({"path": "b.txt", "content": "new"})), &setup.task.submit);
     let switch =
         |engine: &Engine| engine.log.change_allowance("c", |old| Allowance { mode: Mode::ReadOnly, ..old }).is_ok();
@@ -212,7 +212,7 @@ async fn a_yes_does_not_outlast_a_switch_to_look_only() {
 
 #[tokio::test]
 async fn a_file_that_appears_while_the_question_is_open_is_not_replaced() {
-    let mut setup = Setup::new(Mode::Ask, false).await;
+    let mut setup = Setup::new(Mode::Ask, None).await;
     let write = tools::parse(&call("write_file", json!({"path": "b.txt", "content": "new"})), &setup.task.submit);
     let file = setup.task.folder.root().join("b.txt");
     let result = setup.pass(write, |_| fs::write(&file, "mine").is_ok()).await.unwrap();
@@ -221,7 +221,7 @@ async fn a_file_that_appears_while_the_question_is_open_is_not_replaced() {
 
 #[tokio::test]
 async fn an_id_from_the_page_makes_no_file() {
-    let setup = Setup::new(Mode::Auto, false).await;
+    let setup = Setup::new(Mode::Auto, None).await;
     for id in ["../../folder/a.txt", "unknown"] {
         assert!(setup.task.engine.end_paused_task(id).await.is_err());
     }

@@ -48,7 +48,8 @@ impl Log {
         fit: impl FnOnce(MonthLeft) -> Result<Charge, Refusal>,
     ) -> Result<Result<(Reservation, Charge), Refusal>, Failure> {
         let task = conversation.tasks.last().map_or("", |task| &task.id);
-        self.write_durably(|db| {
+        self.recover_month()?;
+        let reserved = self.write_durably(|db| {
             let month = this_month();
             let limit = limit.unwrap_or(settings::load(db)?.month_limit(&month));
             let (settled, open) = sums(db, &month)?;
@@ -58,7 +59,8 @@ impl Log {
                 Err(refusal) => return Ok(Err(refusal)),
             };
             Ok(Ok((insert(db, [&conversation.id, task, &conversation.folder, model], &worst, true)?, worst)))
-        })
+        })?;
+        Ok(reserved.inspect(|_| self.note_month()))
     }
 
     /// For a conversation that crashed during a request.
@@ -145,7 +147,7 @@ pub(super) fn settle(
     }
 }
 
-/// Of a damaged one, only the cost in the next column is known.
+/// If the JSON is damaged, the charge is made from the cost in the next column.
 fn charge(row: &rusqlite::Row<'_>, column: usize) -> rusqlite::Result<Charge> {
     let cost = Money(row.get::<_, i64>(column + 1)?.cast_unsigned());
     Ok(from_json(row, column).unwrap_or(Charge::flat(cost, true)))

@@ -119,8 +119,11 @@ fn entry(row: &Row<'_>) -> rusqlite::Result<Entry> {
 /// One that can't be read must not hide the others.
 fn event(row: &Row<'_>, column: usize) -> Event {
     let text = row.get_ref(column).ok().and_then(|value| value.as_bytes().ok()).unwrap_or_default();
-    serde_json::from_slice(text)
-        .unwrap_or_else(|error| Event::Unreadable { is_newer: error.to_string().starts_with("unknown variant") })
+    serde_json::from_slice(text).unwrap_or_else(|error| {
+        let kind = serde_json::from_slice::<serde_json::Value>(text).unwrap_or_default()["type"].take();
+        let unknown_kind = format!("unknown variant `{}`", kind.as_str().unwrap_or_default());
+        Event::Unreadable { is_newer: error.to_string().starts_with(&unknown_kind) }
+    })
 }
 
 fn to_json(value: &impl Serialize) -> rusqlite::Result<String> {

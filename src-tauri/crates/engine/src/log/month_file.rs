@@ -12,18 +12,23 @@ use crate::diagnostics::OrLog;
 #[derive(Serialize, Deserialize)]
 struct MonthFile {
     month: String,
+    /// It never falls within a month.
     spent: Money,
+    /// For the requests under way, which a crash would leave unsettled.
+    reserved: Money,
     limits: Limits,
 }
 
 impl Log {
-    /// For after a charge, or a change of the settings.
+    /// For after a reservation, a charge, or a change of the settings.
     pub(super) fn note_month(&self) {
         let write = || {
-            let _turn = Lease::wait(&self.home, "month")?;
-            let (spent, limits) = (self.month_spend()?.spent, self.settings()?.limits);
+            let (_turn, month) = (Lease::wait(&self.home, "month")?, this_month());
+            let known = self.read_month().filter(|file| file.month == month).map_or(0, |file| file.spent.0);
+            let (settled, open) = self.read(|db| ledger::sums(db, &month))?;
+            let (spent, reserved, limits) = (Money(settled.max(known)), Money(open), self.settings()?.limits);
             let (file, text) =
-                (self.home.month_file(), serde_json::json!(MonthFile { month: this_month(), spent, limits }));
+                (self.home.month_file(), serde_json::json!(MonthFile { month, spent, reserved, limits }));
             let draft = file.with_extension("draft");
             fs::write(&draft, text.to_string())
                 .and_then(|()| fs::rename(draft, file))
@@ -34,14 +39,16 @@ impl Log {
 
     /// Books what the file knows of and the ledger doesn't, as one estimated row.
     pub(super) fn recover_month(&self) -> Result<(), Failure> {
-        let stored = fs::read(self.home.month_file()).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        let Some(MonthFile { month, spent, limits }) = stored else {
+        let Some(MonthFile { month, spent, reserved, limits }) = self.read_month() else {
             self.note_month();
             return Ok(());
         };
         let missing = |db: &Connection| -> rusqlite::Result<u64> {
             let (settled, open) = ledger::sums(db, &month)?;
-            Ok(if month == this_month() { spent.0.saturating_sub(settled.saturating_add(open)) } else { 0 })
+            // In a history that is still there, a reservation may have been settled a moment ago.
+            let is_new = !db.prepare_cached("SELECT 1 FROM conversations UNION ALL SELECT 1 FROM ledger")?.exists([])?;
+            let known = spent.0.saturating_add(if is_new { reserved.0 } else { 0 });
+            Ok(if month == this_month() { known.saturating_sub(settled.saturating_add(open)) } else { 0 })
         };
         let has_lost_limits =
             |db: &Connection| settings::are_stored(db).map(|stored| !stored && limits != Limits::USUAL);
@@ -58,5 +65,9 @@ impl Log {
                 cost => ledger::insert(db, [""; 4], &Charge::flat(Money(cost), true), false).map(drop),
             }
         })
+    }
+
+    fn read_month(&self) -> Option<MonthFile> {
+        serde_json::from_slice(&fs::read(self.home.month_file()).ok()?).ok()
     }
 }

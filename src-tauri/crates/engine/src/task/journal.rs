@@ -49,6 +49,9 @@ impl Journal {
 
     /// A model must not go on from a history with a hole in it.
     pub fn check_whole(&self) -> Result<(), Problem> {
+        if self.last_seq() != self.entries.len() as u64 {
+            return Err(Problem::ConversationDamaged);
+        }
         self.newest_first().try_for_each(|event| match event {
             Event::Unreadable { is_newer: true } => Err(Problem::ConversationTooNew),
             Event::Unreadable { is_newer: false } => Err(Problem::ConversationDamaged),

@@ -14,7 +14,7 @@ use crate::{in_place, new_id, prompt, tools};
 /// However full the window is, a reply may be this long.
 const SMALLEST_OUTPUT_LIMIT: u64 = 512;
 /// A summary that is cut off is asked for once more, so many times shorter.
-const SUMMARY_BREVITIES: [usize; 2] = [1, 3];
+const SUMMARY_LENGTH_DIVISORS: [usize; 2] = [1, 3];
 
 pub(super) struct Replies<'a> {
     requests: Requests<'a>,
@@ -120,7 +120,7 @@ impl<'a> Replies<'a> {
     /// Returns whether there was anything to drop.
     async fn compact(&self, journal: &mut Journal, history: &History, keeps_latest: bool) -> Result<bool, Halt> {
         let Some(cut) = Cut::plan(history, self.window(), keeps_latest) else { return Ok(false) };
-        for brevity in SUMMARY_BREVITIES {
+        for brevity in SUMMARY_LENGTH_DIVISORS {
             match self.ask_for_summary(journal, cut.request(brevity)).await? {
                 Ok(Answer { reply, reservation, charge, .. }) if reply.stop == Stop::Whole => {
                     let summary = Some(reply_text(&reply.blocks)).filter(|text| !text.trim().is_empty());

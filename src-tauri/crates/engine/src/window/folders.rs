@@ -52,7 +52,10 @@ impl Window {
         let engine = self.engine.clone();
         let (root, unsure) = self
             .in_folder(move |folder| {
-                Ok((folder.root().to_owned(), engine.gather(folder).and_then(|()| engine.unsure_about(folder))?))
+                Ok((
+                    folder.root().to_owned(),
+                    engine.claim_conversations(folder).and_then(|()| engine.unsure_about(folder))?,
+                ))
             })
             .await?;
         if let Some(open) = self.folder.lock().as_mut().filter(|open| open.path == root) {
