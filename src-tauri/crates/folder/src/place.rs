@@ -4,6 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 use std::{fmt, io};
 
+use crate::listings::Listings;
 use crate::names::{appearance, folded, misleads_windows};
 use crate::{FileError, Folder};
 
@@ -62,13 +63,21 @@ pub fn is_git(name: &OsStr) -> bool {
 impl Folder {
     /// This only finds the real name. Confinement doesn't rest on it, but on the handle that every access uses.
     pub fn locate(&self, typed: &str) -> Result<Place, FileError> {
+        self.locate_among(typed, &mut Listings::default())
+    }
+
+    pub(crate) fn locate_among(&self, typed: &str, listings: &mut Listings) -> Result<Place, FileError> {
         if typed == "~" || typed.starts_with("~/") || typed.starts_with("~\\") {
             return Err(FileError::Outside);
         }
-        self.follow(Place::default(), Path::new(typed))
+        self.follow_among(Place::default(), Path::new(typed), listings)
     }
 
-    pub(crate) fn follow(&self, mut place: Place, path: &Path) -> Result<Place, FileError> {
+    pub(crate) fn follow(&self, place: Place, path: &Path) -> Result<Place, FileError> {
+        self.follow_among(place, path, &mut Listings::default())
+    }
+
+    fn follow_among(&self, mut place: Place, path: &Path, listings: &mut Listings) -> Result<Place, FileError> {
         let (mut pending, mut links) = (Vec::new(), 0);
         self.queue(path, &mut place, &mut pending)?;
         while let Some(name) = pending.pop() {
@@ -79,7 +88,7 @@ impl Folder {
             if place.0.iter().count() > DEEPEST_PATH || place.0.as_os_str().len() > LONGEST_PATH {
                 return Err(FileError::TooDeep);
             }
-            let next = place.join(self.spelling(&place, name)?);
+            let next = place.join(self.spelling(&place, name, listings)?);
             if !self.dir.symlink_metadata(next.path()).is_ok_and(|found| found.is_symlink()) {
                 place = next;
                 continue;
@@ -111,7 +120,7 @@ impl Folder {
     }
 
     /// The name on disk that `name` means, or else `name` itself. Undo and protection go by the one on disk.
-    fn spelling(&self, parent: &Place, name: OsString) -> Result<OsString, FileError> {
+    fn spelling(&self, parent: &Place, name: OsString, listings: &mut Listings) -> Result<OsString, FileError> {
         let exists = |name: &OsStr| self.dir.symlink_metadata(parent.join(name).path()).is_ok();
         let names = || self.dir.read_dir(parent.path()).into_iter().flatten().flatten().map(|entry| entry.file_name());
         let text = name.to_string_lossy();
@@ -120,8 +129,7 @@ impl Folder {
         }
         if !exists(&name) {
             let has_one_spelling = text.bytes().all(|byte| byte.is_ascii_graphic() && !b"'\"".contains(&byte));
-            let wanted = appearance(&name);
-            let alike = (!has_one_spelling).then(|| names().filter(|other| appearance(other) == wanted).min());
+            let alike = (!has_one_spelling).then(|| listings.of(parent, names).looking_like(&name));
             return Ok(alike.flatten().unwrap_or(name));
         }
 
@@ -129,11 +137,10 @@ impl Folder {
         let other_cases = [text.to_uppercase(), text.to_lowercase()];
         let may_differ = cfg!(any(windows, target_os = "macos"))
             || other_cases.iter().any(|other| *other != text && exists(other.as_ref()));
-        if !may_differ || names().any(|other| other == name) {
+        if !may_differ || listings.of(parent, names).has(&name) {
             return Ok(name);
         }
-        let wanted = folded(&name);
-        let real = names().find(|other| folded(other) == wanted);
+        let real = listings.of(parent, names).in_any_case(&name);
         real.ok_or_else(|| FileError::Io(io::Error::other("that is not the file's full name")))
     }
 }

@@ -67,6 +67,10 @@ impl Folder {
         Ok(self.open_regular(file)?.into_std())
     }
 
+    pub fn modified(&self, file: &Place) -> Option<std::time::SystemTime> {
+        Some(self.dir.metadata(file.path()).ok()?.modified().ok()?.into_std())
+    }
+
     /// A file's first kilobyte, which tells its kind.
     pub fn glance(&self, file: &Place) -> Result<Vec<u8>, FileError> {
         Ok(self.read_start(file, 1024)?.0)

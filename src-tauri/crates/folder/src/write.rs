@@ -1,4 +1,6 @@
-use std::io::Write;
+use std::io::{self, Write};
+
+use cap_std::fs::File;
 
 use crate::read::hash;
 use crate::text::{Format, replace, with_line_ends_of};
@@ -83,11 +85,17 @@ impl Folder {
     /// The file is whole at every moment: either all old or all new. It keeps its owner, mode, attributes and its
     /// other names in the folder.
     fn save(&self, file: &Place, bytes: &[u8]) -> Result<Written, FileError> {
+        self.save_with(file, |draft| draft.write_all(bytes).and_then(|()| draft.sync_data()))?;
+        Ok(Written { hash: hash(bytes), size: bytes.len() })
+    }
+
+    /// As `save`, with a content that `fill` writes.
+    pub(crate) fn save_with(&self, file: &Place, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
         self.dir.create_dir_all(file.parent().path())?;
         let (parent, other_names) = (self.dir.open_dir(file.parent().path())?, self.other_names(file));
         let old = self.open_regular(file).ok();
         let mut draft = Draft::create(&parent, file.name(), old.is_some())?;
-        draft.file.write_all(bytes)?;
+        fill(&mut draft.file)?;
         if let Some(old) = old {
             let found = old.metadata()?;
             #[cfg(unix)]
@@ -98,11 +106,10 @@ impl Folder {
             unless_unsupported(Attributes::of(&old).give_to(&draft.file))?;
             unless_unsupported(draft.file.set_permissions(found.permissions()))?;
         }
-        draft.file.sync_data()?;
         draft.commit()?;
         for other in other_names {
             Draft::link(&self.dir, file.path(), &self.dir.open_dir(other.parent().path())?, other.name())?;
         }
-        Ok(Written { hash: hash(bytes), size: bytes.len() })
+        Ok(())
     }
 }

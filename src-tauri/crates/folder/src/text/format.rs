@@ -45,6 +45,11 @@ impl Format {
         Ok(Self { encoding: detector.guess(region, Utf8Detection::Deny), has_bom: false })
     }
 
+    /// For text that is added to the end of a file.
+    pub fn without_bom(self) -> Self {
+        Self { has_bom: false, ..self }
+    }
+
     /// For showing. Invalid bytes become U+FFFD.
     pub fn reader(self, bytes: impl Read) -> impl Read {
         DecodeReaderBytesBuilder::new().encoding(Some(self.encoding)).bom_override(true).strip_bom(true).build(bytes)
