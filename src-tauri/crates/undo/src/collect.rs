@@ -150,7 +150,9 @@ impl Store {
             let (id, lock_name, pending, has_jobs): (i64, String, Option<Vec<u8>>, bool) = row?;
             let mut hashes: Vec<_> =
                 Index::load(db, id)?.entries.values().filter_map(|entry| entry.node.hash()).collect();
-            if let Some(Ok(Pending::Paths { before, .. })) = pending.as_deref().map(postcard::from_bytes) {
+            if let Some(Ok(Pending::Paths { before, .. } | Pending::Batch { before, .. })) =
+                pending.as_deref().map(postcard::from_bytes)
+            {
                 hashes.extend(before.iter().filter_map(|(_, state)| hash(state)));
             }
             let may_go = pending.is_none() && !has_jobs && goal.keep != Keep::Everything;

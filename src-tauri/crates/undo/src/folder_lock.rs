@@ -162,7 +162,7 @@ impl FolderLock {
         Ok(Guards::new(self.site_and_index()?.1.uncovered(), git))
     }
 
-    fn open(&mut self, pending: Pending, task: &str) -> Result<()> {
+    pub(crate) fn open(&mut self, pending: Pending, task: &str) -> Result<()> {
         self.site.store.set_room_aside()?;
         let heartbeat = self.lock.start_heartbeat()?;
         db::write_durably(&self.site.db, |db| {
@@ -196,6 +196,11 @@ impl FolderLock {
                 self.record_anything(&call, observer)
             }
             Pending::Paths { task, before } => self.site.record_paths(task, before, ended_at),
+            Pending::Batch { task, before } if ended_at.is_some() => {
+                self.take_back_batch(task, before, ended_at).map(drop)
+            }
+            Pending::Batch { task, before } => self.site.record_batch(task, before, None, None),
+            Pending::TakeBack { task } => self.undo_recorded_batch(task).map(drop),
             Pending::Restore { task, direction, records } => self.site.resume_restore(task, *direction, records),
         };
         self.site.modes.settle();

@@ -7,6 +7,7 @@
 //! disk has it, its task is old, or the person says so.
 
 mod authors;
+mod batch;
 mod blobs;
 mod capture;
 mod chunks;

@@ -12,7 +12,7 @@ use crate::links::{self, Twins};
 use crate::locks::Lock;
 use crate::modes::LIST;
 use crate::node::{Node, State, hash, is_already};
-use crate::records::{Author, Record};
+use crate::records::{self, Author, Record};
 use crate::scan::Scanner;
 use crate::site::Site;
 use crate::stamp::{self, Stamp, Time};
@@ -60,7 +60,7 @@ impl Site {
         }
         let records = records_of(index, &found.delta, call);
         self.commit(index, found, || {
-            records.into_iter().try_for_each(|record| record.add(&self.db, call.task))?;
+            records::add_all(&self.db, call.task, records)?;
             self.set_pending(None)
         })
     }
@@ -71,6 +71,7 @@ impl Site {
         links::name_twins(&mut after);
         let mut earlier: HashMap<_, _> = before.iter().cloned().collect();
         db::write(&self.db, |db| {
+            let mut changes = Vec::new();
             for (key, after) in after {
                 let before = earlier.remove(&key).flatten();
                 let is_late = |end| match self.root.symlink_metadata(key.path()) {
@@ -80,9 +81,10 @@ impl Site {
                 };
                 if !is_already(&after, &before) {
                     let author = if ended_at.is_some_and(is_late) { Author::Doubtful } else { Author::Task };
-                    Record::new(key, before, after, author).add(db, task)?;
+                    changes.push(Record::new(key, before, after, author));
                 }
             }
+            records::add_all(db, task, changes)?;
             self.set_pending(None)
         })?;
         drop(adding);

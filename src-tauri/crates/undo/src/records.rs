@@ -3,6 +3,7 @@
 //! A path usually has one record per task, which later calls extend. A content that may be the person's is never
 //! merged away: it keeps a record of its own, and each undo goes one record further back.
 
+use foldhash::HashMap;
 use kalfa_protocol::Direction;
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
@@ -11,6 +12,8 @@ use crate::db::{encode, millis};
 use crate::key::Key;
 use crate::node::{Group, Hash, Node, State, alike, hash, is_already};
 use crate::{Error, Result};
+
+const OF_PATH: &str = "task = ?1 AND path = ?2";
 
 /// Who made a change, as far as is known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -88,8 +91,8 @@ impl Record {
     }
 
     /// Joins it to the task's last record for its path, where that ended as this begins.
-    pub fn add(self, db: &Connection, task: &str) -> Result<()> {
-        let known = load_where(db, "task = ?1 AND path = ?2", params![task, self.key.0])?;
+    fn add(self, db: &Connection, task: &str) -> Result<()> {
+        let known = load_where(db, OF_PATH, params![task, self.key.0])?;
         let (undone, standing): (Vec<_>, Vec<_>) = known.into_iter().partition(|record| record.is_undone);
         // A task that goes on after an undo starts from where the undo left the path.
         for record in undone {
@@ -137,6 +140,34 @@ impl Record {
     }
 }
 
+/// Adds a call's records to the task's.
+pub(crate) fn add_all(db: &Connection, task: &str, records: Vec<Record>) -> Result<()> {
+    learn_contents(db, task, &records)?;
+    records.into_iter().try_for_each(|record| record.add(db, task))
+}
+
+/// A file that the task moved unread has a copy once a later call is about to change it. Its move's records get that.
+fn learn_contents(db: &Connection, task: &str, new: &[Record]) -> Result<()> {
+    let mut read = HashMap::default();
+    for (key, node) in new.iter().filter_map(|record| Some((&record.key, record.before.as_ref()?))) {
+        let known = if node.hash().is_some() { load_where(db, OF_PATH, params![task, key.0])? } else { Vec::new() };
+        let unread = known.last().and_then(|last| last.after.as_ref()).filter(|left| !left.has_copy());
+        read.extend(unread.filter(|left| left.has_content_of(node)).and_then(Node::identity).zip(Some(node)));
+    }
+    for mut record in if read.is_empty() { Vec::new() } else { load(db, task)? } {
+        let mut has_learned = false;
+        for unread in [&mut record.before, &mut record.after].into_iter().flatten().filter(|node| !node.has_copy()) {
+            if let Some(node) = unread.identity().and_then(|it| read.get(&it)).filter(|it| it.has_content_of(unread)) {
+                (unread.identity, unread.content, has_learned) = (unread.identity(), node.content.clone(), true);
+            }
+        }
+        if has_learned {
+            record.update(db)?;
+        }
+    }
+    Ok(())
+}
+
 /// Keeping each version of a larger file, on the chance that the person saved it, would fill the store.
 pub(crate) fn is_of_document_size(state: &State) -> bool {
     state.as_ref().and_then(Node::size).is_some_and(|size| size <= 16 << 20)
@@ -147,7 +178,7 @@ pub(crate) fn keep_version(db: &Connection, task: &str, key: &Key, state: &State
     if hash(state).is_none() {
         return Ok(());
     }
-    let known = load_where(db, "task = ?1 AND path = ?2", params![task, key.0])?;
+    let known = load_where(db, OF_PATH, params![task, key.0])?;
     if known.iter().any(|record| !record.is_change() && hash(record.off_disk()) == hash(state)) {
         return Ok(());
     }

@@ -49,6 +49,15 @@ pub(crate) enum Pending {
         direction: Direction,
         records: Vec<i64>,
     },
+    /// As `Paths`, for changes that are all or nothing.
+    Batch {
+        task: String,
+        before: Vec<(Key, State)>,
+    },
+    /// A batch that didn't finish has been recorded, and is still to be taken back.
+    TakeBack {
+        task: String,
+    },
 }
 
 /// Gives the folder's id and the name of its locks. Another folder at a known path gets a row of its own.

@@ -4,6 +4,7 @@ use foldhash::{HashMap, HashSet};
 use kalfa_protocol::Direction;
 
 use super::Selection;
+use super::safety::moved_files;
 use super::step::{Step, Verdict, target};
 use crate::key::Key;
 use crate::listing::{self, Line, Whole};
@@ -164,7 +165,17 @@ fn find_moves(steps: &mut [Step], direction: Direction) {
             come.extend(step.wanted.as_ref().map(|node| (at, &step.record.key, node)));
         }
     }
-    for (source, at) in moves::pair(gone, come) {
+    let mut pairs = moves::pair(gone, come);
+    // A file that a later undo brought back has a new identity, so the records have to say where it belongs.
+    let paired: HashSet<usize> = pairs.iter().flat_map(|&(source, at)| [source, at]).collect();
+    let recorded = moved_files(steps).into_iter();
+    let recorded = recorded.map(|(from, to)| if direction == Direction::Undo { (to, from) } else { (from, to) });
+    pairs.extend(recorded.filter(|(source, at)| {
+        let is_same = steps[*source].present.is_some() && alike(&steps[*source].present, &steps[*at].wanted);
+        let is_open = |at: &usize| !paired.contains(at) && steps[*at].verdict != Verdict::Done;
+        is_same && is_bare(&steps[*at].wanted) && is_open(source) && is_open(at)
+    }));
+    for (source, at) in pairs {
         steps[at].source = Some(source);
         // What has no copy is known by its identity, so it can move back with whatever was done to it since.
         if !steps[source].is_doubtful(direction) {

@@ -83,7 +83,7 @@ pub(super) fn share_conflicts(steps: &mut [Step], direction: Direction) {
 }
 
 /// The steps at both ends of each file that the task moved, even if it changed it too or put it over another.
-fn moved_files(steps: &[Step]) -> Vec<(usize, usize)> {
+pub(super) fn moved_files(steps: &[Step]) -> Vec<(usize, usize)> {
     let identity = |state: &State| state.as_ref()?.identity();
     let left =
         steps.iter().enumerate().filter(|(_, step)| identity(&step.record.before) != identity(&step.record.after));
