@@ -29,7 +29,6 @@ struct Args {
 }
 
 fn main() -> tauri::Result<()> {
-    kalfa_engine::read_documents_if_asked();
     let Args { folder } = Args::parse();
     // Without a data folder, the window still opens, to say why.
     let data = kalfa_engine::data_folder().ok();

@@ -15,8 +15,9 @@ mod write;
 
 pub use job::{Difference, Text};
 pub use limits::{LARGEST_FILE, LONGEST_READING};
-pub use picture::Picture;
+pub use picture::{Picture, decode_picture, on_white};
 pub use read::{Kind, kind_of, passages};
 pub use reader::{ReadError, Reader};
-pub use worker::work_if_asked;
+pub use text::of as text_of_passages;
+pub use worker::{work_confined_if_asked, work_if_asked};
 pub use write::{spreadsheet, word_document};

@@ -22,8 +22,8 @@ pub struct Picture {
     pub scaled: (u32, u32),
 }
 
-/// It is always encoded anew, which also leaves out where a photo was taken.
-pub(crate) fn prepare(file: &[u8]) -> Result<(Picture, Vec<u8>), Unreadable> {
+/// Upright, with its colour profile. This parses in the calling process.
+pub fn decode_picture(file: &[u8]) -> Result<(DynamicImage, Option<Vec<u8>>), Unreadable> {
     let format = image::guess_format(file).ok().filter(ImageFormat::reading_enabled);
     let mut reader = ImageReader::with_format(Cursor::new(file), format.ok_or_else(|| other_format(file))?);
     reader.no_limits();
@@ -31,10 +31,16 @@ pub(crate) fn prepare(file: &[u8]) -> Result<(Picture, Vec<u8>), Unreadable> {
     let (width, height) = decoder.dimensions();
     limits::PIXELS.check_units(u64::from(width) * u64::from(height))?;
     let orientation = decoder.orientation().map_err(damaged)?;
+    let profile = decoder.icc_profile().ok().flatten();
     let mut image = DynamicImage::from_decoder(decoder).map_err(damaged)?;
     image.apply_orientation(orientation);
+    Ok((image, profile))
+}
 
-    let original = (image.width(), image.height());
+/// It is always encoded anew, which also leaves out where a photo was taken.
+pub(crate) fn prepare(file: &[u8]) -> Result<(Picture, Vec<u8>), Unreadable> {
+    let (mut image, format) = (decode_picture(file)?.0, image::guess_format(file).ok());
+    let original @ (width, height) = (image.width(), image.height());
     if width.max(height) > 2 * LONGEST_SIDE {
         image = image.thumbnail(LONGEST_SIDE, LONGEST_SIDE);
     } else if width.max(height) > LONGEST_SIDE {
@@ -52,7 +58,7 @@ pub(crate) fn prepare(file: &[u8]) -> Result<(Picture, Vec<u8>), Unreadable> {
 }
 
 /// Providers show transparency as black, which hides black writing.
-fn on_white(image: &DynamicImage) -> RgbImage {
+pub fn on_white(image: &DynamicImage) -> RgbImage {
     let image = image.to_rgba8();
     RgbImage::from_fn(image.width(), image.height(), |x, y| {
         let [red, green, blue, alpha] = image.get_pixel(x, y).0.map(u32::from);

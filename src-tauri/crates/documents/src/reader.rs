@@ -2,16 +2,18 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use kalfa_protocol::{FileView, Measure, Provider, Unreadable};
+use kalfa_protocol::{FileView, Measure, Unreadable};
+use kalfa_sandbox::{worker_command, worker_program};
 use serde::de::DeserializeOwned;
 
 use crate::job::{Difference, Job, Text};
 use crate::read::damaged;
-use crate::worker::{ARGUMENT, receive, send};
+use crate::worker::{ARGUMENT, IS_OWN_WORKER, receive, send};
 use crate::{LARGEST_FILE, Picture, limits};
 
 const CHECK_EVERY: Duration = Duration::from_millis(20);
@@ -108,12 +110,8 @@ impl<'a> Reader<'a> {
 
 impl Worker {
     fn start() -> io::Result<Self> {
-        // This name still works after an update has replaced the program's file.
-        let program = if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { std::env::current_exe()? };
-        let mut command = Command::new(program);
-        for provider in Provider::ALL {
-            command.env_remove(provider.key_variable());
-        }
+        let program = if IS_OWN_WORKER.load(Relaxed) { std::env::current_exe() } else { worker_program() };
+        let mut command = worker_command(&program?);
         command.arg(ARGUMENT).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map(Self)
     }
 }

@@ -8,7 +8,7 @@ use crate::cells::{address, content};
 /// `read_file` cuts far longer lines, so with this nothing is out of its reach.
 const LONGEST_LINE: usize = 4000;
 
-pub(crate) fn of(passages: &[Passage]) -> Text {
+pub fn of(passages: &[Passage]) -> Text {
     let (mut lines, mut scans) = (Vec::new(), Vec::new());
     for passage in passages {
         if let Passage::Page { number, scan: true } = passage {

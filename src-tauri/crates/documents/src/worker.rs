@@ -1,6 +1,8 @@
-//! The process that parses. It is Kalfa's own program, started again with one argument.
+//! The process that parses. It is `kalfa-work`, started with one argument.
 
 use std::io::{self, Read, Write};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc;
 use std::{env, panic, process, thread};
 
@@ -11,8 +13,18 @@ pub(crate) const ARGUMENT: &str = "--read-documents";
 #[cfg(target_os = "linux")]
 const MOST_MEMORY: u64 = 4 << 30;
 
-/// A program that uses [`crate::Reader`] calls this first. In the worker's process it never returns.
+/// The running program can be its own worker.
+pub(crate) static IS_OWN_WORKER: AtomicBool = AtomicBool::new(false);
+
+/// For a program that uses [`crate::Reader`] without `kalfa-work` beside it. It calls this first, and is then started
+/// again to parse. In that process this never returns.
 pub fn work_if_asked() {
+    IS_OWN_WORKER.store(true, Relaxed);
+    work_confined_if_asked(|| {});
+}
+
+/// As `work_if_asked`, for `kalfa-work`. `confine` is called before the first file is read.
+pub fn work_confined_if_asked(confine: impl FnOnce()) {
     if env::args_os().nth(1).is_none_or(|first| first != ARGUMENT) {
         return;
     }
@@ -20,6 +32,7 @@ pub fn work_if_asked() {
     for (resource, most) in [(rustix::process::Resource::Data, MOST_MEMORY), (rustix::process::Resource::Core, 0)] {
         rustix::process::setrlimit(resource, rustix::process::Rlimit { current: Some(most), maximum: Some(most) }).ok();
     }
+    confine();
     let (sender, jobs) = mpsc::channel();
     // Its input closes when Kalfa dies, which must end even an endless parse.
     thread::spawn(move || {

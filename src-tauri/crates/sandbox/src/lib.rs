@@ -20,6 +20,7 @@ mod proxy;
 mod seatbelt;
 mod toolchains;
 mod watchdog;
+mod worker;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -36,6 +37,7 @@ pub use program::Program;
 pub use proxy::{Destination, HostRule, Warden};
 pub use toolchains::Toolchains;
 pub use watchdog::Limits;
+pub use worker::{confine_self, worker_command, worker_program};
 
 /// Linux takes at most 128 KiB in one argument.
 pub const LONGEST_COMMAND: usize = 100_000;

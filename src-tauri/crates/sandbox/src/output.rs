@@ -15,7 +15,7 @@ pub struct Output {
 }
 
 impl Output {
-    pub(crate) fn push(&mut self, bytes: &[u8]) {
+    pub fn push(&mut self, bytes: &[u8]) {
         let (head, rest) = bytes.split_at(bytes.len().min(KEPT_AT_EACH_END - self.head.len()));
         self.head.extend_from_slice(head);
         self.tail.extend(rest);

@@ -6,3 +6,4 @@ mod seccomp;
 mod system;
 
 pub(crate) use namespace::{Namespace, listening_ports};
+pub(crate) use seccomp::allow_only_computing;

@@ -24,6 +24,30 @@ pub(super) fn for_landlock() -> Result<[BpfProgram; 2], BackendError> {
     Ok([forbidden(&[&apart[..], &shared].concat())?, unimplemented()])
 }
 
+/// Lists what is allowed, so it needs neither namespaces nor Landlock. Any other call seems not to exist.
+pub(crate) fn allow_only_computing() -> std::io::Result<()> {
+    let filter = || -> Result<BpfProgram, BackendError> {
+        let pipes = [libc::SYS_read, libc::SYS_readv, libc::SYS_write, libc::SYS_writev, libc::SYS_close];
+        let memory =
+            [libc::SYS_brk, libc::SYS_mmap, libc::SYS_mprotect, libc::SYS_mremap, libc::SYS_munmap, libc::SYS_madvise];
+        let time = [libc::SYS_clock_gettime, libc::SYS_clock_nanosleep, libc::SYS_nanosleep, libc::SYS_gettimeofday];
+        let threads = [libc::SYS_futex, libc::SYS_set_robust_list, libc::SYS_rseq, libc::SYS_sched_yield];
+        let signals = [libc::SYS_rt_sigaction, libc::SYS_rt_sigprocmask, libc::SYS_rt_sigreturn, libc::SYS_sigaltstack];
+        let own = [libc::SYS_getpid, libc::SYS_gettid, libc::SYS_exit, libc::SYS_exit_group, libc::SYS_restart_syscall];
+        let others = [libc::SYS_getrandom, libc::SYS_sched_getaffinity, libc::SYS_membarrier];
+        let all = [&pipes[..], &memory, &time, &threads, &signals, &own, &others].concat();
+        let mut rules: BTreeMap<_, _> = all.into_iter().map(|call| (call, Vec::new())).collect();
+        let thread = libc::CLONE_THREAD.unsigned_abs().into();
+        rules.insert(
+            libc::SYS_clone,
+            vec![SeccompRule::new(vec![SeccompCondition::new(0, Dword, MaskedEq(thread), thread)?])?],
+        );
+        let refuse = SeccompAction::Errno(libc::ENOSYS.unsigned_abs());
+        SeccompFilter::new(rules, refuse, SeccompAction::Allow, std::env::consts::ARCH.try_into()?)?.try_into()
+    };
+    seccompiler::apply_filter(&filter().map_err(std::io::Error::other)?).map_err(std::io::Error::other)
+}
+
 fn forbidden(more: &[libc::c_long]) -> Result<BpfProgram, BackendError> {
     let when = |conditions: &[(u8, SeccompCmpOp, i32)]| {
         let condition = |(argument, test, value): &(u8, SeccompCmpOp, i32)| {

@@ -1,0 +1,27 @@
+// The larger parts of the library, each read when it is first used so that a small script starts at once.
+
+import { askText } from "./host";
+
+interface Bundles {
+  buffer: typeof import("./bundles/buffer");
+  clone: typeof import("./bundles/clone");
+  inspect: typeof import("./bundles/inspect");
+  intl: typeof import("./bundles/intl");
+  path: typeof import("./bundles/path");
+}
+
+const loaded: Partial<Bundles> = {};
+
+export function bundle<Name extends keyof Bundles>(name: Name): Bundles[Name] {
+  loaded[name] ??= new Function(`${askText({ op: "bundle", name })};return kalfa`)();
+  return loaded[name] as Bundles[Name];
+}
+
+/** A script may assign to it, or declare its own of that name. */
+export function defineLazily(name: string, make: () => unknown): void {
+  const set = (value: unknown): unknown => {
+    Object.defineProperty(globalThis, name, { value, configurable: true, writable: true });
+    return value;
+  };
+  Object.defineProperty(globalThis, name, { get: () => set(make()), set, configurable: true });
+}

@@ -1,0 +1,53 @@
+import { saveCsv } from "./csv";
+import { ask, checkedPath } from "./host";
+import { withKnownNames } from "./known";
+
+type Row = Record<string, unknown>;
+
+/** As in a table: a day without a time is only its date. */
+function dateText(date: Date): string {
+  const utc = date.toISOString();
+  if (utc.endsWith("T00:00:00.000Z")) return utc.slice(0, 10);
+  const local = new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString();
+  return local.slice(0, 19).replace("T00:00:00", "");
+}
+
+/** JSON would turn a failed sum into null, which SQL then passes over. */
+function storable(value: unknown): unknown {
+  if (typeof value === "number" && !Number.isFinite(value))
+    throw new RangeError(`${value} can't be stored. Check where it comes from`);
+  if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+  return value instanceof Date ? dateText(value) : (value ?? null);
+}
+
+function rows(path: string, options: object = {}): Row[] {
+  return ask({ op: "table", path: checkedPath(path), options });
+}
+
+function load(name: string, source: string | string[] | Row[], options: object = {}): unknown {
+  const items: unknown[] = [source].flat();
+  if (items.length > 0 && items.every((item) => typeof item === "string")) {
+    return ask({ op: "load_files", name, sources: items, options });
+  }
+  const json = JSON.stringify(source, function (this: Row, key: string): unknown {
+    return storable(this[key]);
+  });
+  return ask({ op: "load_rows", name }, json);
+}
+
+function query(text: string, ...values: unknown[]): Row[] {
+  if (typeof text !== "string") throw new TypeError('call it as sql("SELECT … WHERE a = ?", value)');
+  return ask({ op: "query", values: values.flat().map(storable) }, text);
+}
+
+/** Rows that are objects get a header. Rows that are lists are written as they are. */
+function save(path: string, all: Row[] | unknown[][], options: object = {}): void {
+  const names = [...new Set(all.flatMap((row) => (Array.isArray(row) ? [] : Object.keys(row))))];
+  const lines = all.map((row) => (Array.isArray(row) ? row : names.map((name) => row[name])).map(storable));
+  saveCsv(checkedPath(path), names.length > 0 ? [names, ...lines] : lines, options);
+}
+
+const sheets = (path: string): string[] => ask({ op: "sheet_names", path: checkedPath(path) });
+
+export const table = withKnownNames("table", Object.assign(rows, { sheets, save }));
+export const sql = withKnownNames("sql", Object.assign(query, { load }));

@@ -1,0 +1,56 @@
+//! The process in which Kalfa runs a script or parses a document. It reaches files only by asking the engine.
+
+mod archive;
+mod collation;
+mod digest;
+mod host;
+mod javascript;
+mod link;
+mod memory;
+mod picture;
+mod sql;
+mod table;
+
+use std::process::{self, ExitCode};
+use std::{env, io, thread};
+
+use jiff::tz::TimeZone;
+use kalfa_script::wire::{self, Request};
+
+use crate::host::Host;
+use crate::javascript::Failure;
+use crate::link::Link;
+
+fn main() -> ExitCode {
+    kalfa_documents::work_confined_if_asked(confine);
+    if env::args_os().nth(1).is_none_or(|first| first != wire::ARGUMENT) {
+        eprintln!("Kalfa starts this program by itself. Open kalfa or kalfa-cli instead.");
+        return ExitCode::from(2);
+    }
+    // It is read from a file, which can't be done later.
+    let zone = TimeZone::system();
+    confine();
+    let script = thread::Builder::new().stack_size(javascript::THREAD_STACK).spawn(|| run_script(zone));
+    match script.map(thread::JoinHandle::join) {
+        Ok(Ok(Ok(()))) => ExitCode::SUCCESS,
+        _ => ExitCode::FAILURE,
+    }
+}
+
+fn confine() {
+    if let Err(error) = kalfa_sandbox::confine_self() {
+        eprintln!("it could not confine itself: {error}");
+        process::exit(1);
+    }
+}
+
+fn run_script(zone: TimeZone) -> io::Result<()> {
+    let (link, start, code) = Link::open()?;
+    let budget = memory::Budget::new(start.memory);
+    let ended = match javascript::run(&code, Host::new(link, zone, start.memory), budget) {
+        Ok(()) => Request::Ended { error: None },
+        Err(Failure::Threw(error)) => Request::Ended { error: Some(error) },
+        Err(Failure::OutOfMemory) => Request::OutOfMemory,
+    };
+    link::tell(&ended, &[])
+}
