@@ -20,7 +20,6 @@ use kalfa_protocol::Direction;
 use crate::args::{Cli, Command};
 
 fn main() -> std::io::Result<ExitCode> {
-    kalfa_engine::read_documents_if_asked();
     let cli = Cli::parse();
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
     let code = match cli.command {

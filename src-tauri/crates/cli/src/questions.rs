@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 
 use kalfa_engine::Engine;
-use kalfa_protocol::{Action, Event, HostAnswer, Update};
+use kalfa_protocol::{Action, Event, HostAnswer, Proposal, Update};
 
 use crate::{terminal, words};
 
@@ -14,6 +14,7 @@ pub struct Questions {
     engine: Arc<Engine>,
     queue: Sender<Question>,
     action: Option<Action>,
+    proposal: Option<Proposal>,
     asked_hosts: Vec<String>,
 }
 
@@ -25,7 +26,7 @@ impl Questions {
                 answer(terminal::ask(&text));
             }
         });
-        Self { engine, queue, action: None, asked_hosts: Vec::new() }
+        Self { engine, queue, action: None, proposal: None, asked_hosts: Vec::new() }
     }
 
     pub fn follow(&mut self, update: Update) {
@@ -53,10 +54,11 @@ impl Questions {
 
     fn event(&mut self, conversation: &str, event: Event) {
         match (event, &self.action) {
-            (Event::CallStarted { action, .. }, _) => self.action = Some(action),
+            (Event::CallStarted { action, .. }, _) => (self.action, self.proposal) = (Some(action), None),
+            (Event::Proposed { proposal, .. }, _) => self.proposal = Some(proposal),
             (Event::Asked { call, question }, Some(action)) => {
                 let conversation = conversation.to_owned();
-                self.ask(words::question(&question, action), move |engine, is_yes| {
+                self.ask(words::question(&question, action, self.proposal.as_ref()), move |engine, is_yes| {
                     engine.answer(&conversation, &call, is_yes);
                 });
             }

@@ -1,8 +1,8 @@
 //! Facts as sentences.
 
 use kalfa_protocol::{
-    Action, Activity, CallResult, Change, ChangeKind, Doubt, Effect, Effort, ModelOption, Outcome, Question, Reached,
-    Remark, RestoreStep, SandboxKind, SandboxState, Spend, Status,
+    Action, Activity, CallResult, Change, ChangeKind, DiffLine, Doubt, Effect, Effort, LineKind, ModelOption, Outcome,
+    Proposal, ProposedFile, Question, Reached, Remark, RestoreStep, SandboxKind, SandboxState, Spend, Status,
 };
 
 pub fn action(action: &Action) -> String {
@@ -14,6 +14,7 @@ pub fn action(action: &Action) -> String {
         Action::Write { path, replaces, .. } => format!("{} {path}", if *replaces { "Replace" } else { "Create" }),
         Action::Edit { path, .. } => format!("Change {path}"),
         Action::Run { command } => format!("Run: {command}"),
+        Action::Script { .. } => "Run a script".to_owned(),
         Action::Job { stops } => if *stops { "Stop a job" } else { "Check on a job" }.to_owned(),
         Action::Use { server, tool, .. } => format!("Use {tool} of {server}"),
         Action::Submit => "Hand in the result".to_owned(),
@@ -37,13 +38,14 @@ pub fn trouble(result: &CallResult) -> Option<String> {
     })
 }
 
-pub fn question(question: &Question, about: &Action) -> String {
+/// `proposal` is what a script would change.
+pub fn question(question: &Question, about: &Action, proposal: Option<&Proposal>) -> String {
     let marked = |mark: char, text: &str| text.lines().map(|line| format!("  {mark} {line}\n")).collect::<String>();
     let change = match about {
         Action::Write { content, .. } => marked('+', content),
         Action::Use { arguments, .. } => marked(' ', arguments),
         Action::Edit { old_text, new_text, .. } => marked('-', old_text) + &marked('+', new_text),
-        _ => String::new(),
+        _ => proposal.map(proposed).unwrap_or_default(),
     };
     let warning = match question {
         Question::AskFirst => String::new(),
@@ -57,6 +59,30 @@ pub fn question(question: &Question, about: &Action) -> String {
         }
     };
     format!("{}\n{change}{warning}Allow this? [y/N] ", action(about))
+}
+
+fn proposed(Proposal { deleted, changed, renamed, moved, created }: &Proposal) -> String {
+    let mut text = String::new();
+    for (verb, files) in
+        [("Create", created), ("Change", changed), ("Rename", renamed), ("Move", moved), ("DELETE", deleted)]
+    {
+        for ProposedFile { path, from, lines, omitted } in &files.first {
+            text += &format!("  {verb} {}{path}\n", from.as_ref().map(|from| format!("{from} → ")).unwrap_or_default());
+            for DiffLine { kind, parts } in lines {
+                let mark = match kind {
+                    LineKind::Same => ' ',
+                    LineKind::Removed => '-',
+                    LineKind::Added => '+',
+                    LineKind::Gap => '…',
+                };
+                text += &format!("    {mark} {}\n", parts.iter().map(|(_, part)| &**part).collect::<String>());
+            }
+            text.extend((*omitted > 0).then(|| format!("    and {}\n", counted(*omitted, "more line"))));
+        }
+        let unlisted = files.count - files.first.len() as u64;
+        text.extend((unlisted > 0).then(|| format!("  {verb} {}\n", counted(unlisted, "more file"))));
+    }
+    text
 }
 
 pub fn change(change: &Change) -> String {

@@ -21,6 +21,7 @@ pub struct Config {
     pub(crate) sandbox: Option<Result<SandboxChoice, Problem>>,
     pub(crate) bubblewrap: Option<PathBuf>,
     pub(crate) command_limits: kalfa_sandbox::Limits,
+    pub(crate) script_limits: kalfa_script::Limits,
     pub(crate) undo_limits: kalfa_undo::Limits,
     /// How long a reply may make no progress.
     pub(crate) stall_patience: Option<Duration>,
@@ -35,6 +36,7 @@ impl Config {
 
     pub fn from_environment() -> Self {
         let (commands, undo) = (kalfa_sandbox::Limits::default(), kalfa_undo::Limits::default());
+        let scripts = kalfa_script::Limits::default();
         let patience = |name| seconds(name).filter(|patience| !patience.is_zero());
         Self {
             paint_patience: seconds("KALFA_PAINT_SECONDS"),
@@ -46,6 +48,10 @@ impl Config {
                 memory: megabytes("KALFA_COMMAND_MEMORY_MB").unwrap_or(commands.memory),
                 temporary: megabytes("KALFA_COMMAND_TMP_MB").unwrap_or(commands.temporary),
                 ..commands
+            },
+            script_limits: kalfa_script::Limits {
+                time: patience("KALFA_SCRIPT_SECONDS").unwrap_or(scripts.time),
+                memory: megabytes("KALFA_SCRIPT_MB").unwrap_or(scripts.memory),
             },
             undo_limits: kalfa_undo::Limits {
                 quota: megabytes("KALFA_UNDO_MB").unwrap_or(undo.quota),

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Media, Remark, Uncovered};
+use crate::{DiffLine, Media, Remark, Uncovered};
 
 /// The facts of a tool call, from which activity lines and questions are worded.
 ///
@@ -32,6 +32,10 @@ pub enum Action {
     },
     Run {
         command: String,
+    },
+    /// What it would change is known only once it has run, and comes as a [`Proposal`].
+    Script {
+        code: String,
     },
     Job {
         stops: bool,
@@ -107,6 +111,34 @@ impl CallResult {
 pub struct Seen {
     pub path: String,
     pub hash: String,
+}
+
+/// What a script that has ended well would do to the folder.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Proposal {
+    pub deleted: Proposed,
+    pub changed: Proposed,
+    /// Those that stay in their folder.
+    pub renamed: Proposed,
+    pub moved: Proposed,
+    /// With the folders that stay empty, whose paths end in `/`. So is `deleted`.
+    pub created: Proposed,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Proposed {
+    pub count: u64,
+    pub first: Vec<ProposedFile>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct ProposedFile {
+    pub path: String,
+    pub from: Option<String>,
+    /// The start of the difference, for the first few text files.
+    pub lines: Vec<DiffLine>,
+    /// How many changed lines are not among them.
+    pub omitted: u64,
 }
 
 /// Why a call waits for the person.

@@ -4,7 +4,7 @@ use ts_rs::TS;
 
 use crate::{
     Action, Attachment, Block, CallResult, Ceiling, Charge, Direction, Effort, Failure, Limits, ModelRef, Money,
-    Question, Reached, Restored,
+    Proposal, Question, Reached, Restored,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -169,6 +169,11 @@ pub enum Event {
     Answered {
         call: String,
         allowed: bool,
+    },
+    /// The script has ended well, and this is what it would change.
+    Proposed {
+        call: String,
+        proposal: Proposal,
     },
     /// Undo has the folder's state, and the task may change files from here on.
     ChangesBegan,

@@ -180,7 +180,7 @@ pub enum Readiness {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum LineKind {
     Same,
@@ -190,7 +190,7 @@ pub enum LineKind {
     Gap,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct DiffLine {
     pub kind: LineKind,
     /// The line's pieces, each with whether it is what changed.

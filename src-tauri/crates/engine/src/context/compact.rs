@@ -187,6 +187,7 @@ fn bare_summary(entries: &[Entry], first_kept: u64) -> String {
                 }
                 Action::Write { path, .. } | Action::Edit { path, .. } => format!("\nChanged {path}"),
                 Action::Run { command } => format!("\nRan {}", ends(command, 120)),
+                Action::Script { code } => format!("\nRan the script {}", ends(code, 200)),
                 Action::Use { server, tool, .. } => format!("\nUsed {tool} of {server}"),
                 Action::Job { .. } | Action::Submit | Action::Invalid { .. } => continue,
             },

@@ -93,6 +93,10 @@ impl ReadOnlyFolder<'_> {
         self.0.glance(file)
     }
 
+    pub fn modified(&self, file: &Place) -> Option<std::time::SystemTime> {
+        self.0.modified(file)
+    }
+
     pub fn open_file(&self, file: &Place) -> Result<File, FileError> {
         self.0.open_file(file)
     }

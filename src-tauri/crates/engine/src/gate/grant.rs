@@ -4,11 +4,12 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use kalfa_folder::FileError;
+use kalfa_folder::{Batch, FileError};
 use kalfa_mcp::Output;
 use kalfa_protocol::{CallResult, Live, Outcome, Uncovered};
 use kalfa_sandbox::{Job, Policy};
 use kalfa_undo::Guards;
+use parking_lot::Mutex;
 use serde_json::{Map, Value};
 use tokio_util::sync::CancellationToken;
 
@@ -31,6 +32,7 @@ pub(crate) struct Grant<'a> {
     pub(super) writes: Writes,
     pub(super) reach: Reach,
     pub(super) guards: Guards,
+    pub(super) proposed: &'a Mutex<Option<Batch>>,
     pub limits: ResultLimits,
 }
 
@@ -58,7 +60,7 @@ impl Grant<'_> {
     ) -> CallResult {
         let is_granted = |file: &LocatedFile| match &self.writes {
             Writes::Paths(places) => !file.is_attached() && places.contains(&file.place),
-            Writes::Nothing | Writes::Folder { .. } => false,
+            Writes::Nothing | Writes::Batch { .. } | Writes::Folder { .. } => false,
         };
         match in_place(|| LocatedFile::find(self.task, self.journal, path)) {
             Ok(file) if is_granted(&file) => self.on_file(file, |file, target| work(target, file.writer())).await,

@@ -2,9 +2,12 @@
 
 mod files;
 mod grant;
+mod landing;
 mod plan;
 mod policy;
+mod proposal;
 mod recorder;
+mod script;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;
 
@@ -15,7 +18,9 @@ pub(crate) use files::Target;
 pub(crate) use grant::Grant;
 use kalfa_protocol::{CallResult, Charge, Event, Failure, Outcome, Question, Remark, ToolCall};
 use kalfa_undo::Guards;
+use parking_lot::Mutex;
 pub(crate) use plan::{Extent, Plan, PlanContext, Reach, Refusal, UnconfinedProgram, Writes};
+pub(crate) use script::ScriptRun;
 
 use self::plan::Needs;
 use self::policy::{Verdict, judge};
@@ -93,7 +98,8 @@ impl<'a> Gate<'a> {
             let (store, own) = (self.task.attachments.clone(), attachment.clone());
             blocking(move || store.settle(&own)).await;
             let (writes, reach, guards) = (Writes::Nothing, Reach::Confined, Guards::default());
-            let grant = Grant { task: self.task, journal, call: "", writes, reach, guards, limits };
+            let proposed = &Mutex::default();
+            let grant = Grant { task: self.task, journal, call: "", writes, reach, guards, proposed, limits };
             let result = ReadFile::from_start(attachments::path(&attachment)).run(grant).await;
             self.task.control.check()?;
             journal.record([Event::AttachmentRead { attachment, result }])?;
@@ -177,7 +183,7 @@ impl<'a> Gate<'a> {
     fn at_risk(&self, Needs { writes, reach, .. }: &Needs) -> Vec<PathBuf> {
         let places = match (writes, reach) {
             (Writes::Nothing, _) => &[][..],
-            (Writes::Paths(places), _) => places,
+            (Writes::Paths(places) | Writes::Batch { others: places, .. }, _) => places,
             // The person has been told that their own tools act beyond undo.
             (Writes::Folder { .. }, Reach::Unconfined(UnconfinedProgram::OwnTool { .. })) => &[],
             (Writes::Folder { unprotect }, _) if self.task.sandbox.protects_paths() => unprotect.as_slice(),
@@ -213,14 +219,18 @@ impl<'a> Gate<'a> {
         (Needs { writes, reach, fee }, clearance): (Needs, Clearance),
         limits: ResultLimits,
     ) -> (CallResult, Result<(), Halt>) {
-        let started = Instant::now();
-        let grant = Grant { task: self.task, journal, call: &call.id, writes, reach, guards: clearance.guards, limits };
+        let (started, guards, proposed) = (Instant::now(), clearance.guards, &Mutex::default());
+        let grant = Grant { task: self.task, journal, call: &call.id, writes, reach, guards, proposed, limits };
         let result = tool.run_boxed(grant).await;
         let result = CallResult { millis: started.elapsed().as_millis() as u64, ..result };
         let recorded = self.recorder.finish(journal, result.remark == Some(Remark::Running)).await;
         let charged =
             clearance.fee.map_or(Ok(()), |reserved| journal.settle(&reserved, Some(Charge::flat(fee, false)), None));
-        (result, recorded.and(charged.map_err(Halt::from)))
+        let (outcome, batch) = (recorded.and(charged.map_err(Halt::from)), proposed.lock().take());
+        match batch {
+            Some(batch) if outcome.is_ok() => self.land(journal, call, batch, result).await,
+            _ => (result, outcome),
+        }
     }
 
     async fn turn_away(&mut self, journal: &Journal, denial: Denial) -> (CallResult, Result<(), Halt>) {

@@ -27,6 +27,12 @@ pub(super) struct Needs {
 pub(crate) enum Writes {
     Nothing,
     Paths(Vec<Place>),
+    /// All or nothing. Only the gate makes this, from what a script proposes.
+    Batch {
+        /// They lose nothing, so undo needs no copy of them.
+        plain_moves: Vec<(Place, Place)>,
+        others: Vec<Place>,
+    },
     /// Anything but what undo has no copy of. The person is asked about such files under `unprotect`.
     Folder {
         unprotect: Option<Place>,

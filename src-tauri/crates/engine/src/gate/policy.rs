@@ -21,7 +21,7 @@ pub(super) fn judge(writes: &Writes, reach: Reach, mode: Mode) -> Verdict {
 fn inside(writes: &Writes, mode: Mode) -> Verdict {
     match writes {
         Writes::Nothing => Verdict::Allow,
-        Writes::Paths(_) | Writes::Folder { .. } => match mode {
+        Writes::Paths(_) | Writes::Batch { .. } | Writes::Folder { .. } => match mode {
             Mode::Auto => Verdict::Allow,
             Mode::Ask => Verdict::Ask(Question::AskFirst),
             Mode::ReadOnly => Verdict::Forbid,

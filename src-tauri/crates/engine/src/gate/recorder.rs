@@ -42,6 +42,12 @@ impl<'a> Recorder<'a> {
                 let files: Vec<_> = places.iter().map(|place| place.path().to_owned()).collect();
                 self.with_folder(journal, move |held, _| held.begin_files(&task, &files)).await?
             }
+            (Writes::Batch { plain_moves, others }, Reach::Confined | Reach::Hosts) => {
+                let others: Vec<_> = others.iter().map(|place| place.path().to_owned()).collect();
+                let moves: Vec<_> =
+                    plain_moves.iter().map(|(from, to)| (from.path().into(), to.path().into())).collect();
+                self.with_folder(journal, move |held, _| held.begin_batch(&task, &others, &moves)).await?
+            }
             (Writes::Folder { .. }, Reach::Confined | Reach::Hosts) if protects_git => {
                 self.with_folder(journal, move |held, observer| held.begin(&task, observer)).await?
             }
@@ -70,6 +76,12 @@ impl<'a> Recorder<'a> {
             self.task.commands.attach(self.with_folder(journal, move |held, _| held.watch_job(&task)).await?);
         }
         self.with_folder(journal, |held, observer| held.finish(observer)).await
+    }
+
+    /// In place of `finish`, for a batch that failed halfway. Gives whether the folder is as it was before.
+    pub async fn take_back(&mut self, journal: &Journal) -> Result<bool, Halt> {
+        self.is_open = false;
+        self.with_folder(journal, |held, _| held.take_back()).await
     }
 
     pub async fn abandon(&mut self, journal: &Journal) -> Result<(), Halt> {

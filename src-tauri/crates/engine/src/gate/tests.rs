@@ -102,7 +102,7 @@ impl Setup {
 
     fn is_untouched(&self) -> bool {
         let root = self.task.folder.root();
-        fs::read_dir(root).unwrap().count() == 1 && fs::read(root.join("a.txt")).unwrap() == b"old"
+        fs::read_dir(root).unwrap().count() == 1 && fs::read(root.join("a.txt")).is_ok_and(|text| text == b"old")
     }
 }
 
@@ -120,6 +120,8 @@ fn table() -> Vec<(&'static str, Value, &'static str)> {
         ("write_file", json!({"path": "b.txt", "content": "new"}), "W?- W?- W?-"),
         ("edit_file", json!({"path": "a.txt", "old_text": "old", "new_text": "new"}), "W?- W?- W?-"),
         ("write_document", json!({"path": "b.docx", "content": "new"}), "W?- W?- W?-"),
+        ("run_script", json!({"code": "console.log(1)"}), "LLL LLL LLL"),
+        ("run_script", json!({"code": "fs.renameSync('a.txt', 'b.txt')"}), "W?- W?- W?-"),
         ("run_command", json!({"command": "touch b.txt"}), "W?L W?L ??-"),
         ("job", json!({"id": "none", "action": "stop"}), "LLL LLL LLL"),
         ("use_tool", json!({"server": "s", "tool": "asked", "arguments": "{}"}), "??- ??- ??-"),

@@ -24,14 +24,14 @@ pub(crate) fn advice(path: &str, error: FileError) -> CallResult {
         }
         FileError::Special => format!("{path} is a pipe, socket or device. Leave it alone and use regular files."),
         FileError::Binary => format!(
-            "{path} is not a text file (or is UTF-16 without a byte order mark), so this tool neither reads nor changes it. If it should be a picture or a document, it may be damaged. Use run_command with a program that knows its format, or a new file. write_document rewrites a Word or Excel file whole, without its formatting."
+            "{path} is not a text file (or is UTF-16 without a byte order mark), so this tool neither reads nor changes it. If it should be a picture or a document, it may be damaged. run_script reads its bytes, and unpacks a zip. write_document rewrites a Word or Excel file whole, without its formatting."
         ),
         FileError::ReadOnly => {
             format!("{path} is marked read-only. Write to a new file, or ask the person whether it may be changed.")
         }
         FileError::TooLarge => {
             format!(
-                "{path} is or would be over {} MiB, too large for this tool. Use run_command.",
+                "{path} is or would be over {} MiB, too large for this tool. Use run_script.",
                 LARGEST_EDITABLE >> 20
             )
         }
@@ -46,7 +46,7 @@ pub(crate) fn advice(path: &str, error: FileError) -> CallResult {
         }
         FileError::Undecodable { encoding } => {
             format!(
-                "{path} has bytes that are not valid {encoding}, which a rewrite would damage. Use run_command, or write to a new file."
+                "{path} has bytes that are not valid {encoding}, which a rewrite would damage. Write to a new file."
             )
         }
         FileError::Unencodable { encoding, character } => format!(

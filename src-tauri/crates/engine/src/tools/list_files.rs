@@ -21,8 +21,7 @@ pub(super) struct ListFiles {
 
 impl Tool for ListFiles {
     const NAME: &str = "list_files";
-    const DESCRIPTION: &str =
-        "List a folder with file sizes. Subfolders end in / and are opened too while the list is short.";
+    const DESCRIPTION: &str = "List a folder with each file's size and the day it was last changed. Subfolders end in / and are opened too while the list is short.";
 }
 
 impl Call for ListFiles {
@@ -37,6 +36,7 @@ impl Call for ListFiles {
 
 fn list(target: &Target<'_>) -> Result<CallResult, FileError> {
     let overview = target.folder.overview(target.place, MOST_ENTRIES, BRIEF)?;
+    let zone = jiff::tz::TimeZone::system();
     let (mut text, mut unshown) = (String::new(), overview.count);
     for (place, entry) in &overview.entries {
         if text.len() > target.reading.limits.bytes {
@@ -45,13 +45,17 @@ fn list(target: &Target<'_>) -> Result<CallResult, FileError> {
         unshown -= u64::from(place.parent() == *target.place);
         let _ = match entry.kind {
             FileKind::Folder => writeln!(text, "{place}/"),
-            FileKind::File => writeln!(text, "{}{place} ({} bytes)", target.prefix, entry.size),
+            FileKind::File => {
+                let changed = target.folder.modified(place).and_then(|time| jiff::Timestamp::try_from(time).ok());
+                let day = changed.map(|time| format!(" {}", zone.to_datetime(time).date())).unwrap_or_default();
+                writeln!(text, "{}{place} ({} bytes){day}", target.prefix, entry.size)
+            }
             FileKind::Link => writeln!(text, "{place} (a link that is broken or leads outside)"),
             FileKind::Special => writeln!(text, "{place} (not a regular file)"),
         };
     }
     if unshown > 0 {
-        let _ = write!(text, "[{unshown} more. Use run_command with ls or find to narrow the list.]");
+        let _ = write!(text, "[{unshown} more. Use run_script with fs.globSync to see all, or some.]");
     } else if overview.count == 0 {
         text.push_str("The folder is empty.");
     }

@@ -5,10 +5,12 @@
 mod advice;
 mod documents;
 mod edit_file;
+mod help;
 mod job;
 mod list_files;
 mod read_file;
 mod run_command;
+mod run_script;
 mod schema;
 mod search_files;
 mod submit_result;
@@ -48,6 +50,7 @@ static TOOLS: LazyLock<Vec<Definition>> = LazyLock::new(|| {
         define::<write_file::WriteFile>(),
         define::<edit_file::EditFile>(),
         define::<write_document::WriteDocument>(),
+        define::<run_script::RunScript>(),
         define::<run_command::RunCommand>(),
         define::<job::JobCall>(),
         define::<use_tool::UseTool>(),

@@ -5,7 +5,7 @@ use kalfa_protocol::{Action, CallResult, Outcome, Seen};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Call, Tool, documents};
+use super::{Call, Tool, documents, help};
 use crate::gate::{Grant, Plan, PlanContext, Refusal, Target};
 
 const USUAL_LINES: usize = 2000;
@@ -34,10 +34,16 @@ impl ReadFile {
 
 impl Call for ReadFile {
     fn plan(&self, context: &PlanContext<'_>) -> Result<Plan, Refusal> {
+        if self.path.starts_with(help::PREFIX) {
+            return Ok(Plan::harmless(Action::Read { path: self.path.clone() }));
+        }
         context.reading(&self.path, |path| Action::Read { path })
     }
 
     async fn run(self, grant: Grant<'_>) -> CallResult {
+        if let Some(topic) = self.path.strip_prefix(help::PREFIX) {
+            return help::page(topic);
+        }
         let (first, most) = (self.offset.unwrap_or(1), self.limit.filter(|limit| *limit > 0).unwrap_or(USUAL_LINES));
         let span = Span { first, most, budget: grant.limits.bytes };
         let read = move |target: &Target<'_>| match target.folder.read_page(target.place, span, target.stop) {

@@ -33,7 +33,7 @@ pub(super) struct RunCommand {
 
 impl Tool for RunCommand {
     const NAME: &str = "run_command";
-    const DESCRIPTION: &str = "Run a shell command (bash, unless told otherwise) in the folder, and get its output and exit code. \
+    const DESCRIPTION: &str = "Run a shell command (bash, unless told otherwise) in the folder, for work that needs an installed program. \
         It has no input. Install packages in the folder, such as in a .venv. The person sees a server's page in a preview.";
 }
 

@@ -50,7 +50,7 @@ fn why_not_text(path: &str, content: &str) -> Option<&'static str> {
         Some(NO_PDF)
     } else if NEVER_TEXT.split(' ').any(|known| known == extension) {
         Some(
-            "as plain text, that file would not open. Nothing was written. Use write_document for a Word or Excel file, or a text format.",
+            "as plain text, that file would not open. Nothing was written. Use write_document for a Word or Excel file, run_script for a picture or a zip, or a text format.",
         )
     } else {
         None
