@@ -55,7 +55,7 @@ def multiply(database, conversation, name, title, tasks):
     ids = [f"{name}t{number}" for number in range(tasks)]
     at = summary["updated_at"] + (tasks > 1)
     summary.update(id=name, title=title, updated_at=at, tasks=[{**task, "id": own} for own in ids])
-    database.execute("INSERT INTO conversations VALUES (?, ?, ?, ?)", [name, summary["folder"], at, json.dumps(summary)])
+    database.execute("INSERT INTO conversations (id, folder, updated_at, summary) VALUES (?, ?, ?, ?)", [name, summary["folder"], at, json.dumps(summary)])
     rows = [(at, event.replace(task["id"], own)) for own in ids for at, event in events]
     database.executemany("INSERT INTO events VALUES (?, ?, ?, ?)", [(name, seq, *row) for seq, row in enumerate(rows, 1)])
 

@@ -5,7 +5,7 @@
  *
  * Paths are relative to the folder, with `/` between names; the folder itself is the empty path.
  */
-export type Action = { "type": "list", path: string, } | { "type": "read", path: string, } | { "type": "search", pattern: string, path: string, } | { "type": "write", path: string, content: string, replaces: boolean, } | { "type": "edit", path: string, old_text: string, new_text: string, replace_all: boolean, } | { "type": "run", command: string, } | { "type": "job", stops: boolean, } | { "type": "use", server: string, tool: string, arguments: string, } | { "type": "submit" } | { "type": "invalid", tool: string, };
+export type Action = { "type": "list", path: string, } | { "type": "read", path: string, } | { "type": "search", pattern: string, path: string, } | { "type": "write", path: string, content: string, replaces: boolean, } | { "type": "edit", path: string, old_text: string, new_text: string, replace_all: boolean, } | { "type": "run", command: string, } | { "type": "script", code: string, } | { "type": "job", stops: boolean, } | { "type": "use", server: string, tool: string, arguments: string, } | { "type": "submit" } | { "type": "invalid", tool: string, };
 
 export type Activity = { "type": "working" } | { "type": "waiting" } | { "type": "ended", status: Status, };
 
@@ -261,7 +261,7 @@ export type Event = { "type": "task_started", task: string, text: string, attach
 /**
  * Otherwise the summary is a bare list of what was done.
  */
-by_model: boolean, } | { "type": "submitted", result: unknown, } | { "type": "noted", text: string, } | { "type": "reasoning_dropped" } | { "type": "call_started", call: string, action: Action, } | { "type": "asked", call: string, question: Question, } | { "type": "answered", call: string, allowed: boolean, } | { "type": "changes_began" } | { "type": "call_finished", call: string, result: CallResult, } | { "type": "task_ended", status: Status, failure: Failure | null,
+by_model: boolean, } | { "type": "submitted", result: unknown, } | { "type": "noted", text: string, } | { "type": "reasoning_dropped" } | { "type": "call_started", call: string, action: Action, } | { "type": "asked", call: string, question: Question, } | { "type": "answered", call: string, allowed: boolean, } | { "type": "proposed", call: string, proposal: Proposal, } | { "type": "changes_began" } | { "type": "call_finished", call: string, result: CallResult, } | { "type": "task_ended", status: Status, failure: Failure | null,
 /**
  * With the status `budget`.
  */
@@ -440,6 +440,31 @@ export type PreviewTarget = { "type": "page", path: string, } | { "type": "serve
  * Everything that can go wrong in front of a person. The window words these itself; the text here is `kalfa-cli`'s.
  */
 export type Problem = { "type": "no_key", provider: Provider, } | { "type": "malformed_key" } | { "type": "wrong_key", provider: Provider, } | { "type": "no_credit", provider: Provider, } | { "type": "not_permitted", provider: Provider, } | { "type": "model_gone", model: string, } | { "type": "no_tools", model: string, } | { "type": "no_model" } | { "type": "offline", host: string, local: boolean, } | { "type": "untrusted_certificate", host: string, } | { "type": "bad_server", address: string, } | { "type": "rate_limited", provider: Provider, } | { "type": "provider_down", provider: Provider, } | { "type": "stalled" } | { "type": "dropped" } | { "type": "endless_reply", megabytes: number, } | { "type": "empty_reply" } | { "type": "too_long" } | { "type": "refused", reason: string | null, } | { "type": "rejected", provider: Provider, } | { "type": "no_result" } | { "type": "bad_schema" } | { "type": "bad_amount" } | { "type": "sign_in_failed" } | { "type": "not_saved", path: string, } | { "type": "keyring_locked" } | { "type": "keyring_unavailable" } | { "type": "no_folder" } | { "type": "folder_missing", path: string, } | { "type": "folder_unreadable", path: string, } | { "type": "folder_unsure", path: string, } | { "type": "folder_holds_data", path: string, } | { "type": "file_missing", path: string, } | { "type": "file_unreadable", path: string, } | { "type": "too_large_to_attach", path: string, megabytes: number, } | { "type": "too_many_attachments", limit: number, } | { "type": "not_attachable", path: string, } | { "type": "instructions_too_long", limit: number, } | { "type": "changed_meanwhile", path: string, } | { "type": "bad_tool_server" } | { "type": "tool_server_down", name: string, } | { "type": "disk_full" } | { "type": "history_damaged", path: string, } | { "type": "history_too_new", path: string, } | { "type": "conversation_damaged" } | { "type": "conversation_too_new" } | { "type": "data_unavailable", path: string, } | { "type": "undo_unavailable" } | { "type": "too_many_files", limit: number, } | { "type": "undo_expired" } | { "type": "undo_too_new" } | { "type": "undo_damaged", path: string, } | { "type": "undo_missing" } | { "type": "copy_lost" } | { "type": "too_deep", limit: number, } | { "type": "not_restored" } | { "type": "folder_busy" } | { "type": "unknown_task", task: string, } | { "type": "unknown_conversation", conversation: string, } | { "type": "wrong_folder", folder: string, } | { "type": "busy" } | { "type": "nothing_to_continue" } | { "type": "empty_task" } | { "type": "task_too_long", limit: number, } | { "type": "bad_sandbox" } | { "type": "tasks_running" } | { "type": "image_not_downloaded" } | { "type": "sandbox_not_allowed" } | { "type": "no_preview" } | { "type": "may_run", path: string, } | { "type": "not_opened", path: string, } | { "type": "link_not_opened" } | { "type": "unexpected" };
+
+/**
+ * What a script that has ended well would do to the folder.
+ */
+export type Proposal = { deleted: Proposed, changed: Proposed,
+/**
+ * Those that stay in their folder.
+ */
+renamed: Proposed, moved: Proposed,
+/**
+ * With the folders that stay empty, whose paths end in `/`. So is `deleted`.
+ */
+created: Proposed, };
+
+export type Proposed = { count: number, first: Array<ProposedFile>, };
+
+export type ProposedFile = { path: string, from: string | null,
+/**
+ * The start of the difference, for the first few text files.
+ */
+lines: Array<DiffLine>,
+/**
+ * How many changed lines are not among them.
+ */
+omitted: number, };
 
 export type Provider = "anthropic" | "openrouter" | "openai" | "local";
 

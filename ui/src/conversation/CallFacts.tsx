@@ -10,6 +10,8 @@ export function ActionFacts({ action }: { action: Action }): JSX.Element | null 
   switch (action.type) {
     case "run":
       return <Excerpt name={t.activity.command} text={revealed(action.command)} />;
+    case "script":
+      return <Excerpt name={t.activity.script} text={revealed(action.code)} />;
     case "use":
       return action.arguments === "{}" ? null : <Excerpt name={t.activity.sent} text={revealed(action.arguments)} />;
     case "write":

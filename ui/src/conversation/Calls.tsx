@@ -9,6 +9,7 @@ import { savingText, UncoveredFiles } from "../undo/Coverage";
 import { t } from "../words";
 import { revealed, type Sentence } from "../words/format";
 import { ActionFacts, Excerpt, LiveOutput } from "./CallFacts";
+import { ProposedChanges } from "./ProposedChanges";
 
 export function Calls({ calls }: { calls: Call[] }): JSX.Element {
   const lines = calls.filter(({ question }) => question === null);
@@ -30,7 +31,7 @@ export function Calls({ calls }: { calls: Call[] }): JSX.Element {
 }
 
 function CallLine({ call }: { call: Call }): JSX.Element {
-  const { action, result } = call;
+  const { action, result, proposal } = call;
   const remark = result?.remark && t.commands.remark(result.remark);
   const [isOpen, setOpen] = useState(false);
   return (
@@ -38,13 +39,17 @@ function CallLine({ call }: { call: Call }): JSX.Element {
       <button type="button" class="bare call-line" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
         <Mark call={call} />
         <span>
-          <SentenceText sentence={t.activity.line(action, result)} />
+          <SentenceText sentence={t.activity.line(action, result, proposal)} />
         </span>
         <Icon name={isOpen ? "down" : "right"} />
       </button>
+      {isOpen && proposal && <ProposedChanges proposal={proposal} />}
       {isOpen && <ActionFacts action={action} />}
       {isOpen && result && (
-        <Excerpt name={action.type === "run" ? t.activity.output : t.activity.result} text={result.text} />
+        <Excerpt
+          name={["run", "script"].includes(action.type) ? t.activity.output : t.activity.result}
+          text={result.text}
+        />
       )}
       {remark && <p class="hint">{remark}</p>}
       {!result && <Progress call={call.id} />}
@@ -76,7 +81,7 @@ function Mark({ call: { result } }: { call: Call }): JSX.Element {
 }
 
 function QuestionCard({ call, question }: { call: Call; question: Question }): JSX.Element {
-  const { title, reason } = t.activity.question(question, call.action);
+  const { title, reason } = t.activity.question(question, call.action, call.proposal);
   // The second click of a double click could land on the next question.
   const allow = (event: MouseEvent): void => {
     if (event.detail < 2) answer(call.id, true);
@@ -93,7 +98,17 @@ function QuestionCard({ call, question }: { call: Call; question: Question }): J
       </h2>
       {reason && <p>{reason}</p>}
       {question.type === "irreversible" && <UncoveredFiles files={question.files} />}
-      <ActionFacts action={call.action} />
+      {call.proposal ? (
+        <>
+          <ProposedChanges proposal={call.proposal} />
+          <details class="folded">
+            <summary>{t.details}</summary>
+            <ActionFacts action={call.action} />
+          </details>
+        </>
+      ) : (
+        <ActionFacts action={call.action} />
+      )}
       <div class="buttons">
         <button type="button" class="primary" onClick={allow}>
           {t.activity.allow}

@@ -45,7 +45,10 @@ function section(item: Item): string {
       return harmless(replyText(item.blocks));
     case "calls":
       return item.calls
-        .map(({ action, result }) => `- ${literal(plain(t.activity.line(action, result)).replace(/\s+/g, " "))}`)
+        .map(
+          ({ action, result, proposal }) =>
+            `- ${literal(plain(t.activity.line(action, result, proposal)).replace(/\s+/g, " "))}`,
+        )
         .join("\n");
     case "end":
       return `*${t.status[item.status]}*${item.failure ? ` ${literal(t.problem(item.failure.problem))}` : ""}`;

@@ -10,6 +10,7 @@ import type {
   Failure,
   Fill,
   Live,
+  Proposal,
   Question,
   Reached,
   Remark,
@@ -21,6 +22,8 @@ export interface Call {
   action: Action;
   /** Set while it waits for the person. */
   question: Question | null;
+  /** What a script would change, once it has run. */
+  proposal: Proposal | null;
   result: CallResult | null;
 }
 
@@ -127,11 +130,14 @@ function apply(transcript: Transcript, { seq: key, event }: Entry): void {
       break;
     }
     case "call_started": {
-      const call = { id: event.call, action: event.action, question: null, result: null };
+      const call = { id: event.call, action: event.action, question: null, proposal: null, result: null };
       if (last?.type === "calls") items[items.length - 1] = { ...last, calls: [...last.calls, call] };
       else items.push({ key, type: "calls", calls: [call] });
       break;
     }
+    case "proposed":
+      changeCall(items, event.call, { proposal: event.proposal });
+      break;
     case "asked":
       changeCall(items, event.call, { question: event.question });
       break;

@@ -86,7 +86,7 @@ function Cells({ changes, omitted }: { changes: CellChange[]; omitted: number })
   );
 }
 
-function Line({ line: { kind, parts }, isHeading }: { line: DiffLine; isHeading: boolean }): JSX.Element {
+export function Line({ line: { kind, parts }, isHeading }: { line: DiffLine; isHeading: boolean }): JSX.Element {
   const shown = parts.map(
     ([isChanged, text], index) => [isChanged, isHeading && index === 0 ? text.replace(HEADING, "") : text] as const,
   );

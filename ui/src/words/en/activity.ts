@@ -1,19 +1,47 @@
 // Sentences about calls. They are built from a call's facts, never from what the model says of it.
 
-import type { Action, CallResult, Question } from "../../protocol";
+import type { Action, CallResult, Proposal, Question } from "../../protocol";
 import { counted, duration, type Sentence } from "../format";
+import { kindsIn, onlyName, type ProposedKind } from "../proposals";
 
 interface Phrase {
   verb: [plain: string, running: string, past: string];
   object: Sentence;
 }
 
-function phrase(action: Action): Phrase {
+const SCRIPT_VERBS: Record<ProposedKind, Phrase["verb"]> = {
+  deleted: ["delete", "Deleting", "Deleted"],
+  changed: ["change", "Changing", "Changed"],
+  renamed: ["rename", "Renaming", "Renamed"],
+  moved: ["move", "Moving", "Moved"],
+  created: ["create", "Creating", "Created"],
+};
+
+/** Such as "Renamed 60 files and created list.csv". `form` is that of its verb. */
+function scriptPhrase(proposal: Proposal | null, form: number): Phrase {
+  const parts = kindsIn(proposal).map(([kind, files]) => {
+    const name = onlyName(files);
+    return { verb: SCRIPT_VERBS[kind], files: name === null ? counted(files.count, "file") : { name } };
+  });
+  const [first, ...others] = parts;
+  if (!first) return { verb: ["work", "Working", "Worked"], object: ["something out"] };
+  const rest = others.flatMap(({ verb, files }, index) => [
+    `${index === others.length - 1 ? " and" : ","} ${verb[form]?.toLowerCase()} `,
+    files,
+  ]);
+  return { verb: first.verb, object: [first.files, ...rest] };
+}
+
+function phrase(action: Action, proposal: Proposal | null, form: number): Phrase {
   const place = "path" in action && action.path !== "" ? { name: action.path.replace(/^attached:/, "") } : "the folder";
   switch (action.type) {
     case "list":
       return { verb: ["look through", "Looking through", "Looked through"], object: [place] };
+    case "script":
+      return scriptPhrase(proposal, form);
     case "read":
+      if (action.path.startsWith("help:"))
+        return { verb: ["look up", "Looking up", "Looked up"], object: ["how to do it"] };
       return { verb: ["read", "Reading", "Read"], object: [place] };
     case "search":
       return { verb: ["search", "Searching", "Searched"], object: [place, " for ", { name: action.pattern }] };
@@ -51,8 +79,9 @@ function facts(action: Action, result: CallResult): string {
   return ` · ${action.type === "list" ? counted(result.count, "item") : counted(result.count, "match", "matches")}`;
 }
 
-function line(action: Action, result: CallResult | null): Sentence {
-  const { verb, object } = phrase(action);
+function line(action: Action, result: CallResult | null, proposal: Proposal | null = null): Sentence {
+  const form = result?.outcome === "done" ? 2 : Number(!result || result.outcome === "interrupted");
+  const { verb, object } = phrase(action, proposal, form);
   const [plain, running, past] = verb;
   switch (result?.outcome) {
     case undefined:
@@ -70,8 +99,12 @@ function line(action: Action, result: CallResult | null): Sentence {
   }
 }
 
-function question(question: Question, action: Action): { title: Sentence; reason: string } {
-  const { verb, object } = phrase(action);
+function question(
+  question: Question,
+  action: Action,
+  proposal: Proposal | null = null,
+): { title: Sentence; reason: string } {
+  const { verb, object } = phrase(action, proposal, 0);
   const title = [`May Kalfa ${verb[0]} `, ...object, "?"];
   switch (question.type) {
     case "ask_first":
@@ -102,6 +135,9 @@ export const activity = {
   always: "Always allow this tool",
   sent: "What Kalfa sends",
   decline: "Don’t allow",
+  proposed: (kind: ProposedKind, count: number): string =>
+    `${{ deleted: "Delete", changed: "Change", renamed: "Rename", moved: "Move", created: "New" }[kind]} · ${counted(count, "file")}`,
+  script: "Script",
   command: "Command",
   output: "Output",
   result: "Result",
@@ -115,6 +151,7 @@ export const activity = {
       write_file: "Writing a file",
       write_document: "Writing a document",
       edit_file: "Preparing a change",
+      run_script: "Preparing a script",
       run_command: "Preparing a command",
     })[tool] ?? "Preparing the next step",
 };

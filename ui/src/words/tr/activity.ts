@@ -1,8 +1,9 @@
 // The sentences are passive, so that no name needs a suffix that depends on its sound.
 
-import type { Action, CallResult } from "../../protocol";
+import type { Action, CallResult, Proposal } from "../../protocol";
 import type { Words } from "..";
 import { duration, number, type Sentence } from "../format";
+import { kindsIn, onlyName } from "../proposals";
 
 type Verb = [running: string, done: string, failed: string, notDone: string, asked: string];
 
@@ -18,16 +19,45 @@ const VERBS = {
   check: ["denetleniyor", "denetlendi", "denetlenemedi", "denetlenmedi", "denetlensin mi"],
   use: ["kullanılıyor", "kullanıldı", "kullanılamadı", "kullanılmadı", "kullanılsın mı"],
   submit: ["teslim ediliyor", "teslim edildi", "teslim edilemedi", "teslim edilmedi", "teslim edilsin mi"],
+  work: ["yapılıyor", "yapıldı", "yapılamadı", "yapılmadı", "yapılsın mı"],
+  deleted: ["siliniyor", "silindi", "silinemedi", "silinmedi", "silinsin mi"],
+  renamed: [
+    "yeniden adlandırılıyor",
+    "yeniden adlandırıldı",
+    "yeniden adlandırılamadı",
+    "yeniden adlandırılmadı",
+    "yeniden adlandırılsın mı",
+  ],
+  moved: ["taşınıyor", "taşındı", "taşınamadı", "taşınmadı", "taşınsın mı"],
   invalid: ["denetleniyor", "denetlendi", "anlaşılamadı", "atılmadı", "atılsın mı"],
 } satisfies Record<string, Verb>;
 
-function phrase(action: Action): [subject: Sentence, verb: Verb] {
+const FORMS = { interrupted: 0, done: 1, failed: 2, declined: 3, forbidden: 3 };
+const ASKED = 4;
+
+/** Each kind of change is a clause, and the last one's verb ends the sentence. `form` is that of the verbs. */
+function scriptPhrase(proposal: Proposal | null, form: number): [subject: Sentence, verb: Verb] {
+  const clauses = kindsIn(proposal).map(([kind, files]) => {
+    const name = onlyName(files);
+    const verb = kind === "changed" ? VERBS.edit : kind === "created" ? VERBS.create : VERBS[kind];
+    return { verb, files: name === null ? `${number(files.count)} dosya` : { name } };
+  });
+  const last = clauses.pop();
+  if (!last) return [["Bir hesaplama"], VERBS.work];
+  const earlier = clauses.flatMap(({ verb, files }) => [files, ` ${verb[form]?.replace(/ m[ıi]$/, "")}, `]);
+  return [[...earlier, last.files], last.verb];
+}
+
+function phrase(action: Action, proposal: Proposal | null, form: number): [subject: Sentence, verb: Verb] {
+  if (action.type === "read" && action.path.startsWith("help:")) return [["Yardım sayfası"], VERBS.read];
   const place = "path" in action && action.path !== "" ? { name: action.path.replace(/^attached:/, "") } : "Klasör";
   switch (action.type) {
     case "list":
     case "read":
     case "edit":
       return [[place], VERBS[action.type]];
+    case "script":
+      return scriptPhrase(proposal, form);
     case "search":
       return [[place, " içinde ", { name: action.pattern }], VERBS.search];
     case "write":
@@ -52,8 +82,8 @@ function facts(action: Action, { remark, millis, exit_code, count }: CallResult)
 }
 
 export const activity: Words["activity"] = {
-  line(action, result) {
-    const [subject, [running, done, failed, notDone]] = phrase(action);
+  line(action, result, proposal = null) {
+    const [subject, [running, done, failed, notDone]] = phrase(action, proposal, result ? FORMS[result.outcome] : 0);
     if (!result) return [...subject, ` ${running}…`];
     const endings = {
       done: ` ${done}${facts(action, result)}`,
@@ -65,9 +95,9 @@ export const activity: Words["activity"] = {
     return [...subject, endings[result.outcome]];
   },
 
-  question(question, action) {
-    const [subject, verb] = phrase(action);
-    const title = [...subject, ` ${verb[4]}?`];
+  question(question, action, proposal = null) {
+    const [subject, verb] = phrase(action, proposal, ASKED);
+    const title = [...subject, ` ${verb[ASKED]}?`];
     switch (question.type) {
       case "ask_first":
         return {
@@ -97,6 +127,9 @@ export const activity: Words["activity"] = {
   always: "Bu araca her zaman izin ver",
   sent: "Gönderilen bilgiler",
   decline: "İzin verme",
+  proposed: (kind, count) =>
+    `${{ deleted: "Silme", changed: "Değiştirme", renamed: "Yeniden adlandırma", moved: "Taşıma", created: "Yeni" }[kind]} · ${number(count)} dosya`,
+  script: "Betik",
   command: "Komut",
   output: "Çıktı",
   result: "Sonuç",
@@ -110,6 +143,7 @@ export const activity: Words["activity"] = {
       write_file: "Dosya yazılıyor",
       write_document: "Belge yazılıyor",
       edit_file: "Değişiklik hazırlanıyor",
+      run_script: "Betik hazırlanıyor",
       run_command: "Komut hazırlanıyor",
     })[tool] ?? "Sonraki adım hazırlanıyor",
 };
