@@ -38,6 +38,6 @@ jobs:
         shell: bash
         run: |
           cargo clippy --locked --workspace --all-targets -- -D warnings
-          cargo test --locked --workspace --no-fail-fast
           cargo build --locked --workspace
+          cargo test --locked --workspace --no-fail-fast
           npm test --prefix ui

@@ -11,12 +11,6 @@ SEEING = [{"id": "m", "architecture": {"input_modalities": ["text", "image", "fi
 PROTOCOLS = pytest.mark.parametrize("provider", ["anthropic", "openrouter"])
 
 
-def results(cli, model, *calls, options=()):
-    model.will(*calls, say("Done"))
-    assert cli.run(*options).receipt["status"] == "done"
-    return model.results
-
-
 def seeing(cli, model, provider):
     model.listed = SEEING
     cli.environment["OPENROUTER_API_KEY"] = cli.environment["ANTHROPIC_API_KEY"]
@@ -37,7 +31,7 @@ def pdf(content, resources=""):
 
 def test_each_kind_of_document_reads_with_its_structure(cli, model, documents):
     names = ["lease.docx", "talk.pptx", "invoice-102.pdf", "costs.xlsx", "costs.xls", "costs.ods"]
-    word, slides, invoice, *books = results(cli, model, *map(read, names))
+    word, slides, invoice, *books = cli.results(model, *map(read, names))
     for line in ["# Kira sözleşmesi", "## Duties", "2. Keep it clean", "  • the windows too", "| January | 1250 |"]:
         assert f"\t{line}\n" in word
     assert "[Slide 2]\n4\tÇörek sells best" in slides
@@ -48,7 +42,7 @@ def test_each_kind_of_document_reads_with_its_structure(cli, model, documents):
 
 
 def test_a_search_looks_inside_documents_and_names_what_it_could_not(cli, model, documents):
-    [found] = results(cli, model, call("search_files", pattern="ışık|şubat|total"))
+    [found] = cli.results(model, call("search_files", pattern="ışık|şubat|total"))
     for part in ["lease.docx:2:", "costs.xls:", "invoice-103.pdf:", "locked.pdf is protected", "half-scanned.pdf has"]:
         assert part in found
 
@@ -56,8 +50,7 @@ def test_a_search_looks_inside_documents_and_names_what_it_could_not(cli, model,
 def test_what_is_written_reads_back_typed_and_in_pages(cli, model, folder):
     rows = [["Name", "Day", "Sum"], ["=1+1", "2027-01-31", 2.5], ["007", None, {"formula": "C2*2"}]]
     text = "# Başlık\n\n" + "\n".join(f"{number}. Point <b>" for number in range(1, 3001))
-    *_, book, first, last = results(
-        cli,
+    *_, book, first, last = cli.results(
         model,
         call("write_document", path="out/a.xlsx", content=json.dumps({"Özet": rows})),
         call("write_document", path="a.docx", content=text),
@@ -72,8 +65,7 @@ def test_what_is_written_reads_back_typed_and_in_pages(cli, model, folder):
 
 def test_a_write_that_would_harm_or_not_open_is_refused(cli, model, documents):
     before = (documents / "costs.xlsx").read_bytes()
-    answers = results(
-        cli,
+    answers = cli.results(
         model,
         call("write_document", path="costs.xlsx", content="a,b"),
         call("write_document", path="new.xlsx", content=[[["deep"]]]),
@@ -90,7 +82,7 @@ def test_a_write_that_would_harm_or_not_open_is_refused(cli, model, documents):
 
 def test_text_gets_a_documents_name_only_if_it_opens_as_one(cli, model):
     contents = {"a.doc": "<html>Hi</html>", "b.doc": "Hi", "a.pdf": "%PDF-1.4\n", "b.pdf": "Hi"}
-    answers = results(cli, model, *[call("write_file", path=path, content=text) for path, text in contents.items()])
+    answers = cli.results(model, *[call("write_file", path=path, content=text) for path, text in contents.items()])
     assert [answer.startswith("Error:") for answer in answers] == [False, True, False, True]
 
 
@@ -104,7 +96,7 @@ def test_a_file_that_cannot_be_read_has_its_cause_named(cli, model, documents):
         bomb.writestr("xl/workbook.xml", "x")
         bomb.filelist[0].file_size = 2_000_000_000
     causes = {"cut.docx": "damaged", "locked.pdf": "password", "vast.pdf": "250 MB", "bomb.xlsx": "unpacked", "loop.pdf": "crashed"}
-    *answers, sound = results(cli, model, *map(read, causes), read("lease.docx"))
+    *answers, sound = cli.results(model, *map(read, causes), read("lease.docx"))
     assert all(answer.startswith("Error:") and cause in answer for answer, cause in zip(answers, causes.values())), answers
     assert "Duties" in sound
 
@@ -112,7 +104,7 @@ def test_a_file_that_cannot_be_read_has_its_cause_named(cli, model, documents):
 def test_an_endless_parse_ends_at_its_limit_and_at_stop(cli, model, folder):
     (folder / "slow.pdf").write_bytes(pdf(b"q Q " * 20_000_000))
     cli.environment["KALFA_READ_SECONDS"] = "0.2"
-    assert "seconds of reading" in results(cli, model, read("slow.pdf"))[0]
+    assert "seconds of reading" in cli.results(model, read("slow.pdf"))[0]
 
     del cli.environment["KALFA_READ_SECONDS"]
     model.will(read("slow.pdf"))
@@ -126,7 +118,7 @@ def test_an_endless_parse_ends_at_its_limit_and_at_stop(cli, model, folder):
 @PROTOCOLS
 def test_pictures_and_scans_reach_a_model_that_takes_them(cli, model, documents, provider):
     (documents / "sideways.jpg").rename(documents / "photo.txt")
-    photo, scan = results(cli, model, read("photo.txt"), read("half-scanned.pdf"), options=seeing(cli, model, provider))
+    photo, scan = cli.results(model, read("photo.txt"), read("half-scanned.pdf"), options=seeing(cli, model, provider))
     assert "2000×4000 pixels, shown at 784×1568" in photo
     assert "Şeker" in scan and "Pages [2] are shown" in scan
     assert [file[:3] for file in model.requests[-1].media] == [b"\xff\xd8\xff", b"%PD"]
@@ -136,7 +128,7 @@ def test_a_model_without_sight_is_sent_no_picture_even_from_before(cli, model, d
     model.will(read("sideways.jpg"), say("Tan"))
     conversation = cli.run(*seeing(cli, model, "openrouter")).receipt["conversation"]
     options = ["--resume", conversation, "--model", "blind"]
-    earlier, photo, scan = results(cli, model, read("sideways.jpg"), read("half-scanned.pdf"), options=options)
+    earlier, photo, scan = cli.results(model, read("sideways.jpg"), read("half-scanned.pdf"), options=options)
     assert "can't see" in earlier and "can't see" in photo and "has no text" in scan
     assert model.requests[-1].media == []
 
@@ -154,7 +146,7 @@ def test_a_request_never_holds_more_pictures_than_providers_take(cli, model, fol
     for number in range(100):
         (folder / f"{number}.gif").write_bytes(bytes.fromhex("4749463839610100010080000000000000ff002c00000000010001000002024401003b"))
     options = [*seeing(cli, model, "anthropic"), "--max-steps", "200", "--token-budget", "9000000"]
-    answers = results(cli, model, *[read(f"{number}.gif") for number in range(100)], options=options)
+    answers = cli.results(model, *[read(f"{number}.gif") for number in range(100)], options=options)
     assert max(len(request.media) for request in model.requests) == 90
     assert "dropped to make room" in answers[0] and "dropped" not in answers[-1]
 
@@ -164,8 +156,7 @@ def test_an_outside_file_is_a_copy_that_opens_nothing_else(cli, model, folder, s
         (scratch / name).mkdir()
         (scratch / name / "şube.csv").write_text(f"branch {name}")
     (scratch / "a/private.txt").write_text("private")
-    second, beside, above, changed, _ = results(
-        cli,
+    second, beside, above, changed, _ = cli.results(
         model,
         *[read("attached:2-şube.csv"), read(str(scratch / "a/private.txt")), read("attached:../../../history.db")],
         call("write_file", path="attached:şube.csv", content="x"),

@@ -3,6 +3,7 @@ import subprocess
 from dataclasses import dataclass
 
 from . import PATIENCE, PROGRAMS, eventually
+from .replies import say
 
 
 @dataclass
@@ -41,6 +42,13 @@ class Cli:
 
     def run(self, *options, task="Do it", **more):
         return self("run", "--json", *options, task, **more)
+
+    def results(self, model, *calls, options=()):
+        """Runs a task of these calls to its end, and gives what the model was told. `self.receipt` is the task's."""
+        model.will(*calls, say("Done"))
+        self.receipt = self.run(*options).receipt
+        assert self.receipt["status"] == "done", self.receipt
+        return model.results
 
     def crash_in(self, is_under_way, *options):
         """Kills a task once `is_under_way` holds, and gives its conversation."""

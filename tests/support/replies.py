@@ -46,6 +46,10 @@ def run(command, **more):
     return call("run_command", command=command, **more)
 
 
+def script(code):
+    return call("run_script", code=code)
+
+
 def read(path, **more):
     return call("read_file", path=path, **more)
 

@@ -40,7 +40,9 @@ pub(crate) struct Whole {
 
 /// Leaves out what says nothing: a new time alone, and folders that came or went with their files.
 pub(crate) fn net(records: &[Record]) -> Vec<Net<'_>> {
-    let is_same = |one: &State, other: &State| alike(one, other) && both(one, other, Node::has_attributes_of);
+    let is_same = |one: &State, other: &State| {
+        alike(one, other) && both(one, other, |one, other| one.has_attributes_of(other) && one.may_be(other))
+    };
     let paths = records.chunk_by(|a, b| a.key == b.key).filter_map(|all| {
         let (first, last) = (all.iter().find(|record| record.is_change())?, all.last()?);
         // If the person took the first change back themselves, the later one still happened.

@@ -164,6 +164,12 @@ impl Node {
         }
     }
 
+    /// Two files can share their size and time, so one that wasn't read is taken only for that very file.
+    pub fn may_be(&self, other: &Self) -> bool {
+        let is_unread = |node: &Self| matches!(node.content, Content::BareFile { .. });
+        !(is_unread(self) || is_unread(other)) || self.identity() == other.identity()
+    }
+
     pub fn has_attributes_of(&self, other: &Self) -> bool {
         self.attributes.as_ref().zip(other.attributes.as_ref()).is_none_or(|(own, other)| own == other)
     }
@@ -182,14 +188,13 @@ pub(crate) fn alike(one: &State, other: &State) -> bool {
     both(one, other, |one, other| one.permissions == other.permissions && one.has_content_of(other))
 }
 
-/// Whether going from `present` to `wanted` would do nothing. A file that wasn't read is taken for one that was only
-/// if it is that very file.
+/// Whether going from `present` to `wanted` would do nothing.
 pub(crate) fn is_already(present: &State, wanted: &State) -> bool {
     alike(present, wanted)
         && both(present, wanted, |present, wanted| {
             present.size_and_time() == wanted.size_and_time()
                 && present.has_attributes_of(wanted)
-                && (present.has_copy() || !wanted.has_copy() || present.identity() == wanted.identity())
+                && present.may_be(wanted)
         })
 }
 

@@ -80,11 +80,11 @@ impl Stage {
     /// Never replaces anything. `to` is as it was typed, since a drive that ignores case would spell it as `from`.
     pub fn rename(&mut self, from: &Place, to: &str) -> Result<(), FileError> {
         let mut target = self.locate_itself(to)?;
-        if target == *from {
-            target = from.parent().join(Path::new(to).file_name().unwrap_or(from.name()));
+        let all = self.with_all_inside(from)?;
+        if let Some(respelled) = Path::new(to).file_name().filter(|name| target == *from && *name != from.name()) {
+            target = from.parent().join(respelled);
             self.first_seen.entry(target.clone()).or_insert(None);
         }
-        let all = self.with_all_inside(from)?;
         if target == *from {
             return Ok(());
         }

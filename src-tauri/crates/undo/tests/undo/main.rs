@@ -1,5 +1,6 @@
 #![cfg(unix)]
 
+mod batches;
 mod keeping;
 mod limits;
 mod model;
@@ -167,4 +168,8 @@ fn ran_unprivileged(test: &str) -> bool {
         assert!(said.contains(" 1 passed"), "{said}");
     }
     is_root
+}
+
+fn seeds(usual: u64) -> u64 {
+    std::env::var("KALFA_MODEL_SEEDS").ok().and_then(|text| text.parse().ok()).unwrap_or(usual)
 }
