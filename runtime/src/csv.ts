@@ -23,6 +23,6 @@ function csvText(rows: unknown[][], { separator = ",", decimal = "." }: Options)
 }
 
 export function saveCsv(path: string, rows: unknown[][], options: Options): void {
-  if (!/\.(csv|tsv|txt)$/i.test(path)) throw new Error("table.save writes .csv, .tsv or .txt. Excel opens those too");
+  if (!/\.(csv|tsv|txt)$/i.test(path)) throw new Error("table.save writes .xlsx, .csv, .tsv or .txt");
   fs.writeFileSync(path, csvText(rows, { separator: /\.tsv$/i.test(path) ? "\t" : ",", ...options }));
 }

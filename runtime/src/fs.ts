@@ -45,7 +45,7 @@ function stat(path: string, followsLink: boolean, options?: { throwIfNoEntry?: b
       request,
     );
     const times = { mtime: new Date(modified), mtimeMs: modified, birthtime: new Date(created), birthtimeMs: created };
-    return Object.assign(new OfKind(kind), { size, ...times });
+    return Object.assign(new OfKind(kind), { size, ...times, ctime: times.mtime, ctimeMs: modified });
   } catch (error) {
     if (options?.throwIfNoEntry === false && isMissing(error)) return undefined;
     throw error;
@@ -106,7 +106,14 @@ function rmSync(path: string, options?: { recursive?: boolean; force?: boolean }
   }
 }
 
-const copy = (from: string, to: string): void => void file("copy", { from: checkedPath(from), to: checkedPath(to) });
+const copy = (from: string, to: string): void => void file("copy", { from: checkedPath(from), to: target(to, from) });
+
+/** It is the whole new path, which a slash at its end suggests was forgotten. */
+function target(to: string, from: string): string {
+  if (checkedPath(to).endsWith("/") && stat(from, false)?.isFile())
+    throw new Error(`${to} needs the file's name at its end`);
+  return to;
+}
 
 const functions = {
   readFileSync,
@@ -119,9 +126,13 @@ const functions = {
   existsSync,
   accessSync: (path: string): void => void stat(path, true),
   mkdirSync: (path: string): void => void file("make_folder", { path: checkedPath(path) }),
-  renameSync: (from: string, to: string): void => void file("rename", { from: checkedPath(from), to: checkedPath(to) }),
+  renameSync: (from: string, to: string): void =>
+    void file("rename", { from: checkedPath(from), to: target(to, from) }),
   copyFileSync: copy,
-  cpSync: copy,
+  cpSync(from: string, to: string, options?: { filter?: unknown }): void {
+    if (options?.filter) throw new TypeError("cpSync has no filter here. Copy the files that globSync finds instead");
+    copy(from, to);
+  },
   rmSync,
   rmdirSync: rmSync,
   unlinkSync: (path: string): void => rmSync(path),

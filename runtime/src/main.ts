@@ -3,7 +3,7 @@
 import { console, format, print, printIfSilent, shown } from "./console";
 import { crypto, hashOfFile } from "./crypto";
 import { fs, promises } from "./fs";
-import { askText, checkedPath } from "./host";
+import { ask, askText, checkedPath } from "./host";
 import { withKnownNames } from "./known";
 import { bundle, defineLazily } from "./lazy";
 import { picture, zip } from "./media";
@@ -42,18 +42,25 @@ function refuse(advice: string): () => never {
   };
 }
 
-const process = withKnownNames("process", {
+const process: { exit: (code?: number) => void } = withKnownNames("process", {
   env: {},
   argv: [],
   cwd: (): string => ".",
   stdout: { write: print },
   stderr: { write: print },
   nextTick: (work: () => void): void => void Promise.resolve().then(work),
-  exit: refuse("process.exit doesn't exist here. Let the script run to its end, or throw to change nothing"),
+  exit: (code = 0): void => ask({ op: "exit", error: code ? `it called process.exit(${code}).` : null }),
+  set exitCode(code: number) {
+    if (code) process.exit(code);
+  },
 });
 
+/** Stands for the script itself, so that `require.main === module` holds. */
+const script = { exports: {} };
+
 Object.assign(globalThis, GLOBALS, timers, {
-  require: load,
+  require: Object.assign(load, { main: script }),
+  module: script,
   process,
   fs,
   global: globalThis,
@@ -65,6 +72,12 @@ for (const name of ["Buffer", "TextEncoder", "TextDecoder"] as const) defineLazi
 defineLazily("structuredClone", () => bundle("clone").structuredClone);
 defineLazily("Intl", () => bundle("intl").intl);
 Object.assign(Error, { stackTraceLimit: 50 });
+
+// `main().catch(console.error)` means "fail", and would otherwise let half of the script's changes land.
+const realCatch = Promise.prototype.catch;
+Promise.prototype.catch = function <T>(this: Promise<T>, handler?: ((reason: unknown) => never) | null): Promise<T> {
+  return handler === console.error ? this : realCatch.call(this, handler);
+};
 
 // The interpreter's own versions of these ignore their locale.
 const LOCALISED = {
@@ -86,12 +99,15 @@ for (const [own, [{ prototype }, name]] of Object.entries(LOCALISED)) {
 
 /** Turns `import` lines into `require`, and keeps each line's number. */
 export function prepare(code: string): string {
-  const line = /^[ \t]*import\s+(?:\*\s+as\s+)?(\w+|\{[^}]*\})\s+from\s+(["'][\w:/]+["'])/gm;
-  return code.replace(line, (whole, names: string, quoted: string) =>
-    quoted.slice(1, -1).replace(/^node:/, "") in MODULES
-      ? `const ${names.replace(/ as /g, ": ")} = require(${quoted})`
-      : whole,
-  );
+  const line = /(?<=^[ \t]*|;[ \t]*)import\s+(?:\*\s+as\s+)?(\w+|\{[^}]*\})\s+from\s+(["'][\w:/]+["'])/gm;
+  const dynamic = /\bawait import\((?=["'](?:node:)?(?:fs|path|crypto))/g;
+  return code
+    .replace(dynamic, "require(")
+    .replace(line, (whole, names: string, quoted: string) =>
+      quoted.slice(1, -1).replace(/^node:/, "") in MODULES
+        ? `const ${names.replace(/ as /g, ": ")} = require(${quoted})`
+        : whole,
+    );
 }
 
 export function describe(thrown: unknown): string {

@@ -1,5 +1,6 @@
 import { saveCsv } from "./csv";
-import { ask, checkedPath } from "./host";
+import { fs } from "./fs";
+import { ask, askBytes, checkedPath } from "./host";
 import { withKnownNames } from "./known";
 
 type Row = Record<string, unknown>;
@@ -20,14 +21,19 @@ function storable(value: unknown): unknown {
   return value instanceof Date ? dateText(value) : (value ?? null);
 }
 
+/** Other libraries take `header` as a yes or no. */
+function plain(options: { header?: unknown }): object {
+  return typeof options.header === "boolean" ? { ...options, header: options.header ? undefined : 0 } : options;
+}
+
 function rows(path: string, options: object = {}): Row[] {
-  return ask({ op: "table", path: checkedPath(path), options });
+  return ask({ op: "table", path: checkedPath(path), options: plain(options) });
 }
 
 function load(name: string, source: string | string[] | Row[], options: object = {}): unknown {
   const items: unknown[] = [source].flat();
   if (items.length > 0 && items.every((item) => typeof item === "string")) {
-    return ask({ op: "load_files", name, sources: items, options });
+    return ask({ op: "load_files", name, sources: items, options: plain(options) });
   }
   const json = JSON.stringify(source, function (this: Row, key: string): unknown {
     return storable(this[key]);
@@ -44,7 +50,13 @@ function query(text: string, ...values: unknown[]): Row[] {
 function save(path: string, all: Row[] | unknown[][], options: object = {}): void {
   const names = [...new Set(all.flatMap((row) => (Array.isArray(row) ? [] : Object.keys(row))))];
   const lines = all.map((row) => (Array.isArray(row) ? row : names.map((name) => row[name])).map(storable));
-  saveCsv(checkedPath(path), names.length > 0 ? [names, ...lines] : lines, options);
+  const cells = names.length > 0 ? [names, ...lines] : lines;
+  if (/\.xlsx$/i.test(checkedPath(path))) {
+    // Replacing a workbook would lose its other sheets and its formatting.
+    fs.writeFileSync(path, askBytes({ op: "workbook" }, JSON.stringify(cells)), { flag: "wx" });
+  } else {
+    saveCsv(path, cells, options);
+  }
 }
 
 const sheets = (path: string): string[] => ask({ op: "sheet_names", path: checkedPath(path) });

@@ -81,6 +81,9 @@ def test_the_result_has_the_output_the_notes_and_the_changes(cli, model, folder,
         ("await new Promise(() => {})", "nothing will ever settle"),
         ("const f = () => f(); f()", "RangeError"),
         ("fs.readFileSync('../x')", "outside the folder"),
+        ("(async () => null.x)().catch(console.error)", "TypeError"),
+        ("process.exit(1)", "process.exit(1)"),
+        ("fs.renameSync('a.txt', 'new/')", "needs the file's name"),
         ("fs.slurp('a')", "readFileSync"),
         ("require('left-pad')", "crypto"),
         ("for (;;);", "time limit of 4 seconds"),
@@ -169,6 +172,29 @@ def test_a_text_keeps_the_encoding_of_the_file_that_it_joins(cli, model, folder)
 def test_a_saved_table_keeps_text_from_running_as_a_formula(cli, model, folder):
     cli.results(model, script('table.save("t.csv", [{a: "=1+1", b: -1.5, c: "x;y"}], {separator: ";", decimal: ","})'))
     assert (folder / "t.csv").read_bytes().decode() == '\ufeffa;b;c\r\n\'=1+1;-1,5;"x;y"\r\n'
+
+
+def test_a_saved_workbook_reads_back_the_same(cli, model):
+    rows = [{"Ad": "=1+1", "Gün": "2026-01-31", "Tutar": 1250.5}, {"Ad": "Işık", "Gün": None, "Tutar": 3}]
+    assert value(cli, model, f'(table.save("t.xlsx", {json.dumps(rows)}), table("t.xlsx"))') == rows
+
+
+def test_nodes_ways_to_start_and_end_work(cli, model, folder):
+    code = """import fs from "node:fs"; import { join as j } from "path";
+        const { createHash } = await import("crypto");
+        if (require.main === module) fs.writeFileSync(j("a", "b"), createHash("md5").update("").digest("hex"));
+        process.exit(0); fs.rmSync("a/b")"""
+    cli.results(model, script(code))
+    assert files(folder) == {"a/b": b"d41d8cd98f00b204e9800998ecf8427e"}
+
+
+def test_a_moved_file_that_an_editor_saved_since_moves_back_on_a_yes(cli, model, folder, before):
+    cli.results(model, script('fs.renameSync("a.txt", "z.txt")'))
+    (folder / "saving").write_text("edited")
+    (folder / "saving").rename(folder / "z.txt")
+    assert (cli("undo", cli.receipt["task"]).code, (folder / "a.txt").exists()) == (3, False)
+    assert cli("undo", "--conflicts", "restore", cli.receipt["task"]).code == 0
+    assert files(folder) == {**before, "a.txt": b"edited"}
 
 
 @pytest.mark.parametrize("name", ["costs.xlsx", "costs.xls", "costs.ods"])

@@ -20,7 +20,7 @@ def test_sixty_renames_are_shown_approved_and_undone(window, model, folder, befo
     window.ask("Rename the invoices")
     window.sees("May Kalfa rename 60 files?")
     window.sees("Worked something out")
-    assert window.text(".old-and-new").split("\n")[-3:] == ["scan059.txt", "→", "2026-12-14 Işık Un.txt"]
+    assert window.text(".old-and-new").strip().split("\n")[-3:] == ["scan059.txt", "→", "2026-12-14 Işık Un.txt"]
     assert "renameSync" not in window.text(".question") and files(folder) == before
     window.review("script-question")
     window.click("Allow")

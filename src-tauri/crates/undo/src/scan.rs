@@ -189,5 +189,6 @@ pub(crate) fn open(parent: &Dir, name: &OsStr) -> io::Result<Option<(Dir, Vec<Os
 
 /// It was removed or replaced since it was listed.
 pub(crate) fn is_gone(error: &io::Error) -> bool {
-    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename) || met_link(error)
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename)
+        || met_link(error)
 }

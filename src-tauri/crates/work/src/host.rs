@@ -24,6 +24,12 @@ const BUNDLES: &[(&str, &str)] = bundles!("buffer", "clone", "inspect", "intl", 
 #[serde(tag = "op", rename_all = "snake_case")]
 enum Call {
     Print,
+    /// Ends the script at once, well or not.
+    Exit {
+        error: Option<String>,
+    },
+    /// Its content is the rows, as JSON.
+    Workbook,
     Sleep {
         millis: f64,
     },
@@ -105,7 +111,15 @@ impl Host {
         let link = &self.link;
         match call {
             Call::Print => json(link::tell(&Request::Print, &content)?),
-            Call::Sleep { millis } => json(std::thread::sleep(Duration::try_from_secs_f64(millis / 1000.0)?)),
+            Call::Exit { error } => {
+                link::tell(&Request::Ended { error }, &[])?;
+                std::process::exit(0)
+            }
+            Call::Workbook => Ok(Answer::Bytes(kalfa_documents::spreadsheet(&serde_json::from_slice(&content)?)?)),
+            Call::Sleep { millis } => {
+                std::thread::sleep(Duration::try_from_secs_f64(millis / 1000.0)?);
+                json(())
+            }
             Call::Bundle { name } => {
                 let (_, code) = BUNDLES.iter().find(|(own, _)| *own == name).ok_or("there is no such bundle")?;
                 Ok(Answer::Text((*code).to_owned()))

@@ -24,6 +24,7 @@ impl Tool for RunScript {
         It needs nothing installed, starts fresh, and changes the folder only if it ends without an error. No network or npm. \
         require: fs (…Sync, globSync; makes parent folders; rename and copy never overwrite), path, crypto. Globals: \
         table(path) gives a CSV's or workbook's rows as objects with typed values, whatever its separator or number format; \
+        table.save(path, rows) writes a new xlsx or a CSV; \
         sql.load(name, pathOrGlob) then sql(query, ...values) for SQLite; text(path) gives a PDF's or Office file's text; \
         hash(path); zip.pack(path, paths), zip.unpack(path, folder); picture.open(path) with .taken, .fit(pixels), .save(path). \
         More with read_file: help:scripts, help:tables, help:pictures.";

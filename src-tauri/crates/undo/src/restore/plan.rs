@@ -166,19 +166,21 @@ fn find_moves(steps: &mut [Step], direction: Direction) {
         }
     }
     let mut pairs = moves::pair(gone, come);
-    // A file that a later undo brought back has a new identity, so the records have to say where it belongs.
+    // A file that an editor saved, or a later undo brought back, has a new identity. The records say where it belongs.
     let paired: HashSet<usize> = pairs.iter().flat_map(|&(source, at)| [source, at]).collect();
     let recorded = moved_files(steps).into_iter();
     let recorded = recorded.map(|(from, to)| if direction == Direction::Undo { (to, from) } else { (from, to) });
+    let certain = pairs.len();
     pairs.extend(recorded.filter(|(source, at)| {
-        let is_same = steps[*source].present.is_some() && alike(&steps[*source].present, &steps[*at].wanted);
+        let Step { present, wanted, .. } = &steps[*source];
+        let may_be_it = steps[*source].displaces_content() && (wanted.is_none() || alike(present, &steps[*at].wanted));
         let is_open = |at: &usize| !paired.contains(at) && steps[*at].verdict != Verdict::Done;
-        is_same && is_bare(&steps[*at].wanted) && is_open(source) && is_open(at)
+        may_be_it && is_bare(&steps[*at].wanted) && is_open(source) && is_open(at)
     }));
-    for (source, at) in pairs {
+    for (number, (source, at)) in pairs.into_iter().enumerate() {
         steps[at].source = Some(source);
         // What has no copy is known by its identity, so it can move back with whatever was done to it since.
-        if !steps[source].is_doubtful(direction) {
+        if number < certain && !steps[source].is_doubtful(direction) {
             steps[source].verdict = Verdict::Apply;
         }
         if is_bare(&steps[at].wanted) {

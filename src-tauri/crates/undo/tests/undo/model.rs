@@ -175,8 +175,7 @@ fn name_of(content: &[u8]) -> String {
 
 #[test]
 fn nothing_that_the_person_saved_is_ever_lost() {
-    let seeds = std::env::var("KALFA_MODEL_SEEDS").map_or(24, |count| count.parse().unwrap());
-    for seed in 0..seeds {
+    for seed in 0..crate::seeds(24) {
         let mut world = World::new(seed);
         (0..4).for_each(|_| world.by_hand());
         (0..EVENTS).for_each(|_| world.event());

@@ -1,6 +1,7 @@
 //! A script's SQLite database. It lives in memory, and can open no file.
 
 mod functions;
+mod sums;
 
 use std::collections::HashSet;
 
@@ -35,6 +36,7 @@ impl Database {
         db.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
         db.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0)?;
         functions::register(&db)?;
+        sums::register(&db)?;
         db.authorizer(Some(|AuthContext { action, .. }: AuthContext<'_>| match action {
             AuthAction::Pragma { pragma_name, .. } if pragma_name.eq_ignore_ascii_case("table_info") => {
                 Authorization::Allow
@@ -120,7 +122,7 @@ impl Database {
     }
 
     fn rows_of(&self, statement: &mut Statement<'_>) -> Result<Vec<String>> {
-        let names: Vec<String> = statement.column_names().into_iter().map(|name| json!(name).to_string()).collect();
+        let names: Vec<String> = statement.column_names().map(|name| json!(name).to_string()).collect();
         if let Some(twice) = names.iter().enumerate().find_map(|(at, name)| names[..at].contains(name).then_some(name))
         {
             return Err(format!(

@@ -32,15 +32,14 @@ pub(super) fn settle(table: &mut Table, options: &Options) -> Result<()> {
         kinds.push(kind);
     }
 
-    let in_all = Habits::of(parts, &kinds);
     for part in parts {
-        let in_file = Habits::of(std::slice::from_ref(part), &kinds);
+        let in_file = Habits::of(part, &kinds);
         for ((survey, place), (_, name)) in part.surveys.iter().zip(&part.places).zip(&part.layout.columns) {
             let mut note = |text: &str| notes.push((part.path.clone(), format!("{} {text}.", quote(name))));
             let reading = match kinds[*place] {
                 Kind::Text => Ok(Reading::Text),
-                Kind::Numbers => decimal(survey, options, [&in_file, &in_all], &mut note).map(Reading::Numbers),
-                Kind::Dates => order(survey, options, [&in_file, &in_all], &mut note).map(Reading::Dates),
+                Kind::Numbers => decimal(survey, options, &in_file.decimal, &mut note).map(Reading::Numbers),
+                Kind::Dates => order(survey, options, &in_file.order, &mut note).map(Reading::Dates),
             };
             part.readings.push(reading.map_err(|cause| format!("{}: the column {} {cause}", part.path, quote(name)))?);
         }
@@ -48,38 +47,37 @@ pub(super) fn settle(table: &mut Table, options: &Options) -> Result<()> {
     Ok(())
 }
 
-/// How numbers and dates are written elsewhere.
+/// How numbers and dates are written in all of a file's columns.
 struct Habits {
     decimal: Evidence,
     order: Evidence,
 }
 
 impl Habits {
-    fn of(parts: &[Part], kinds: &[Kind]) -> Self {
-        let of_kind = |kind| {
-            let all = parts.iter().flat_map(|part| part.surveys.iter().zip(&part.places));
-            all.filter(move |(_, place)| kinds[**place] == kind).map(|(survey, _)| survey)
-        };
-        Self {
-            decimal: Evidence::join(of_kind(Kind::Numbers).map(|survey| &survey.decimal)),
-            order: Evidence::join(of_kind(Kind::Dates).map(|survey| &survey.order)),
-        }
+    fn of(part: &Part, kinds: &[Kind]) -> Self {
+        let of_kind = |kind| part.surveys.iter().zip(&part.places).filter(move |(_, place)| kinds[**place] == kind);
+        let mut decimal = Evidence::join(of_kind(Kind::Numbers).map(|(survey, _)| &survey.decimal));
+        // Semicolons go with a decimal comma, so "120.01" beside them is more likely an account or a time.
+        decimal.only_first.take_if(|example| part.grid.separator == Some(b';') && !example.contains(','));
+        Self { decimal, order: Evidence::join(of_kind(Kind::Dates).map(|(survey, _)| &survey.order)) }
     }
 }
 
 fn decimal(
     survey: &Survey,
     options: &Options,
-    habits: [&Habits; 2],
+    in_file: &Evidence,
     note: &mut impl FnMut(&str),
 ) -> std::result::Result<Decimal, String> {
     const BOTH: [Decimal; 2] = [Decimal::Point, Decimal::Comma];
     const ADVICE: &str = "Look at the file or ask the person, then pass {decimal: \",\"} or {decimal: \".\"}";
-    match choose(&survey.decimal, BOTH, options.decimal, habits.map(|habits| &habits.decimal)) {
+    match choose(&survey.decimal, BOTH, options.decimal, in_file) {
         Choice::Sure(decimal) => Ok(decimal),
         Choice::AsElsewhere(decimal) => {
             let mark = if decimal == Decimal::Point { "point" } else { "comma" };
-            note(&format!("could be read two ways, and was read with a decimal {mark} as the other numbers are"));
+            note(&format!(
+                "could be read two ways, and was read with a decimal {mark} as the file's other numbers are. {{decimal}} overrules that"
+            ));
             Ok(decimal)
         }
         Choice::Open(example) => {
@@ -94,18 +92,20 @@ fn decimal(
 fn order(
     survey: &Survey,
     options: &Options,
-    habits: [&Habits; 2],
+    in_file: &Evidence,
     note: &mut impl FnMut(&str),
 ) -> std::result::Result<Order, String> {
     const ADVICE: &str = "Look at the file or ask the person, then pass {dates: \"dmy\"} or {dates: \"mdy\"}";
     if survey.has_short_years {
         note("has years of two digits, which were taken to come last and to lie between 1950 and 2049");
     }
-    match choose(&survey.order, [Order::Dmy, Order::Mdy], options.dates, habits.map(|habits| &habits.order)) {
+    match choose(&survey.order, [Order::Dmy, Order::Mdy], options.dates, in_file) {
         Choice::Sure(order) => Ok(order),
         Choice::AsElsewhere(order) => {
             let first = if order == Order::Dmy { "day" } else { "month" };
-            note(&format!("could be read two ways, and was read with the {first} first as the other dates are"));
+            note(&format!(
+                "could be read two ways, and was read with the {first} first as the file's other dates are. {{dates}} overrules that"
+            ));
             Ok(order)
         }
         Choice::Open(_) if survey.has_dotted_dates => {
@@ -131,16 +131,14 @@ enum Choice<'a, T> {
 }
 
 /// The option only settles what the column's own values leave open, so that one option serves files that differ.
-fn choose<'a, T: Copy>(own: &'a Evidence, both: [T; 2], option: Option<T>, elsewhere: [&Evidence; 2]) -> Choice<'a, T> {
+fn choose<'a, T: Copy>(own: &'a Evidence, both: [T; 2], option: Option<T>, in_file: &Evidence) -> Choice<'a, T> {
     if let Some(sure) = own.verdict(both).or(option) {
         return Choice::Sure(sure);
     }
-    let [in_file, in_all] = elsewhere;
-    let nearest = if in_file.only_first.is_some() || in_file.only_second.is_some() { in_file } else { in_all };
     match own {
         Evidence { only_first: Some(one), only_second: Some(other), .. } => Choice::Mixed(one, other),
         Evidence { either: Some(example), .. } => {
-            nearest.verdict(both).map_or(Choice::Open(example), Choice::AsElsewhere)
+            in_file.verdict(both).map_or(Choice::Open(example), Choice::AsElsewhere)
         }
         Evidence { .. } => Choice::Sure(both[0]),
     }

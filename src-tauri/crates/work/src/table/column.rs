@@ -118,6 +118,12 @@ impl Survey {
         let is_percent = self.units.contains(&PERCENT);
         match () {
             () if is_most(self.dates) => (Kind::Dates, None),
+            () if self.has_code && is_most(self.numbers) => (
+                Kind::Text,
+                Some(
+                    "stays text, as some of it has leading zeros or too many digits. Convert it before you add or compare it",
+                ),
+            ),
             () if self.has_code => (Kind::Text, None),
             () if is_most(self.numbers) && (self.units.len() > 1 || (is_percent && self.has_plain_number)) => (
                 Kind::Text,

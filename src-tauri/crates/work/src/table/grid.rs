@@ -37,6 +37,8 @@ pub(super) struct Grid {
     text: String,
     cells: Vec<(u32, Stored)>,
     pub rows: Vec<Row>,
+    /// `None` for a workbook.
+    pub separator: Option<u8>,
 }
 
 impl Grid {

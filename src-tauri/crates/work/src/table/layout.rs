@@ -62,7 +62,33 @@ pub(super) fn find(grid: &Grid, header: Option<u32>, notes: &mut Vec<String>) ->
             ));
         }
     }
-    Ok(Layout { columns: name_columns(grid, head, &rows, notes)?, rows })
+    let layout = Layout { columns: name_columns(grid, head, &rows, notes)?, rows };
+    note_odd_rows(grid, head, &layout, notes);
+    Ok(layout)
+}
+
+/// Names the rows that may not be what they seem.
+fn note_odd_rows(grid: &Grid, head: Option<&Row>, Layout { columns, rows }: &Layout, notes: &mut Vec<String>) {
+    let mut note = |what: &str, is_odd: &dyn Fn(&Row) -> bool| {
+        let odd: Vec<_> = rows.iter().filter(|row| is_odd(row)).cloned().collect();
+        notes.extend((!odd.is_empty()).then(|| format!("{what}: {}.", described(grid, &odd))));
+    };
+    let (first, last) = (columns.first().map_or(0, |(at, _)| *at), columns.last().map_or(0, |(at, _)| *at));
+    let Some(separator) = grid.separator else {
+        let lacks_first = |row: &Row| grid.cell(row, first) == Cell::Empty;
+        return note(
+            "the first column is null in some rows. If its cells are merged, fill it from above",
+            &lacks_first,
+        );
+    };
+    let is_short = |row: &Row| head.is_some() && row.fields <= last && grid.cells(row).len() > 1;
+    note("these have fewer cells than the header, so their columns may have slipped", &is_short);
+    let holds_row = |text: &str| {
+        text.contains('\n') && text.bytes().filter(|byte| *byte == separator).count() >= 2 * last.max(1) as usize
+    };
+    let has_swallowed =
+        |row: &Row| grid.cells(row).any(|(_, cell)| matches!(cell, Cell::Text(text) if holds_row(text)));
+    note("a cell in quotes spans lines that look like rows, so a stray quote may have joined them", &has_swallowed);
 }
 
 /// The first row that is about as full as the fullest, unless a fuller row of words has the data right under it.

@@ -105,7 +105,8 @@ fn value(text: &str, decimal: u8, thousands: u8) -> Option<f64> {
         |letter: char| letter == char::from(thousands) || matches!(letter, ' ' | '\u{a0}' | '\u{202f}' | '\'' | '’');
     let mut groups = whole.split(is_mark);
     let is_first = |first: &str| (1..=3).contains(&first.len()) && is_digits(first) && !first.starts_with('0');
-    if !is_digits(whole) && !(groups.next().is_some_and(is_first) && groups.all(|it| it.len() == 3 && is_digits(it))) {
+    let is_grouped = groups.next().is_some_and(is_first) && groups.all(|it| it.len() == 3 && is_digits(it));
+    if !is_digits(whole) && !is_grouped {
         return None;
     }
     format!("{}.{fraction}", whole.replace(is_mark, "")).parse().ok()

@@ -23,6 +23,7 @@ pub(super) fn read(text: &str, separator: Option<u8>) -> Result<Grid, String> {
     };
     let mut reader = reader(text.as_bytes().chain(END.as_bytes()), separator);
     let (mut grid, mut record, mut row) = (Grid::default(), StringRecord::new(), 0);
+    grid.separator = Some(separator);
     while reader.read_record(&mut record).map_err(|error| error.to_string())? {
         // The parser passes over empty lines, which a spreadsheet counts.
         let start = record.position().map_or(0, |position| position.byte() as usize).min(text.len());

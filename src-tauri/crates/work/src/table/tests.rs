@@ -7,7 +7,11 @@ fn read(files: &[&str], options: Json) -> std::result::Result<(Json, String), St
     let files = files.iter().enumerate().map(|(number, text)| Ok((format!("{number}.csv"), text.as_bytes().to_vec())));
     let table = Table::of(files, &serde_json::from_value(options).unwrap()).map_err(|fault| fault.message)?;
     let mut rows = Vec::new();
-    let notes = table.read(|_, row| Ok(rows.push(json!(row)))).unwrap();
+    let notes = table.read(|_, row| {
+        rows.push(json!(row));
+        Ok(())
+    });
+    let notes = notes.unwrap();
     Ok((rows.into(), notes.join("\n")))
 }
 
@@ -71,12 +75,14 @@ fn what_could_give_a_wrong_total_is_an_error() {
 }
 
 #[test]
-fn other_columns_and_other_files_decide_and_that_is_said() {
+fn only_a_files_own_columns_decide_and_that_is_said() {
     assert_eq!(rows("a;b\n1.250;2,5\n"), json!([[1250.0, 2.5]]));
     assert!(notes("a;b\n1.250;2,5\n").contains("decimal comma"));
-    let (stacked, said) = read(&["İl;Gün\n06;3/4/2026", "GÜN;IL;Not\n13/4/2026;34;x"], json!({})).unwrap();
+    assert!(error("a;b\n120.01;1.250\n").contains("two ways"));
+    assert!(read(&["a;b\nx;1.250", "a,b\nx,12.5"], json!({})).unwrap_err().contains("two ways"));
+    let (stacked, said) = read(&["İl;Gün\n06;2026-04-03", "GÜN;IL;Not\n13/4/2026;34;x"], json!({})).unwrap();
     assert_eq!(stacked, json!([["06", "2026-04-03", null], ["34", "2026-04-13", "x"]]));
-    assert!(said.contains("0.csv: it has no column \"Not\"") && said.contains("day first"), "{said}");
+    assert!(said.contains("0.csv: it has no column \"Not\"") && said.contains("leading zeros"), "{said}");
 }
 
 #[test]
@@ -91,6 +97,26 @@ fn a_total_goes_only_if_it_is_called_one_and_is_one() {
     }
     assert_eq!(notes(&table("d,7")), "");
     assert_eq!(read(&[&table("Toplam,7")], json!({"total": true})).unwrap().0[3], json!(["Toplam", 7.0]));
+}
+
+#[test]
+fn rows_that_may_spoil_a_sum_are_kept_and_named() {
+    let cases = [
+        ("Ay,Gelir,Gider\na,10,1\nb,20,2\nc,30,4\nYıllık,60,7", "KEPT"),
+        ("Ad,Tutar\na,10\nb,20\nc,6\n,36\nOrtalama,12", "KEPT"),
+        ("Ad,Tutar\na,10\nb,20\nc,5\n,35\nd,1\ne,2\nf,4\ng,1\nh,3\ni,2", "KEPT"),
+        ("Ad,Tutar\na,10.4\nb,20.4\nc,5.4\n,36", "KEPT"),
+        ("Firma;Tutar;İskonto\nShell;100;0\nOpet;300;5\nBP;70;0\nTotal Enerji;250;5", "KEPT"),
+        ("Ad,Adet,Tutar\na,1,10\nb,20\nc,3,30", "fewer cells"),
+    ];
+    for (text, said) in cases {
+        assert_eq!(
+            (rows(text).as_array().unwrap().len(), notes(text).contains(said)),
+            (text.lines().count() - 1, true),
+            "{text}"
+        );
+    }
+    assert!(notes("Item,Qty\n\"Big pipe,3\nnut,4\n5\" bolt,5\nx,6").contains("stray quote"));
 }
 
 #[test]
@@ -116,7 +142,7 @@ fn fuzzed_tables_never_panic() {
     ];
     kalfa_fuzz::fuzz(&samples, |file| {
         if let Ok(table) = Table::of([Ok((String::new(), file.to_vec()))].into_iter(), &Options::default()) {
-            table.read(|_, row| Ok(assert_eq!(row.len(), table.columns.len()))).unwrap();
+            table.read(|_, row| Ok(serde_json::to_writer(std::io::sink(), row)?)).unwrap();
         }
     });
 }

@@ -104,9 +104,14 @@ fn date(moment: &ExcelDateTime) -> String {
         let (sign, seconds) = (if days < 0.0 { "-" } else { "" }, (days.abs() * 86_400.0).round() as u64);
         return format!("{sign}{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
     }
-    let (year, month, day, hour, minute, second, _) = moment.to_ymd_hms_milli();
-    match (hour, minute, second) {
-        (0, 0, 0) => format!("{year:04}-{month:02}-{day:02}"),
-        _ => format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}"),
+    let (year, month, day, hour, minute, second, millis) = moment.to_ymd_hms_milli();
+    let mut text = format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}");
+    // A time is a fraction of a day, so nine o'clock is often stored as a moment before it.
+    if millis >= 500
+        && let Ok(next) =
+            text.parse::<jiff::civil::DateTime>().and_then(|it| it.checked_add(jiff::Span::new().seconds(1)))
+    {
+        text = next.to_string();
     }
+    text.trim_end_matches("T00:00:00").to_owned()
 }
