@@ -6,7 +6,7 @@ import time
 from collections import Counter
 
 from support import eventually
-from support.replies import Reply, run
+from support.replies import Reply, run, script
 
 from . import NO_CEILING, in_scratch
 
@@ -41,7 +41,11 @@ class Trial:
         rewrite = Reply(calls=[("read_file", {"path": one}), ("write_file", {"path": one, "content": other * 5000})])
         commands = [f"echo more >> {one}", f"mv {one} {other}", f"rm {one}", f"chmod 600 {one}", "echo more >> large"]
         commands += [f"mkdir -p x/{one}; seq 30000 > x/{one}/y", "rm -r many", f"mv many {one}{other}", "sed -i s/$/x/ many/*"]
-        return self.chance.choice([rewrite, rewrite, *map(run, commands)])
+        scripts = [
+            f'for (const name of fs.globSync("many/*")) fs.renameSync(name, `${{name}}{one}`)',
+            f'fs.renameSync("{one}", "t"); fs.renameSync("{other}", "{one}"); fs.renameSync("t", "{other}"); fs.cpSync("many", "x/many")',
+        ]
+        return self.chance.choice([rewrite, rewrite, *map(run, commands), *map(script, scripts)])
 
     def kill(self, process, kind, seconds):
         """Gives whether it was still running. Only such a kill counts."""

@@ -46,3 +46,31 @@ pub fn confine_self() -> io::Result<()> {
     crate::linux::allow_only_computing()?;
     Ok(())
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::fs;
+    use std::net::TcpListener;
+
+    use super::*;
+
+    #[test]
+    fn a_confined_thread_opens_no_file_or_socket_and_starts_no_program() {
+        let scratch = tempfile::tempdir().unwrap();
+        let file = scratch.path().join("a");
+        fs::write(&file, "a").unwrap();
+        let attempts = move || {
+            let program = Command::new("/bin/true").status();
+            [
+                fs::read(&file).is_ok(),
+                fs::rename(&file, &file).is_ok(),
+                TcpListener::bind("127.0.0.1:0").is_ok(),
+                program.is_ok(),
+            ]
+        };
+        assert_eq!(attempts(), [true; 4]);
+        // The filter binds the thread that asks for it, and those that it starts.
+        let confined = std::thread::spawn(move || confine_self().map(|()| attempts()).unwrap());
+        assert_eq!(confined.join().unwrap(), [false; 4]);
+    }
+}
