@@ -9,7 +9,8 @@ use super::number::{Decimal, Number, PERCENT};
 use crate::collation::folded;
 
 /// As `folded` gives them. Anything that starts with `#` is a spreadsheet's error, and counts too.
-const NO_VALUE: &str = "- -- — – ? n/a na n.a. nan null none nil yok boş bilinmiyor";
+const NO_VALUE: [&str; 15] =
+    ["-", "--", "—", "–", "?", "n/a", "na", "n.a.", "nan", "null", "none", "nil", "yok", "boş", "bilinmiyor"];
 const MOST_NAMED: usize = 4;
 
 /// What speaks for each of two readings. Each holds the first such value.
@@ -209,6 +210,7 @@ impl Strays {
 
 fn says_no_value(text: &str) -> bool {
     let is_error = text.starts_with('#') && !text.contains(|letter: char| letter.is_lowercase() || letter == ' ');
-    let is_named = || NO_VALUE.split(' ').any(|word| folded(text).eq(word.chars()));
+    let first = text.bytes().next().map(|byte| byte.to_ascii_lowercase());
+    let is_named = || NO_VALUE.iter().any(|word| word.bytes().next() == first && folded(text).eq(word.chars()));
     text.len() <= 12 && ((is_error && text.ends_with(['!', '?', 'A', 'K', '#'])) || is_named())
 }

@@ -40,7 +40,9 @@ pub(super) struct Date<'a> {
 
 impl<'a> Date<'a> {
     pub fn parse(text: &'a str) -> Option<Self> {
-        if !(6..=45).contains(&text.len()) || !text.bytes().any(|byte| byte.is_ascii_digit()) {
+        // A day and a year are two runs of digits, which spares most texts the rest.
+        let runs = || text.as_bytes().split(|byte| !byte.is_ascii_digit()).filter(|run| !run.is_empty()).count();
+        if !(6..=45).contains(&text.len()) || runs() < 2 {
             return None;
         }
         let only = |day, as_it_is| {
@@ -120,8 +122,9 @@ fn with_month_name(text: &str) -> Option<(civil::Date, bool)> {
     const WEEKDAYS: &str =
         "monday tuesday wednesday thursday friday saturday sunday pazartesi sali çarşamba perşembe cuma cumartesi";
     let text: String = folded(text).collect();
-    let starts =
-        |name: &str, word: &str| word.chars().count() >= 3 && (name.starts_with(word) || plain(name).starts_with(word));
+    let starts = |name: &str, word: &str| {
+        word.chars().count() >= 3 && (name.starts_with(word) || (!name.is_ascii() && plain(name).starts_with(word)))
+    };
     let (mut month, mut numbers) = (None, Vec::new());
     for word in text.split([' ', ',', '.', '-', '/']).filter(|word| !word.is_empty()) {
         let digits = ["st", "nd", "rd", "th"].iter().find_map(|end| word.strip_suffix(end)).unwrap_or(word);

@@ -42,6 +42,14 @@ pub(super) struct Number {
 
 impl Number {
     pub fn parse(text: &str) -> Option<Self> {
+        if let Some(number) = Self::parse_plain(text) {
+            return Some(number);
+        }
+        // Most texts have no digit, and a minus between digits is a date's.
+        let digits = text.trim_matches(|letter: char| !letter.is_ascii_digit());
+        if digits.is_empty() || (digits.contains('-') && !digits.contains(['e', 'E'])) {
+            return None;
+        }
         let is_bare =
             text.starts_with(|it: char| it.is_ascii_digit()) && text.ends_with(|it: char| it.is_ascii_digit());
         let (digits, sign, unit) = if is_bare { (text, 1.0, None) } else { without_signs(text)? };
@@ -54,6 +62,25 @@ impl Number {
         let has_zeros_in_front = is_bare && digits.len() > 1 && digits.starts_with('0');
         let is_code = is_whole && (has_zeros_in_front || is_phone || digits.len() > MOST_DIGITS);
         with_point.or(with_comma).map(|_| Self { with_point, with_comma, unit, is_code })
+    }
+
+    /// The quick way for the commonest: a few digits, perhaps with one mark that can't be for thousands.
+    fn parse_plain(text: &str) -> Option<Self> {
+        let (mut digits, mut mark) = (0, None);
+        for (at, byte) in text.bytes().enumerate() {
+            match byte {
+                b'0'..=b'9' if text.len() <= MOST_DIGITS => digits = digits * 10 + u64::from(byte - b'0'),
+                b'.' | b',' if mark.is_none() => mark = Some((byte, text.len() - at - 1)),
+                _ => return None,
+            }
+        }
+        let (mark, places) = mark.map_or((None, 0), |(mark, places)| (Some(mark), places));
+        // Both numbers are exact, so the quotient is the nearest double.
+        let value = Some(digits as f64 / 10_u64.checked_pow(places as u32)? as f64);
+        let is_plain =
+            text.starts_with(|first| ('1'..='9').contains(&first)) && places != 3 && (mark.is_none() || places > 0);
+        let (with_point, with_comma) = (value.filter(|_| mark != Some(b',')), value.filter(|_| mark != Some(b'.')));
+        is_plain.then_some(Self { with_point, with_comma, unit: None, is_code: false })
     }
 
     pub fn with(&self, decimal: Decimal) -> Option<f64> {
@@ -120,6 +147,8 @@ mod tests {
     fn each_spelling_has_its_readings() {
         let cases = [
             ("12", Some(12.0), Some(12.0)),
+            ("1234567.89", Some(1234567.89), None),
+            ("75,1", None, Some(75.1)),
             ("1.250", Some(1.25), Some(1250.0)),
             ("0.250", Some(0.25), None),
             ("1250.500", Some(1250.5), None),

@@ -65,7 +65,8 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn is_among(word: &str, list: &[&str]) -> bool {
-    (3..=10).contains(&word.len()) && list.iter().any(|known| folded(word).eq(known.chars()))
+    let first = word.bytes().next().map(|byte| byte.to_ascii_lowercase());
+    list.iter().any(|known| known.bytes().next() == first && folded(word).eq(known.chars()))
 }
 
 fn is_plain_label(text: &str) -> bool {
