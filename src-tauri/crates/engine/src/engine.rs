@@ -49,6 +49,7 @@ impl Engine {
     }
 
     pub fn open_with(config: Config, screen: Screen) -> Result<Arc<Self>, Failure> {
+        crate::heap::share_among_threads();
         let home = Home::find(&config)?;
         diagnostics::start(&home);
         let log = Log::open(&home)

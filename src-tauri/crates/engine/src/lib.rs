@@ -10,6 +10,7 @@ mod diagnostics;
 mod engine;
 mod feed;
 mod gate;
+mod heap;
 mod home;
 mod instructions;
 mod keys;
