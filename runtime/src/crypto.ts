@@ -4,20 +4,20 @@ import { withKnownNames } from "./known";
 import { bundle } from "./lazy";
 
 interface Hash {
-  update: (data: unknown, encoding?: string) => Hash;
-  digest: (encoding?: string) => string | Buffer;
+  update: (data: unknown, encoding?: BufferEncoding) => Hash;
+  digest: (encoding?: BufferEncoding) => string | Buffer;
 }
 
 function createHash(algorithm: string): Hash {
   const { Buffer } = bundle("buffer");
   const parts: Buffer[] = [];
   const hash: Hash = withKnownNames("hash", {
-    update(data: unknown, encoding?: string): Hash {
+    update(data: unknown, encoding?: BufferEncoding): Hash {
       const content = contentOf(data);
       parts.push(typeof content === "string" ? Buffer.from(content, encoding) : Buffer.from(content.slice(0)));
       return hash;
     },
-    digest(encoding?: string): string | Buffer {
+    digest(encoding?: BufferEncoding): string | Buffer {
       const whole = parts.length === 1 ? parts[0] : Buffer.concat(parts);
       const digest = Buffer.from(askBytes({ op: "digest", algorithm }, contentOf(whole)));
       return encoding ? digest.toString(encoding) : digest;

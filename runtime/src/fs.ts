@@ -56,13 +56,13 @@ function readFileSync(path: string, options?: Encoding): string | Buffer {
   const encoding = encodingOf(options);
   if (isUtf8(encoding)) return askText({ op: "read_text", path: checkedPath(path) });
   const bytes = bundle("buffer").Buffer.from(askBytes({ op: "file", act: "read", path: checkedPath(path) }));
-  return encoding ? bytes.toString(encoding) : bytes;
+  return encoding ? bytes.toString(encoding as BufferEncoding) : bytes;
 }
 
 function write(path: string, data: unknown, options: Encoding | undefined, appends: boolean): void {
   const encoding = encodingOf(options);
   const isEncoded = typeof data === "string" && encoding !== null && !isUtf8(encoding);
-  const content = contentOf(isEncoded ? bundle("buffer").Buffer.from(data, encoding) : data);
+  const content = contentOf(isEncoded ? bundle("buffer").Buffer.from(data, encoding as BufferEncoding) : data);
   const how = { appends: appends || flagOf(options).includes("a"), only_new: flagOf(options).includes("x") };
   file("write", { path: checkedPath(path), is_text: typeof content === "string", ...how }, content);
 }

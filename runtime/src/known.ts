@@ -1,5 +1,5 @@
 /** Promises, JSON and printing look for these on any object. */
-const PROBED = new Set(["then", "toJSON", "inspect", "__esModule", "cause", "nodeName"]);
+export const PROBED = new Set(["then", "toJSON", "inspect", "__esModule", "cause", "nodeName"]);
 
 /** Answers a name that the object lacks with those that it has. */
 export function withKnownNames<T extends object>(name: string, object: T): T {

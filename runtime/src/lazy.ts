@@ -5,9 +5,13 @@ import { askText } from "./host";
 interface Bundles {
   buffer: typeof import("./bundles/buffer");
   clone: typeof import("./bundles/clone");
+  docx: typeof import("./bundles/docx");
   inspect: typeof import("./bundles/inspect");
   intl: typeof import("./bundles/intl");
+  office: typeof import("./bundles/office");
   path: typeof import("./bundles/path");
+  pdf: typeof import("./bundles/pdf");
+  pptx: typeof import("./bundles/pptx");
 }
 
 const loaded: Partial<Bundles> = {};

@@ -19,9 +19,20 @@ const MODULES: Record<string, () => unknown> = {
   crypto: () => crypto,
   buffer: () => bundle("buffer"),
   util: () => withKnownNames("util", { format, inspect: shown }),
+  docx: () => bundle("docx").docx,
+  "docx/charts": () => bundle("docx").docx,
+  pptxgenjs: () => bundle("pptx").PptxGenJS,
+  "pdf-lib": () => bundle("pdf").pdfLib,
 };
 
-const GLOBALS = { console, table, sql, zip, picture, hash: hashOfFile, text };
+const OFFICE = ["xlsx", "word", "slides"] as const;
+
+const GLOBALS = { console, table, sql, zip, picture, hash: hashOfFile, text, convert };
+const GLOBAL_NAMES = [...Object.keys(GLOBALS), ...OFFICE].join(", ");
+
+function convert(from: string, to: string, options: { sheet?: string } = {}): void {
+  ask({ op: "convert", from: checkedPath(from), to: checkedPath(to), sheet: options.sheet });
+}
 
 function text(path: string): string {
   return askText({ op: "document_text", path: checkedPath(path) });
@@ -30,9 +41,9 @@ function text(path: string): string {
 function load(name: string): unknown {
   const make = MODULES[String(name).replace(/^node:/, "")];
   if (make) return make();
-  const [modules, globals] = [MODULES, GLOBALS].map((all) => Object.keys(all).join(", "));
+  const modules = Object.keys(MODULES).join(", ");
   throw new Error(
-    `there is no module ${name}, and none can be installed. There is: ${modules}; and the globals ${globals}`,
+    `there is no module ${name}, and none can be installed. There is: ${modules}; and the globals ${GLOBAL_NAMES}`,
   );
 }
 
@@ -45,6 +56,7 @@ function refuse(advice: string): () => never {
 const process: { exit: (code?: number) => void } = withKnownNames("process", {
   env: {},
   argv: [],
+  versions: {},
   cwd: (): string => ".",
   stdout: { write: print },
   stderr: { write: print },
@@ -69,6 +81,7 @@ Object.assign(globalThis, GLOBALS, timers, {
 });
 defineLazily("path", () => load("path"));
 for (const name of ["Buffer", "TextEncoder", "TextDecoder"] as const) defineLazily(name, () => bundle("buffer")[name]);
+for (const name of OFFICE) defineLazily(name, () => bundle("office")[name]);
 defineLazily("structuredClone", () => bundle("clone").structuredClone);
 defineLazily("Intl", () => bundle("intl").intl);
 Object.assign(Error, { stackTraceLimit: 50 });
@@ -99,8 +112,8 @@ for (const [own, [{ prototype }, name]] of Object.entries(LOCALISED)) {
 
 /** Turns `import` lines into `require`, and keeps each line's number. */
 export function prepare(code: string): string {
-  const line = /(?<=^[ \t]*|;[ \t]*)import\s+(?:\*\s+as\s+)?(\w+|\{[^}]*\})\s+from\s+(["'][\w:/]+["'])/gm;
-  const dynamic = /\bawait import\((?=["'](?:node:)?(?:fs|path|crypto))/g;
+  const line = /(?<=^[ \t]*|;[ \t]*)import\s+(?:\*\s+as\s+)?(\w+|\{[^}]*\})\s+from\s+(["'][\w:/-]+["'])/gm;
+  const dynamic = /\bawait import\((?=["'](?:node:)?(?:fs|path|crypto|docx|pptxgenjs|pdf-lib))/g;
   return code
     .replace(dynamic, "require(")
     .replace(line, (whole, names: string, quoted: string) =>
@@ -115,9 +128,7 @@ export function describe(thrown: unknown): string {
     const line = thrown instanceof Error ? /\bscript:(\d+)/.exec(thrown.stack ?? "")?.[1] : undefined;
     const message = shown(thrown).replace(/^Error: /, "");
     const isUnknown = thrown instanceof ReferenceError && message.endsWith("is not defined");
-    const hint = isUnknown
-      ? `. Besides JavaScript's own, the globals are require, ${Object.keys(GLOBALS).join(", ")}`
-      : "";
+    const hint = isUnknown ? `. Besides JavaScript's own, the globals are require, ${GLOBAL_NAMES}` : "";
     return `${line ? `line ${line}: ` : ""}${message}${hint}`;
   } catch {
     return "it threw something that can't be shown";

@@ -23,13 +23,13 @@ export class TextEncoder {
 }
 
 export class TextDecoder {
-  readonly encoding = "utf-8";
-  constructor(encoding?: string) {
-    if (!isUtf8(encoding))
-      throw new RangeError('only UTF-8 is known here. fs.readFileSync(path, "utf8") reads any encoding');
+  readonly encoding: string;
+  constructor(encoding = "utf-8") {
+    this.encoding = encoding.toLowerCase();
+    this.decode();
   }
   decode(bytes: unknown = ""): string {
-    return askText({ op: "decode" }, contentOf(bytes)).replace(/^\ufeff/, "");
+    return askText({ op: "decode", encoding: this.encoding }, contentOf(bytes)).replace(/^\ufeff/, "");
   }
 }
 

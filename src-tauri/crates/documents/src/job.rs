@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::read::{self, Kind, kind_of, passages};
-use crate::{cells, picture, text};
+use crate::{Renderer, Selection, cells, pages, picture, text};
 
 const PASSAGES_SHOWN: usize = 3000;
 const ROWS_SHOWN: usize = 500;
@@ -21,7 +21,15 @@ pub(crate) enum Job {
     View,
     Compare,
     SheetNames,
+    Read(Selection),
+    LayOut { sheet: Option<String> },
+    Draw { selection: Selection, first: u32, most: usize },
+    Calculate,
+    Extras,
 }
+
+/// A file with notes on it, or else why there is none.
+pub type Made = Result<(Vec<u8>, Vec<String>), String>;
 
 /// A document as a model reads it.
 pub struct Text {
@@ -41,12 +49,29 @@ pub enum Difference {
 }
 
 impl Job {
-    pub fn run(self, file: &[u8], other: &[u8]) -> Result<(Value, Vec<u8>), Unreadable> {
+    pub fn run(self, file: &[u8], other: &[u8], renderer: Option<Renderer>) -> Result<(Value, Vec<u8>), Unreadable> {
+        let renderer = || renderer.ok_or_else(|| read::damaged("only kalfa-work draws pages"));
         Ok(match self {
             Self::Text => {
                 let Text { lines, scans } = text::of(&passages(file)?);
                 (json!(scans), lines.into_bytes())
             }
+            Self::Read(selection) => {
+                let Text { lines, scans } = text::with_inventory(&read::contents(file, &selection)?, &selection);
+                (json!(scans), lines.into_bytes())
+            }
+            Self::LayOut { sheet } => with_notes((renderer()?.lay_out)(file, sheet.as_deref())),
+            Self::Draw { selection, first, most } => {
+                pages::draw(renderer()?, file, &selection, (first, most)).map(|(drawn, bytes)| (json!(drawn), bytes))?
+            }
+            Self::Extras => {
+                let counted = read::contents(file, &Selection::default())?.counted();
+                (
+                    counted.into_iter().filter(|thing| !thing.contains(" table") || thing.contains("pivot")).collect(),
+                    Vec::new(),
+                )
+            }
+            Self::Calculate => with_notes(crate::write::calculated(file)),
             Self::Picture => picture::prepare(file).map(|(picture, bytes)| (json!(picture), bytes))?,
             Self::Pages(numbers) => (Value::Null, read::pdf::only_pages(file, &numbers)?),
             Self::View => (json!(view(file)?), Vec::new()),
@@ -59,6 +84,13 @@ impl Job {
             }
             Self::Compare => (json!(compare(file, other)?), Vec::new()),
         })
+    }
+}
+
+fn with_notes(made: Made) -> (Value, Vec<u8>) {
+    match made {
+        Ok((bytes, notes)) => (json!({"Ok": notes}), bytes),
+        Err(why) => (json!({"Err": why}), Vec::new()),
     }
 }
 

@@ -4,20 +4,25 @@
 //! folders, models or storage.
 
 mod cells;
+mod heic;
 mod job;
 mod limits;
+mod pages;
 mod picture;
 mod read;
 mod reader;
+mod selection;
 mod text;
 mod worker;
 mod write;
 
-pub use job::{Difference, Text};
-pub use limits::{LARGEST_FILE, LONGEST_READING};
+pub use job::{Difference, Made, Text};
+pub use limits::{LARGEST_FILE, LONGEST_READING, MOST_READING_MEMORY};
+pub use pages::{Drawn, DrawnPage, Renderer};
 pub use picture::{Picture, decode_picture, on_white};
-pub use read::{Kind, kind_of, passages};
+pub use read::{Kind, is_document_in_text, kind_of, passages};
 pub use reader::{ReadError, Reader};
+pub use selection::Selection;
 pub use text::of as text_of_passages;
 pub use worker::{work_confined_if_asked, work_if_asked};
-pub use write::{spreadsheet, word_document};
+pub use write::{calculated, spreadsheet, word_document};

@@ -10,7 +10,7 @@ use crate::limits;
 use crate::read::{damaged, other_format};
 
 /// Providers scale larger ones down themselves, or refuse them once a conversation holds many.
-const LONGEST_SIDE: u32 = 1568;
+pub(crate) const LONGEST_SIDE: u32 = 1568;
 const LARGEST_PNG: usize = 1 << 20;
 const JPEG_QUALITY: u8 = 85;
 
@@ -39,7 +39,10 @@ pub fn decode_picture(file: &[u8]) -> Result<(DynamicImage, Option<Vec<u8>>), Un
 
 /// It is always encoded anew, which also leaves out where a photo was taken.
 pub(crate) fn prepare(file: &[u8]) -> Result<(Picture, Vec<u8>), Unreadable> {
-    let (mut image, format) = (decode_picture(file)?.0, image::guess_format(file).ok());
+    encode(decode_picture(file)?.0, image::guess_format(file).ok() == Some(ImageFormat::Jpeg))
+}
+
+pub(crate) fn encode(mut image: DynamicImage, is_photo: bool) -> Result<(Picture, Vec<u8>), Unreadable> {
     let original @ (width, height) = (image.width(), image.height());
     if width.max(height) > 2 * LONGEST_SIDE {
         image = image.thumbnail(LONGEST_SIDE, LONGEST_SIDE);
@@ -47,7 +50,7 @@ pub(crate) fn prepare(file: &[u8]) -> Result<(Picture, Vec<u8>), Unreadable> {
         image = image.resize(LONGEST_SIDE, LONGEST_SIDE, FilterType::CatmullRom);
     }
     let (image, mut bytes, mut mime) = (on_white(&image), Vec::new(), "image/png");
-    if format != Some(ImageFormat::Jpeg) {
+    if !is_photo {
         image.write_to(&mut Cursor::new(&mut bytes), ImageFormat::Png).map_err(damaged)?;
     }
     if bytes.is_empty() || bytes.len() > LARGEST_PNG {

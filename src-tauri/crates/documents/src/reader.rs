@@ -12,10 +12,12 @@ use kalfa_sandbox::{worker_command, worker_program};
 use serde::de::DeserializeOwned;
 
 use crate::job::{Difference, Job, Text};
-use crate::read::damaged;
+use crate::read::{damaged, is_pdf};
 use crate::worker::{ARGUMENT, IS_OWN_WORKER, receive, send};
-use crate::{LARGEST_FILE, Picture, limits};
+use crate::{Drawn, LARGEST_FILE, Made, Picture, Selection, heic, limits};
 
+/// What Rust prints before it gives up. No handler can run by then.
+const ALLOCATION_FAILED: &str = "memory allocation of";
 const CHECK_EVERY: Duration = Duration::from_millis(20);
 
 #[derive(Debug, thiserror::Error)]
@@ -56,9 +58,44 @@ impl<'a> Reader<'a> {
         Ok(Text { lines: String::from_utf8_lossy(&lines).into_owned(), scans })
     }
 
+    /// As `text`, after a line that lists what the document has.
+    pub fn read(&mut self, document: &[u8], selection: &Selection) -> Result<Text, ReadError> {
+        let (scans, lines) = self.ask(&Job::Read(selection.clone()), document, &[])?;
+        Ok(Text { lines: String::from_utf8_lossy(&lines).into_owned(), scans })
+    }
+
     /// Upright, and small enough for any provider.
     pub fn picture(&mut self, picture: &[u8]) -> Result<(Picture, Vec<u8>), ReadError> {
-        self.ask(&Job::Picture, picture, &[])
+        self.ask(&Job::Picture, heic::as_jpeg(picture, self.stop).as_deref().unwrap_or(picture), &[])
+    }
+
+    /// An Office file as a PDF. A PDF stays as it is.
+    pub fn lay_out(&mut self, file: &[u8], sheet: Option<&str>) -> Result<Made, ReadError> {
+        if is_pdf(file) {
+            return Ok(Ok((file.to_vec(), Vec::new())));
+        }
+        self.make(&Job::LayOut { sheet: sheet.map(str::to_owned) }, file)
+    }
+
+    /// Up to `most` of a PDF's chosen pages, from page `first`.
+    pub fn draw(
+        &mut self,
+        pdf: &[u8],
+        selection: &Selection,
+        first: u32,
+        most: usize,
+    ) -> Result<(Drawn, Vec<u8>), ReadError> {
+        self.ask(&Job::Draw { selection: selection.clone(), first, most }, pdf, &[])
+    }
+
+    /// A new workbook with its formulas checked, and their results stored.
+    pub fn calculate(&mut self, workbook: &[u8]) -> Result<Made, ReadError> {
+        self.make(&Job::Calculate, workbook)
+    }
+
+    fn make(&mut self, job: &Job, file: &[u8]) -> Result<Made, ReadError> {
+        let (notes, bytes): (Result<_, _>, _) = self.ask(job, file, &[])?;
+        Ok(notes.map(|notes| (bytes, notes)))
     }
 
     /// A PDF of only these pages.
@@ -67,11 +104,16 @@ impl<'a> Reader<'a> {
     }
 
     pub fn view(&mut self, file: &[u8]) -> Result<FileView, ReadError> {
-        self.ask(&Job::View, file, &[]).map(|(view, _)| view)
+        self.ask(&Job::View, heic::as_jpeg(file, self.stop).as_deref().unwrap_or(file), &[]).map(|(view, _)| view)
     }
 
     pub fn sheet_names(&mut self, workbook: &[u8]) -> Result<Vec<String>, ReadError> {
         self.ask(&Job::SheetNames, workbook, &[]).map(|(names, _)| names)
+    }
+
+    /// What a document has beside its text and tables, such as "2 charts".
+    pub fn extras(&mut self, document: &[u8]) -> Result<Vec<String>, ReadError> {
+        self.ask(&Job::Extras, document, &[]).map(|(extras, _)| extras)
     }
 
     /// An empty side stands for no file.
@@ -95,7 +137,7 @@ impl<'a> Reader<'a> {
                     Err(_) => {
                         break Unreadable::TooLarge { measure: Measure::Seconds, most: self.patience.as_secs() }.into();
                     }
-                    Ok(Err(_)) => break damaged("its parser crashed or ran out of memory").into(),
+                    Ok(Err(_)) => break worker.cause_of_death().into(),
                 }
             };
             worker.0.kill().ok();
@@ -112,7 +154,13 @@ impl Worker {
     fn start() -> io::Result<Self> {
         let program = if IS_OWN_WORKER.load(Relaxed) { std::env::current_exe() } else { worker_program() };
         let mut command = worker_command(&program?);
-        command.arg(ARGUMENT).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map(Self)
+        command.arg(ARGUMENT).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map(Self)
+    }
+
+    fn cause_of_death(&mut self) -> Unreadable {
+        self.0.kill().ok();
+        let last_words = self.0.stderr.take().and_then(|errors| io::read_to_string(errors).ok()).unwrap_or_default();
+        if last_words.contains(ALLOCATION_FAILED) { limits::MEMORY.passed() } else { damaged("its parser crashed") }
     }
 }
 

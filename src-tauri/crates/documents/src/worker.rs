@@ -20,11 +20,11 @@ pub(crate) static IS_OWN_WORKER: AtomicBool = AtomicBool::new(false);
 /// again to parse. In that process this never returns.
 pub fn work_if_asked() {
     IS_OWN_WORKER.store(true, Relaxed);
-    work_confined_if_asked(|| {});
+    work_confined_if_asked(|| {}, None);
 }
 
 /// As `work_if_asked`, for `kalfa-work`. `confine` is called before the first file is read.
-pub fn work_confined_if_asked(confine: impl FnOnce()) {
+pub fn work_confined_if_asked(confine: impl FnOnce(), renderer: Option<crate::Renderer>) {
     if env::args_os().nth(1).is_none_or(|first| first != ARGUMENT) {
         return;
     }
@@ -32,6 +32,8 @@ pub fn work_confined_if_asked(confine: impl FnOnce()) {
     for (resource, most) in [(rustix::process::Resource::Data, MOST_MEMORY), (rustix::process::Resource::Core, 0)] {
         rustix::process::setrlimit(resource, rustix::process::Rlimit { current: Some(most), maximum: Some(most) }).ok();
     }
+    // Nobody reads its error pipe while it lives, so it must not fill that.
+    panic::set_hook(Box::new(|_| {}));
     confine();
     let (sender, jobs) = mpsc::channel();
     // Its input closes when Kalfa dies, which must end even an endless parse.
@@ -40,7 +42,8 @@ pub fn work_confined_if_asked(confine: impl FnOnce()) {
         process::exit(0);
     });
     for [job, file, other] in jobs {
-        let done = panic::catch_unwind(|| serde_json::from_slice::<Job>(&job).map_err(damaged)?.run(&file, &other));
+        let done =
+            panic::catch_unwind(|| serde_json::from_slice::<Job>(&job).map_err(damaged)?.run(&file, &other, renderer));
         let (answer, bytes) = match done.unwrap_or_else(|_| Err(damaged("its parser gave up"))) {
             Ok((answer, bytes)) => (Ok(answer), bytes),
             Err(cause) => (Err(cause), Vec::new()),

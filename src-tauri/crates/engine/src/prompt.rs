@@ -30,6 +30,9 @@ Go on in smaller pieces: write a long file in parts, for example.";
 pub(crate) const REPLY_WAS_EMPTY: &str =
     "[Kalfa] Your reply was empty. Go on with the task, or tell the person what you did and what is left.";
 
+pub(crate) const RESULTS_UNSEEN: &str =
+    "\nThe results of your last calls were too long to keep, and you have not seen them. Read again, less at a time.";
+
 pub(crate) const SUMMARISER: &str =
     "You write the notes from which an agent goes on with its work, after its conversation has been removed.";
 

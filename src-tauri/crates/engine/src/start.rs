@@ -119,6 +119,7 @@ impl Engine {
             attachments: AttachmentStore::of(&self.home, &conversation),
             commands: Commands::of(self, &conversation, &journal.conversation().folder),
             control: Arc::new(Control::new(attended)),
+            parsed: Arc::default(),
             conversation: conversation.clone(),
             terms,
             folder,

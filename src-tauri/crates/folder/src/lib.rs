@@ -12,6 +12,7 @@ mod list;
 mod listings;
 mod names;
 mod place;
+mod prose;
 mod query;
 mod read;
 mod search;

@@ -17,6 +17,9 @@ pub const LONGEST_PATTERN: usize = 10_000;
 const MOST_EFFORT: usize = 1 << 26;
 const PIECE_SIZES: (usize, usize) = (8 << 10, 4 << 20);
 
+/// Gets a file, and a way to its first kilobyte.
+type IsDocument = fn(&Place, &dyn Fn() -> Option<Vec<u8>>) -> bool;
+
 pub struct Query {
     pub(crate) pattern: Regex,
     /// How many bytes of a long line are searched at once.
@@ -24,25 +27,41 @@ pub struct Query {
     /// In bytes, where the pattern sets a bound.
     pub(crate) longest_match: Option<usize>,
     glob: Option<GlobMatcher>,
+    ignores_case: bool,
+    pub(crate) is_document: IsDocument,
 }
 
 impl Query {
     /// A pattern without capitals ignores case. A glob without `/` is matched against names at any depth.
     pub fn new(pattern: &str, glob: Option<&str>) -> Result<Self, FileError> {
+        Self::build(pattern, glob, false)
+    }
+
+    /// Nothing if the pattern ignores case as it is.
+    pub fn in_any_case(pattern: &str, glob: Option<&str>) -> Result<Option<Self>, FileError> {
+        (!Self::new(pattern, glob)?.ignores_case).then(|| Self::build(pattern, glob, true)).transpose()
+    }
+
+    /// Files for which this holds are searched in their extracted text, though they are plain text themselves.
+    pub fn with_documents(self, is_document: IsDocument) -> Self {
+        Self { is_document, ..self }
+    }
+
+    fn build(pattern: &str, glob: Option<&str>, in_any_case: bool) -> Result<Self, FileError> {
         if pattern.len().max(glob.map_or(0, str::len)) > LONGEST_PATTERN {
             return Err(FileError::BadPattern(format!("It is over the limit of {LONGEST_PATTERN} bytes.")));
         }
         let bad = |error: &dyn std::error::Error| FileError::BadPattern(error.to_string());
         let syntax = ast::parse::Parser::new().parse(pattern).map_err(|error| bad(&error))?;
         let Ok(literals) = ast::visit(&syntax, Literals::default());
-        let ignores_case = !literals.iter().any(|literal| literal.c.is_uppercase());
+        let ignores_case = in_any_case || !literals.iter().any(|literal| literal.c.is_uppercase());
         let mut pattern = pattern.to_owned();
         // Unicode's own folding knows neither İ as the capital of i nor I as that of ı.
         for literal in literals.iter().rev().filter(|_| ignores_case) {
             let span = literal.span.start.offset..literal.span.end.offset;
             match literal.c {
-                'i' => pattern.replace_range(span, "[iİ]"),
-                'ı' => pattern.replace_range(span, "[ıI]"),
+                'i' | 'İ' => pattern.replace_range(span, "[iİ]"),
+                'ı' | 'I' => pattern.replace_range(span, "[ıI]"),
                 _ => {}
             }
         }
@@ -57,7 +76,8 @@ impl Query {
             GlobBuilder::new(&anywhere).literal_separator(true).case_insensitive(true).build()
         };
         let glob = glob.filter(|glob| !glob.is_empty()).map(build).transpose().map_err(|error| bad(&error))?;
-        Ok(Self { pattern, piece, longest_match, glob: glob.as_ref().map(Glob::compile_matcher) })
+        let glob = glob.as_ref().map(Glob::compile_matcher);
+        Ok(Self { pattern, piece, longest_match, glob, ignores_case, is_document: |_, _| false })
     }
 
     pub(crate) fn covers(&self, file: &Place) -> bool {

@@ -8,6 +8,7 @@ use crate::{FileError, Folder, LARGEST_EDITABLE, Place, Query, Stop};
 /// A long line is searched in pieces that overlap by this much.
 const OVERLAP: usize = 4 << 10;
 const EXCERPT: usize = 400;
+const MOST_NAMED: u64 = 5;
 
 /// Gives the text of a file that isn't text itself, if it has any.
 pub type Extract<'a> = &'a mut dyn FnMut(&Place) -> Option<String>;
@@ -27,6 +28,8 @@ pub struct SearchResult {
     pub skipped_folders: Vec<Place>,
     /// Files that are not text or can't be read.
     pub skipped_files: u64,
+    /// The first few of them.
+    pub some_skipped_files: Vec<Place>,
     /// A line was searched in pieces, and a match could be too long to show in any one of them.
     pub may_miss_long_matches: bool,
 }
@@ -42,12 +45,17 @@ impl Folder {
         stop: Stop<'_>,
     ) -> Result<SearchResult, FileError> {
         let mut result = SearchResult::default();
-        let mut search_file = |file: &Place, result: &mut SearchResult| match self.text(file) {
-            Err(FileError::Binary) => {
-                result.add(file, extract(file).ok_or(FileError::Binary)?.as_bytes(), query, most, stop)
-            }
-            text => result.add(file, text?, query, most, stop),
-        };
+        let mut search_file =
+            |file: &Place, result: &mut SearchResult| match if (query.is_document)(file, &|| self.glance(file).ok()) {
+                Err(FileError::Binary)
+            } else {
+                self.text(file)
+            } {
+                Err(FileError::Binary) => {
+                    result.add_prose(file, &extract(file).ok_or(FileError::Binary)?, query, most, stop)
+                }
+                text => result.add(file, text?, query, most, stop),
+            };
         let kind = self.dir.metadata(start.path())?.file_type();
         if !kind.is_dir() {
             return search_file(start, &mut result).map(|()| result);
@@ -63,7 +71,11 @@ impl Folder {
             } else if kind.is_file() && query.covers(&place) {
                 match search_file(&place, &mut result) {
                     Err(FileError::Stopped) => return Err(FileError::Stopped),
-                    searched => result.skipped_files += u64::from(searched.is_err()),
+                    Err(_) => {
+                        result.skipped_files += 1;
+                        result.some_skipped_files.extend((result.skipped_files <= MOST_NAMED).then_some(place));
+                    }
+                    Ok(()) => {}
                 }
             }
         }
@@ -84,6 +96,31 @@ impl Folder {
 }
 
 impl SearchResult {
+    fn add_prose(
+        &mut self,
+        file: &Place,
+        text: &str,
+        query: &Query,
+        most: usize,
+        stop: Stop<'_>,
+    ) -> Result<(), FileError> {
+        if text.lines().any(|line| line.len() > query.piece) {
+            return self.add(file, text.as_bytes(), query, most, stop);
+        }
+        for found in crate::prose::matches(text, &query.pattern) {
+            if stop() {
+                return Err(FileError::Stopped);
+            }
+            let Some((line, text, found)) = found else { continue };
+            self.has_more = self.hits.len() >= most;
+            if self.has_more {
+                break;
+            }
+            self.hits.push(Hit { file: file.clone(), line, text: excerpt(text.as_bytes(), found) });
+        }
+        Ok(())
+    }
+
     fn add(
         &mut self,
         file: &Place,

@@ -87,6 +87,8 @@ pub enum Measure {
     Megapixels,
     #[error("seconds of reading")]
     Seconds,
+    #[error("MB of memory for reading")]
+    MegabytesOfMemory,
 }
 
 /// A picture or some pages of a PDF, as a model gets them. The bytes are kept beside the log.

@@ -37,7 +37,7 @@ pub use program::Program;
 pub use proxy::{Destination, HostRule, Warden};
 pub use toolchains::Toolchains;
 pub use watchdog::Limits;
-pub use worker::{confine_self, worker_command, worker_program};
+pub use worker::{bare_command, confine_self, worker_command, worker_program};
 
 /// Linux takes at most 128 KiB in one argument.
 pub const LONGEST_COMMAND: usize = 100_000;

@@ -24,13 +24,18 @@ pub fn worker_program() -> io::Result<PathBuf> {
     }
 }
 
-/// It gets no variable but the time zone, and what Windows needs to start a program.
 pub fn worker_command(program: &Path) -> Command {
     let has_seatbelt = cfg!(target_os = "macos") && Path::new(SEATBELT).exists();
-    let mut command = Command::new(if has_seatbelt { Path::new(SEATBELT) } else { program });
+    let mut command = bare_command(if has_seatbelt { Path::new(SEATBELT) } else { program });
     if has_seatbelt {
         command.args(["-p", PROFILE, "-D"]).arg(format!("PROGRAM={}", program.display())).arg(program);
     }
+    command
+}
+
+/// It gets no window, and no variable but the time zone and what Windows needs to start a program.
+pub fn bare_command(program: &Path) -> Command {
+    let mut command = Command::new(program);
     command.env_clear().envs(["TZ", "SystemRoot"].iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
     #[cfg(windows)]
     std::os::windows::process::CommandExt::creation_flags(

@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::collation::{self, Collation};
 use crate::link::{self, Link, Result};
 use crate::sql::Database;
-use crate::{archive, digest, picture, table};
+use crate::{archive, digest, fonts, office, pages, picture, table};
 
 /// The parts of the library that load on first use.
 macro_rules! bundles {
@@ -18,7 +18,8 @@ macro_rules! bundles {
         &[$(($name, include_str!(concat!(env!("OUT_DIR"), "/", $name, ".js")))),*]
     };
 }
-const BUNDLES: &[(&str, &str)] = bundles!("buffer", "clone", "inspect", "intl", "path");
+const BUNDLES: &[(&str, &str)] =
+    bundles!("buffer", "clone", "docx", "inspect", "intl", "office", "path", "pdf", "pptx");
 
 #[derive(Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case")]
@@ -45,7 +46,9 @@ enum Call {
         path: String,
     },
     Encode,
-    Decode,
+    Decode {
+        encoding: Option<String>,
+    },
     Digest {
         algorithm: String,
     },
@@ -87,6 +90,19 @@ enum Call {
         path: String,
     },
     SavePicture(picture::Saving),
+    Office(office::Call),
+    /// Its content is a new docx or pptx.
+    Mend,
+    Convert {
+        from: String,
+        to: String,
+        sheet: Option<String>,
+    },
+    Font {
+        index: usize,
+    },
+    /// Its content is for the script's result.
+    Note,
 }
 
 pub enum Answer {
@@ -99,11 +115,12 @@ pub struct Host {
     pub zone: TimeZone,
     memory: u64,
     database: Option<Database>,
+    office: office::Files,
 }
 
 impl Host {
     pub fn new(link: Link, zone: TimeZone, memory: u64) -> Self {
-        Self { link, zone, memory, database: None }
+        Self { link, zone, memory, database: None, office: office::Files::default() }
     }
 
     pub fn answer(&mut self, call: &[u8], content: Vec<u8>) -> Result<Answer> {
@@ -115,7 +132,7 @@ impl Host {
                 link::tell(&Request::Ended { error }, &[])?;
                 std::process::exit(0)
             }
-            Call::Workbook => Ok(Answer::Bytes(kalfa_documents::spreadsheet(&serde_json::from_slice(&content)?)?)),
+            Call::Workbook => new_workbook(&content).map(Answer::Bytes),
             Call::Sleep { millis } => {
                 std::thread::sleep(Duration::try_from_secs_f64(millis / 1000.0)?);
                 json(())
@@ -135,7 +152,12 @@ impl Host {
             }
             Call::DocumentText { path } => document_text(&path, &link.read(&path)?).map(Answer::Text),
             Call::Encode => Ok(Answer::Bytes(content)),
-            Call::Decode => Ok(Answer::Text(String::from_utf8_lossy(&content).into_owned())),
+            Call::Decode { encoding } => {
+                let label = encoding.as_deref().unwrap_or("utf-8");
+                let known = encoding_rs::Encoding::for_label(label.as_bytes())
+                    .ok_or(format!("there is no encoding {label}"))?;
+                Ok(Answer::Text(known.decode_without_bom_handling(&content).0.into_owned()))
+            }
             Call::Digest { algorithm } => digest::of_bytes(&algorithm, &content).map(Answer::Bytes),
             Call::DigestFile { algorithm, path } => digest::of_file(&algorithm, link, &path).map(Answer::Text),
             Call::SortKey(rules) => collation::sort_key(rules, &String::from_utf8_lossy(&content)).map(Answer::Text),
@@ -154,6 +176,11 @@ impl Host {
             Call::ListArchive { path } => json(archive::list(link, &path)?),
             Call::OpenPicture { path } => json(picture::open(link, &path)?),
             Call::SavePicture(saving) => json(picture::save(link, &saving)?),
+            Call::Office(call) => json(self.office.answer(link, &self.zone, call)?),
+            Call::Mend => Ok(Answer::Bytes(kalfa_office::mend(&content)?)),
+            Call::Convert { from, to, sheet } => json(pages::convert(link, &from, &to, sheet.as_deref())?),
+            Call::Font { index } => Ok(Answer::Bytes(fonts::ALL.get(index).ok_or("there is no such font")?.to_vec())),
+            Call::Note => json(link::note(String::from_utf8_lossy(&content).into_owned())?),
         }
     }
 
@@ -172,8 +199,15 @@ fn wrong_arguments(error: &serde_json::Error) -> String {
     format!("the arguments don't fit: {}. See help:scripts", cause.split(" at line ").next().unwrap_or_default())
 }
 
+fn new_workbook(rows: &[u8]) -> Result<Vec<u8>> {
+    let (file, notes) = kalfa_documents::calculated(&kalfa_documents::spreadsheet(&serde_json::from_slice(rows)?)?)?;
+    notes.into_iter().try_for_each(link::note).map(|()| file)
+}
+
 fn document_text(path: &str, file: &[u8]) -> Result<String> {
-    if let Some(text) = kalfa_folder::text_of(file) {
+    let extension = path.rsplit('.').next().unwrap_or_default().to_lowercase();
+    if let Some(text) = kalfa_folder::text_of(file).filter(|_| !kalfa_documents::is_document_in_text(&extension, file))
+    {
         return Ok(text);
     }
     let read = std::panic::catch_unwind(|| kalfa_documents::passages(file));

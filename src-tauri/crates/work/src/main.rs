@@ -3,10 +3,13 @@
 mod archive;
 mod collation;
 mod digest;
+mod fonts;
 mod host;
 mod javascript;
 mod link;
 mod memory;
+mod office;
+mod pages;
 mod picture;
 mod sql;
 mod table;
@@ -22,7 +25,11 @@ use crate::javascript::Failure;
 use crate::link::Link;
 
 fn main() -> ExitCode {
-    kalfa_documents::work_confined_if_asked(confine);
+    let confine_reader = || {
+        memory::Budget::new(kalfa_documents::MOST_READING_MEMORY);
+        confine();
+    };
+    kalfa_documents::work_confined_if_asked(confine_reader, Some(pages::RENDERER));
     if env::args_os().nth(1).is_none_or(|first| first != wire::ARGUMENT) {
         eprintln!("Kalfa starts this program by itself. Open kalfa or kalfa-cli instead.");
         return ExitCode::from(2);

@@ -7,6 +7,7 @@ const measure = {
   pages: "pages",
   cells: "cells",
   megapixels: "megapixels",
+  megabytes_of_memory: "MB of memory for reading",
   seconds: "seconds of reading",
 } satisfies Record<Measure, string>;
 

@@ -8,6 +8,7 @@ const measure: Record<Measure, string> = {
   pages: "sayfa",
   cells: "hücre",
   megapixels: "megapiksel",
+  megabytes_of_memory: "MB okuma belleği",
   seconds: "saniyelik okuma",
 };
 

@@ -2,11 +2,10 @@
 
 use std::collections::HashMap;
 
-use roxmltree::Node;
-
-use super::package::{attribute, children, value};
+use kalfa_office::xml::{Node, attribute, children, value};
 
 const LEVELS: usize = 9;
+const LONGEST_MARKER: usize = 80;
 pub(super) const BULLET: &str = "•";
 
 #[derive(Clone, Default)]
@@ -35,7 +34,7 @@ impl Numbering {
     pub fn read(root: Node<'_, '_>) -> Self {
         let level = |level: Node<'_, '_>| Level {
             format: value(level, &["numFmt"]).unwrap_or("decimal").to_owned(),
-            pattern: value(level, &["lvlText"]).unwrap_or_default().to_owned(),
+            pattern: value(level, &["lvlText"]).unwrap_or_default().chars().take(LONGEST_MARKER).collect(),
             start: value(level, &["start"]).and_then(|start| start.parse().ok()).unwrap_or(1),
         };
         let rules = children(root, "abstractNum").filter_map(|rules| {

@@ -1,34 +1,22 @@
-//! Workbooks: every sheet's values, with dates in ISO form and formulas beside their results.
+//! Binary workbooks, xls and xlsb: values, with dates in ISO form and formulas beside their results.
 
 use std::collections::BTreeMap;
 use std::fmt::{Debug, Display};
 use std::io::Cursor;
 
-use calamine::{Data, ExcelDateTime, Reader, Sheet, SheetType, SheetVisible, Xlsx};
+use calamine::{Data, ExcelDateTime, Reader, Sheet, SheetType, SheetVisible};
+use kalfa_office::book::number_text;
 use kalfa_protocol::{Cell, Passage, Unreadable};
 
-use super::damaged;
+use super::{Contents, Read, damaged};
 use crate::limits;
 
 type File<'a> = Cursor<&'a [u8]>;
 
-/// Cell by cell, since one stray cell far out would make a grid of billions.
-pub(super) fn read_xlsx(file: &[u8]) -> Result<Vec<Passage>, Unreadable> {
-    let (mut book, mut sheets, mut count) = (Xlsx::new(Cursor::new(file)).map_err(cause)?, Vec::new(), 0);
-    for sheet in worksheets(book.sheets_metadata()) {
-        let (mut reader, mut cells) = (book.worksheet_cells_reader(&sheet.name).map_err(cause)?, Vec::new());
-        while let Some(found) = reader.next_cell_with_formula().map_err(cause)? {
-            cells.extend(cell(found.pos, &found.value.into(), found.formula));
-            limits::CELLS.check((count + cells.len()) as u64)?;
-        }
-        count += cells.len();
-        sheets.push(passage(sheet, cells));
-    }
-    Ok(sheets)
-}
-
-pub(super) fn read<'a, R: Reader<File<'a>, Error: Display>>(file: File<'a>) -> Result<Vec<Passage>, Unreadable> {
-    let (mut book, mut sheets, mut count) = (R::new(file).map_err(cause)?, Vec::new(), 0);
+pub(super) fn read<'a, R: Reader<File<'a>, Error: Display>>(file: File<'a>, contents: &mut Contents) -> Read {
+    contents.kind = "Excel workbook in a binary format";
+    contents.remark("Its number formats, comments, charts, pictures, merged cells and hidden rows are not read.");
+    let (mut book, mut count) = (R::new(file).map_err(cause)?, 0);
     for sheet in worksheets(book.sheets_metadata()) {
         let values = book.worksheet_range(&sheet.name).map_err(cause)?;
         let formulas = book.worksheet_formula(&sheet.name).unwrap_or_default();
@@ -44,19 +32,20 @@ pub(super) fn read<'a, R: Reader<File<'a>, Error: Display>>(file: File<'a>) -> R
         }
         count += found.len() as u64;
         limits::CELLS.check(count)?;
-        let cells =
-            found.into_iter().filter_map(|(at, (value, formula))| cell(at, value.unwrap_or(&Data::Empty), formula));
-        sheets.push(passage(sheet, cells.collect()));
+        let mut cells = Vec::new();
+        for cell in
+            found.into_iter().filter_map(|(at, (value, formula))| cell(at, value.unwrap_or(&Data::Empty), formula))
+        {
+            contents.spend(cell.text.len())?;
+            cells.push(cell);
+        }
+        contents.add([Passage::Sheet { hidden: sheet.visible != SheetVisible::Visible, name: sheet.name, cells }])?;
     }
-    Ok(sheets)
+    Ok(())
 }
 
 fn worksheets(all: &[Sheet]) -> Vec<Sheet> {
     all.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet).cloned().collect()
-}
-
-fn passage(sheet: Sheet, cells: Vec<Cell>) -> Passage {
-    Passage::Sheet { hidden: sheet.visible != SheetVisible::Visible, name: sheet.name, cells }
 }
 
 /// Each format has an error type of its own, with a variant of this name.
@@ -66,13 +55,11 @@ fn cause(error: impl Debug + Display) -> Unreadable {
 
 fn cell((row, column): (u32, u32), value: &Data, formula: Option<String>) -> Option<Cell> {
     let text = match value {
-        // Spreadsheets show 15 digits, which hides the error in 0.1 + 0.2.
-        Data::Float(number) => format!("{number:.14e}").parse().unwrap_or(*number).to_string(),
+        Data::Float(number) => number_text(*number),
         Data::DateTime(moment) => date(moment),
-        Data::DateTimeIso(moment) => moment.trim_end_matches("T00:00:00").replace('T', " "),
         other => other.to_string(),
     };
-    let formula = formula.map(|text| text.trim_start_matches("of:").trim_start_matches('=').to_owned());
+    let formula = formula.map(|text| text.trim_start_matches('=').to_owned());
     let formula = formula.filter(|text| !text.is_empty());
     let is_number = matches!(value, Data::Int(_) | Data::Float(_));
     (!text.is_empty() || formula.is_some()).then_some(Cell { row, column, text, is_number, formula })

@@ -4,5 +4,5 @@ mod sheet;
 mod word;
 mod word_styles;
 
-pub use sheet::spreadsheet;
+pub use sheet::{calculated, spreadsheet};
 pub use word::word_document;

@@ -15,12 +15,24 @@ pub fn spreadsheet(content: &Value) -> Result<Vec<u8>, String> {
     };
     let mut book = Workbook::new();
     for (name, rows) in sheets {
+        if name.eq_ignore_ascii_case("History") {
+            return Err("Excel keeps the name History for itself. Give the sheet another".to_owned());
+        }
         let sheet = book.add_worksheet().set_name(name).map_err(|error| error.to_string())?;
         // With a stored 0, LibreOffice would show that in place of the formula's result.
         sheet.set_formula_result_default("");
         fill(sheet, rows.as_array().ok_or(SHAPE)?)?;
     }
     book.save_to_buffer().map_err(|error| error.to_string())
+}
+
+/// A workbook from [`spreadsheet`] with its formulas checked, and their results stored. It calculates in the calling process.
+pub fn calculated(workbook: &[u8]) -> crate::Made {
+    let made = kalfa_office::book::Book::open(workbook).and_then(|mut book| {
+        book.retype_formulas()?;
+        Ok((book.save("xlsx")?, book.take_notes()))
+    });
+    made.map_err(|fault| fault.to_string())
 }
 
 fn fill(sheet: &mut Worksheet, rows: &[Value]) -> Result<(), String> {

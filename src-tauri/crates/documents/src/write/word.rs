@@ -51,7 +51,7 @@ pub fn word_document(markdown: &str) -> Result<Vec<u8>, String> {
     }
     let mut file = Cursor::new(Vec::new());
     draft.document.unwrap_or_default().build().pack(&mut file).map_err(|error| error.to_string())?;
-    Ok(file.into_inner())
+    kalfa_office::mend(file.get_ref()).map_err(|fault| fault.to_string())
 }
 
 impl<'a> Draft<'a> {

@@ -30,6 +30,11 @@ impl Window {
         (self.0 as usize / 2).clamp(1500, 40 << 10)
     }
 
+    /// The bytes that all results of one reply may fill, so that they still fit after everything else is summarised.
+    pub fn step_bytes(self) -> usize {
+        (self.0 / 2 * BYTES_PER_TOKEN) as usize
+    }
+
     /// With room for a model that thinks first.
     pub fn summary_output(self) -> u64 {
         (self.0 / 4).min(8000)
@@ -46,6 +51,7 @@ pub(crate) struct Cut {
     dropped: Vec<Message>,
     /// `None` keeps nothing.
     first_kept: Option<u64>,
+    drops_unseen: bool,
 }
 
 impl Cut {
@@ -53,11 +59,18 @@ impl Cut {
     pub fn plan(history: &History, window: Window, keeps_latest: bool) -> Option<Self> {
         let History { messages, sources, .. } = history;
         let (mut start, mut kept, mut at) = (messages.len(), 0, messages.len());
-        for entry in sources.chunk_by(|a, b| a == b).rev().filter(|_| keeps_latest) {
+        let first_unseen = first_unseen(messages);
+        for entry in sources.chunk_by(|a, b| a == b).rev() {
+            let is_unseen = at > first_unseen;
             kept += Size::messages(&messages[at - entry.len()..at]).likely;
             at -= entry.len();
-            // The latest results are what the model is about to work on, so they may take more.
-            let share = if start == messages.len() { window.0 / 3 } else { window.0 / 6 };
+            // Results that the model hasn't seen go only if the window can't hold them.
+            let share = match (is_unseen, keeps_latest) {
+                (true, _) => window.0 / 4 * 3,
+                (false, true) if start == messages.len() => window.0 / 3,
+                (false, true) => window.0 / 6,
+                (false, false) => break,
+            };
             if kept > share || entry[0] == 0 {
                 break;
             }
@@ -66,7 +79,14 @@ impl Cut {
         // Only the person's words would go, or only the last summary.
         let has_gain = sources[..start].iter().any(|source| *source != 0) && messages[..start].len() > 1;
         let has_gain = has_gain || (!keeps_latest && sources.first() == Some(&0));
-        has_gain.then(|| Self { window, dropped: messages[..start].to_vec(), first_kept: sources.get(start).copied() })
+        if !has_gain && !keeps_latest && start < messages.len() {
+            // The provider has refused the request, and only the unseen results are left to drop.
+            start = messages.len();
+        } else if !has_gain {
+            return None;
+        }
+        let (dropped, first_kept) = (messages[..start].to_vec(), sources.get(start).copied());
+        Some(Self { window, dropped, first_kept, drops_unseen: start > first_unseen })
     }
 
     /// The request for a summary: one message that fits this window, however large the last model's was. It asks
@@ -112,7 +132,9 @@ impl Cut {
         });
         let attached =
             prompt::names(&attached.collect::<Vec<_>>()).map(|names| format!("\nAttached by the person: {names}"));
-        let notes = summary.clone() + &attached.unwrap_or_default();
+        let notes = summary.clone()
+            + &attached.unwrap_or_default()
+            + if self.drops_unseen { prompt::RESULTS_UNSEEN } else { "" };
         let opening = prompt::compacted(briefing, earlier, &notes, current.iter().filter_map(words).cloned().collect());
         Event::Compacted { opening, summary, first_kept, by_model }
     }
@@ -145,6 +167,12 @@ pub(crate) fn shed(entries: &mut [Entry]) {
             _ => {}
         }
     }
+}
+
+/// The position of the last reply, if results follow it. Otherwise the end.
+fn first_unseen(messages: &[Message]) -> usize {
+    let last = messages.iter().rposition(|message| matches!(message, Message::Assistant(_)));
+    last.filter(|last| matches!(messages.get(last + 1), Some(Message::Result(_)))).unwrap_or(messages.len())
 }
 
 fn words(entry: &Entry) -> Option<&String> {

@@ -106,8 +106,9 @@ impl Grant<'_> {
     }
 
     pub fn reading(&self) -> Reading {
-        let Task { attachments, engine, .. } = self.task;
-        Reading { limits: self.limits, attachments: attachments.clone(), patience: engine.config.reading_patience }
+        let Task { attachments, engine, parsed, .. } = self.task;
+        let patience = engine.config.reading_patience;
+        Reading { limits: self.limits, attachments: attachments.clone(), patience, parsed: parsed.clone() }
     }
 
     pub fn stop(&self) -> &CancellationToken {

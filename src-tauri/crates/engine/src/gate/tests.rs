@@ -70,6 +70,7 @@ impl Setup {
             attachments: AttachmentStore::of(&engine.home, "c"),
             sandbox: Arc::new(sandbox),
             toolchains: Arc::default(),
+            parsed: Arc::default(),
             keeps_jobs: false,
             engine,
             terms,

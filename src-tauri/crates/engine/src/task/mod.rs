@@ -52,6 +52,7 @@ pub(crate) struct Task {
     pub submit: SubmitResult,
     pub commands: Arc<Commands>,
     pub attachments: AttachmentStore,
+    pub parsed: Arc<crate::tools::ParsedDocuments>,
     pub sandbox: Arc<Sandbox>,
     pub toolchains: Arc<Toolchains>,
     /// Its jobs go on after its end, unless it was stopped.

@@ -13,6 +13,8 @@ use crate::{in_place, new_id, prompt, tools};
 
 /// However full the window is, a reply may be this long.
 const SMALLEST_OUTPUT_LIMIT: u64 = 512;
+/// In bytes.
+const SMALLEST_RESULT: usize = 1500;
 /// A summary that is cut off is asked for once more, so many times shorter.
 const SUMMARY_LENGTH_DIVISORS: [usize; 2] = [1, 3];
 
@@ -39,6 +41,12 @@ impl<'a> Replies<'a> {
 
     pub fn result_limits(&self) -> ResultLimits {
         ResultLimits { bytes: self.window().result_bytes(), sight: self.model.sight() }
+    }
+
+    /// For one of a reply's calls, after the others' results have taken `used` bytes. `left` counts it too.
+    pub fn share_of_limits(&self, used: usize, left: usize) -> ResultLimits {
+        let (limits, share) = (self.result_limits(), self.window().step_bytes().saturating_sub(used) / left.max(1));
+        ResultLimits { bytes: limits.bytes.min(share.max(SMALLEST_RESULT)), ..limits }
     }
 
     fn window(&self) -> Window {

@@ -52,8 +52,10 @@ pub(super) async fn run(
         }
 
         let (mut is_finished, mut tried_to_finish) = (only_talked && !needs_result, only_talked);
-        for call in reply_calls(&reply.blocks) {
-            let result = gate.pass(journal, call, replies.result_limits()).await?;
+        let (count, mut used) = (reply_calls(&reply.blocks).count(), 0);
+        for (done, call) in reply_calls(&reply.blocks).enumerate() {
+            let result = gate.pass(journal, call, replies.share_of_limits(used, count - done)).await?;
+            used += result.text.len();
             tried_to_finish |= call.name == SubmitResult::NAME;
             is_finished |= call.name == SubmitResult::NAME && submit(task, journal, &call.arguments)?;
             loops.note(call, &result);

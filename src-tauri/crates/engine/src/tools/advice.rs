@@ -24,7 +24,7 @@ pub(crate) fn advice(path: &str, error: FileError) -> CallResult {
         }
         FileError::Special => format!("{path} is a pipe, socket or device. Leave it alone and use regular files."),
         FileError::Binary => format!(
-            "{path} is not a text file (or is UTF-16 without a byte order mark), so this tool neither reads nor changes it. If it should be a picture or a document, it may be damaged. run_script reads its bytes, and unpacks a zip. write_document rewrites a Word or Excel file whole, without its formatting."
+            "{path} is not a text file (or is UTF-16 without a byte order mark), so this tool neither reads nor changes it. If it should be a picture or a document, it may be damaged. run_script changes Office files and PDFs (help:xlsx, help:word, help:slides, help:pdf), reads bytes and unpacks a zip."
         ),
         FileError::ReadOnly => {
             format!("{path} is marked read-only. Write to a new file, or ask the person whether it may be changed.")

@@ -3,9 +3,13 @@
 use kalfa_protocol::{CallResult, Outcome};
 
 pub(super) const PREFIX: &str = "help:";
-const PAGES: [(&str, &str); 3] = [
+const PAGES: [(&str, &str); 7] = [
     ("scripts", include_str!("../../help/scripts.md")),
     ("tables", include_str!("../../help/tables.md")),
+    ("xlsx", include_str!("../../help/xlsx.md")),
+    ("word", include_str!("../../help/word.md")),
+    ("slides", include_str!("../../help/slides.md")),
+    ("pdf", include_str!("../../help/pdf.md")),
     ("pictures", include_str!("../../help/pictures.md")),
 ];
 

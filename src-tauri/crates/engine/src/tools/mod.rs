@@ -8,6 +8,8 @@ mod edit_file;
 mod help;
 mod job;
 mod list_files;
+mod pages;
+mod parsed;
 mod read_file;
 mod run_command;
 mod run_script;
@@ -19,11 +21,12 @@ mod write_document;
 mod write_file;
 
 use std::pin::Pin;
+use std::sync::Arc;
 use std::sync::LazyLock;
 use std::time::Duration;
 
 pub(crate) use advice::advice;
-use kalfa_documents::Reader;
+use kalfa_documents::{Made, Reader, Text};
 use kalfa_folder::Stop;
 use kalfa_model::{Sight, ToolSpec};
 use kalfa_protocol::{Action, CallResult, ToolCall};
@@ -99,6 +102,13 @@ pub(crate) struct Reading {
     pub attachments: AttachmentStore,
     /// For one document.
     pub patience: Duration,
+    pub parsed: Arc<ParsedDocuments>,
+}
+
+#[derive(Default)]
+pub(crate) struct ParsedDocuments {
+    texts: parsed::Parsed<Text>,
+    layouts: parsed::Parsed<Made>,
 }
 
 impl Reading {

@@ -1,16 +1,17 @@
 use std::fmt::Write;
 
+use kalfa_documents::Selection;
 use kalfa_folder::{FileError, Page, Span};
 use kalfa_protocol::{Action, CallResult, Outcome, Seen};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Call, Tool, documents, help};
+use super::{Call, Tool, documents, help, pages};
 use crate::gate::{Grant, Plan, PlanContext, Refusal, Target};
 
 const USUAL_LINES: usize = 2000;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ReadFile {
     /// The file to read.
@@ -19,16 +20,24 @@ pub(crate) struct ReadFile {
     offset: Option<u64>,
     /// How many lines. Default: 2000.
     limit: Option<usize>,
+    /// Only this sheet.
+    sheet: Option<String>,
+    /// Only these cells, like A1:D20
+    range: Option<String>,
+    /// Only these pages or slides, like 2-4
+    pages: Option<String>,
+    /// Show a PDF's or Office file's pages as pictures. offset and limit then count pages.
+    as_pictures: Option<bool>,
 }
 
 impl Tool for ReadFile {
     const NAME: &str = "read_file";
-    const DESCRIPTION: &str = "Read a file as numbered lines: text, PDF, Word, Excel, ods or PowerPoint. A long file comes in pages. Pictures and scans are shown to you.";
+    const DESCRIPTION: &str = "Read a file as numbered lines: text, PDF, Office files or mail. A long file comes in pages. Pictures and scans are shown to you.";
 }
 
 impl ReadFile {
     pub fn from_start(path: String) -> Self {
-        Self { path, offset: None, limit: None }
+        Self { path, ..Self::default() }
     }
 }
 
@@ -44,11 +53,26 @@ impl Call for ReadFile {
         if let Some(topic) = self.path.strip_prefix(help::PREFIX) {
             return help::page(topic);
         }
-        let (first, most) = (self.offset.unwrap_or(1), self.limit.filter(|limit| *limit > 0).unwrap_or(USUAL_LINES));
-        let span = Span { first, most, budget: grant.limits.bytes };
-        let read = move |target: &Target<'_>| match target.folder.read_page(target.place, span, target.stop) {
-            Err(FileError::Binary) => documents::read(target, span),
-            page => Ok(report(target, page?)),
+        let selection = match Selection::new(self.sheet.as_deref(), self.range.as_deref(), self.pages.as_deref()) {
+            Ok(selection) => selection,
+            Err(advice) => return CallResult::error(Outcome::Failed, format!("{advice}.")),
+        };
+        let (first, limit) = (self.offset.unwrap_or(1), self.limit.filter(|limit| *limit > 0));
+        let (span, as_pictures) = (
+            Span { first, most: limit.unwrap_or(USUAL_LINES), budget: grant.limits.bytes },
+            self.as_pictures == Some(true),
+        );
+        let read = move |target: &Target<'_>| {
+            if as_pictures && !documents::is_picture(target) {
+                let usual = if selection.names_pages() { usize::MAX } else { pages::USUAL_PAGES };
+                return pages::show(target, Span { most: limit.unwrap_or(usual), ..span }, &selection);
+            } else if documents::is_own_in_text(target) {
+                return documents::read(target, span, &selection);
+            }
+            match target.folder.read_page(target.place, span, target.stop) {
+                Err(FileError::Binary) => documents::read(target, span, &selection),
+                page => Ok(report(target, page?)),
+            }
         };
         grant.read(&self.path, read).await
     }

@@ -27,7 +27,8 @@ impl Tool for RunScript {
         table.save(path, rows) writes a new xlsx or a CSV; \
         sql.load(name, pathOrGlob) then sql(query, ...values) for SQLite; text(path) gives a PDF's or Office file's text; \
         hash(path); zip.pack(path, paths), zip.unpack(path, folder); picture.open(path) with .taken, .fit(pixels), .save(path). \
-        More with read_file: help:scripts, help:tables, help:pictures.";
+        It edits Office files in place, and makes new ones and PDFs: first read help:xlsx, help:word, help:slides or help:pdf \
+        with read_file, along with the files. More: help:scripts, help:tables, help:pictures.";
 }
 
 impl Call for RunScript {

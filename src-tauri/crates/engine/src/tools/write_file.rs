@@ -43,14 +43,14 @@ fn why_not_text(path: &str, content: &str) -> Option<&'static str> {
     if path.ends_with('/') {
         Some("that path names a folder. Name a file; its folders are made for it.")
     } else if ["docx", "xlsx"].contains(&&*extension) {
-        Some("as plain text, that file would not open. Use write_document.")
+        Some("as plain text, that file would not open. Use write_document for a new one, and run_script to change one.")
     } else if is_text_form_of(&extension, content.trim_start()) {
         None
     } else if extension == "pdf" {
         Some(NO_PDF)
     } else if NEVER_TEXT.split(' ').any(|known| known == extension) {
         Some(
-            "as plain text, that file would not open. Nothing was written. Use write_document for a Word or Excel file, run_script for a picture or a zip, or a text format.",
+            "as plain text, that file would not open. Nothing was written. Use write_document for a new Word or Excel file, run_script for a deck, a picture or a zip, or a text format.",
         )
     } else {
         None

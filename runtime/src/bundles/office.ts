@@ -1,0 +1,3 @@
+export { xlsx } from "../office/book";
+export { slides } from "../office/slides";
+export { word } from "../office/word";
