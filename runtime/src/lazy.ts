@@ -27,5 +27,10 @@ export function defineLazily(name: string, make: () => unknown): void {
     Object.defineProperty(globalThis, name, { value, configurable: true, writable: true });
     return value;
   };
-  Object.defineProperty(globalThis, name, { get: () => set(make()), set, configurable: true });
+  const get = (): unknown => {
+    // A stand-in looks for the real one while it loads.
+    set(undefined);
+    return set(make());
+  };
+  Object.defineProperty(globalThis, name, { get, set, configurable: true });
 }

@@ -133,12 +133,14 @@ pub(super) const FIGURES: [&str; 8] =
 /// A line about it, and a row for its categories and for each series.
 fn chart(root: Node<'_, '_>, contents: &mut Contents) -> Vec<Passage> {
     let kinds = root.descendants().filter_map(|node| name(node).strip_suffix("Chart").or(attribute(node, "layoutId")));
-    let kinds: Vec<_> = kinds.collect();
+    let is_upright = all(root, "barDir").any(|direction| attribute(direction, "val") == Some("col"));
+    let kinds: Vec<_> = kinds.map(|kind| if kind == "bar" && is_upright { "column" } else { kind }).collect();
     let mut titles: Vec<_> =
         all(root, "title").map(|title| all_words(title, " ", contents) + &points(title).join(" ")).collect();
     titles.retain(|title| !title.is_empty());
     let ranges: Vec<_> = all(root, "f").filter_map(|range| range.text()).collect();
-    let from = (!ranges.is_empty()).then(|| format!(" (from {})", ranges.join(", ")));
+    let from = (!ranges.is_empty() && below(root, &["externalData"]).is_none())
+        .then(|| format!(" (from {})", ranges.join(", ")));
     let text = format!("[{} chart] {}{}", kinds.join(" and "), titles.join("; "), from.unwrap_or_default());
     let (mut rows, mut categories) = (Vec::new(), Vec::new());
     for series in all(root, "ser").chain(all(root, "data")) {

@@ -26,7 +26,7 @@ impl Marked {
 
     /// It has the inventory explain each mark that it uses.
     pub fn finish(self, contents: &mut Contents) -> String {
-        let mut whole = String::new();
+        let (mut whole, accepted) = (String::new(), self.once_accepted());
         for (marks, mut text) in self.0 {
             // Only digits could be misread. The "th" of a date can't.
             let is_number = text.trim_start_matches(['-', '−', '+']).starts_with(|first: char| first.is_ascii_digit());
@@ -52,7 +52,16 @@ impl Marked {
             }
             whole += &text;
         }
-        whole.trim().to_owned()
+        whole.trim().to_owned() + &accepted.map(|text| format!(" [once accepted: {}]", text.trim())).unwrap_or_default()
+    }
+
+    /// Only where changes are woven into other text, which makes it hard to read and to quote.
+    fn once_accepted(&self) -> Option<String> {
+        let solid = self.0.iter().filter(|(_, text)| !text.trim().is_empty());
+        let is_woven = solid.clone().any(|(marks, _)| marks.is_inserted || marks.is_deleted) && solid.count() > 1;
+        let staying = self.0.iter().filter(|(marks, _)| !marks.is_deleted && !marks.is_hidden && !marks.is_struck);
+        Some(staying.map(|(_, text)| text.as_str()).collect::<String>())
+            .filter(|text| is_woven && !text.trim().is_empty())
     }
 }
 

@@ -63,6 +63,8 @@ impl Numbering {
         let next = counts[depth].map_or(level.start, |count| count.saturating_add(1));
         counts[depth] = Some(list.restarts.remove(&depth).unwrap_or(next));
         counts[depth + 1..].fill(None);
+        // A level that was skipped has had its first item.
+        counts.iter_mut().zip(levels).take(depth).for_each(|(count, level)| *count = count.or(Some(level.start)));
         let marker = (0..=depth).fold(level.pattern.clone(), |marker, at| {
             marker
                 .replace(&format!("%{}", at + 1), &spelled(counts[at].unwrap_or(levels[at].start), &levels[at].format))

@@ -79,7 +79,21 @@ fn field(widget: &Dict<'_>) -> Option<String> {
         Some("Btn") => {
             match text_at(widget, "AS").or_else(|| inherited("V")).filter(|state| !matches!(&**state, "Off" | "")) {
                 Some(state) => format!("☒ {state}"),
-                None => "☐".to_owned(),
+                None => {
+                    let looks = widget.get::<Dict<'_>>("AP").and_then(|looks| looks.get::<Dict<'_>>("N"));
+                    let states = looks
+                        .iter()
+                        .flat_map(Dict::keys)
+                        .map(|state| String::from_utf8_lossy(state.as_ref()).into_owned());
+                    format!(
+                        "☐{}",
+                        states
+                            .filter(|state| state != "Off")
+                            .take(1)
+                            .map(|state| format!(" {state}"))
+                            .collect::<String>()
+                    )
+                }
             }
         }
         Some("Sig") if family.iter().any(|own| own.contains_key("V")) => "digitally signed".to_owned(),

@@ -133,8 +133,16 @@ fn written(line: &[&Piece], margin: f64) -> String {
     let texts = line.iter().map(|piece| piece.whole.text.as_str());
     if line.len() == 1 {
         return texts.collect();
-    } else if texts.clone().filter(|text| is_right_to_left(text)).count() * 2 >= line.len() {
-        return texts.rev().collect::<Vec<_>>().join("   ");
+    } else if texts.filter(|text| is_right_to_left(text)).count() * 2 >= line.len() {
+        let after = |pair: &[&Piece]| {
+            let space = match (pair[1].whole.start - pair[0].whole.end) / pair[0].whole.size {
+                ..WORD_GAP => "",
+                ..COLUMN_GAP => " ",
+                _ => "   ",
+            };
+            space.to_owned() + &pair[0].whole.text
+        };
+        return line[line.len() - 1].whole.text.clone() + &line.windows(2).rev().map(after).collect::<String>();
     }
     let (mut text, mut length, mut end) = (String::new(), 0, f64::MIN);
     for Piece { whole, .. } in line {
