@@ -1,10 +1,15 @@
 import json
+import os
 import signal
 import zipfile
 import zlib
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
-from support import eventually, is_running
+from support import eventually
+from support.disk import files
+from support.office import add_chart, budget, document, png
 from support.replies import Refusal, call, read, run, say
 
 SEEING = [{"id": "m", "architecture": {"input_modalities": ["text", "image", "file"]}}]
@@ -29,21 +34,32 @@ def pdf(content, resources=""):
     return file + table + b"trailer\n<</Size 5/Root 1 0 R>>\nstartxref\n%d\n%%%%EOF\n" % len(file)
 
 
+def reader_of(process):
+    """The id of the process that parses this task's document."""
+
+    def find():
+        with suppress(OSError):
+            children = " ".join(path.read_text() for path in Path(f"/proc/{process.pid}/task").glob("*/children")).split()
+            return next((int(own) for own in children if "--read-documents" in Path(f"/proc/{own}/cmdline").read_text()), None)
+
+    return eventually(find, "the reader")
+
+
 def test_each_kind_of_document_reads_with_its_structure(cli, model, documents):
     names = ["lease.docx", "talk.pptx", "invoice-102.pdf", "costs.xlsx", "costs.xls", "costs.ods"]
     word, slides, invoice, *books = cli.results(model, *map(read, names))
     for line in ["# Kira sözleşmesi", "## Duties", "2. Keep it clean", "  • the windows too", "| January | 1250 |"]:
         assert f"\t{line}\n" in word
-    assert "[Slide 2]\n4\tÇörek sells best" in slides
+    assert "[Slide 2]\n5\tÇörek sells best" in slides
     assert "[Page 1]" in invoice and "Şeker" in invoice
     for book in books:
-        assert "A1: Elektrik | B1: 2026-01-31 | C1: 1250.5 | D1: 2501" in book
-        assert 'Sheet "Notes"' in book and "B2: Şubat" in book
+        assert "\t1: Elektrik | 2026-01-31 | 1250.5 | 2501" in book
+        assert 'Sheet "Notes"' in book and "from column B]" in book and "\t2: Şubat" in book
 
 
 def test_a_search_looks_inside_documents_and_names_what_it_could_not(cli, model, documents):
     [found] = cli.results(model, call("search_files", pattern="ışık|şubat|total"))
-    for part in ["lease.docx:2:", "costs.xls:", "invoice-103.pdf:", "locked.pdf is protected", "half-scanned.pdf has"]:
+    for part in ["lease.docx:3:", "costs.xls:", "invoice-103.pdf:", "locked.pdf is protected", "half-scanned.pdf has"]:
         assert part in found
 
 
@@ -54,13 +70,13 @@ def test_what_is_written_reads_back_typed_and_in_pages(cli, model, folder):
         model,
         call("write_document", path="out/a.xlsx", content=json.dumps({"Özet": rows})),
         call("write_document", path="a.docx", content=text),
-        *[read("out/a.xlsx"), read("a.docx"), read("a.docx", offset=3001)],
+        *[read("out/a.xlsx"), read("a.docx"), read("a.docx", offset=3002)],
     )
     sheet = zipfile.ZipFile(folder / "out/a.xlsx").read("xl/worksheets/sheet1.xml").decode()
     assert sheet.count("<f>") == 1 and "<v>46418</v>" in sheet and "<v>2.5</v>" in sheet
-    assert "A2: =1+1 | B2: 2027-01-31" in book and "A3: 007" in book
-    assert first.startswith("1\t# Başlık") and "Read more with offset=" in first
-    assert last == "3001\t3000. Point <b>\n"
+    assert "\t2: =1+1 | 2027-01-31" in book and "\t3: 007 | | 5" in book
+    assert first.startswith("1\t[Word document") and "\n2\t# Başlık" in first and "Read more with offset=" in first
+    assert last == "3002\t3000. Point <b>\n"
 
 
 def test_a_write_that_would_harm_or_not_open_is_refused(cli, model, documents):
@@ -80,6 +96,21 @@ def test_a_write_that_would_harm_or_not_open_is_refused(cli, model, documents):
     assert (documents / "costs.xlsx").read_bytes() == before
 
 
+def test_a_file_with_more_than_text_is_not_replaced_by_text(cli, model, folder):
+    with budget(folder / "chart.xlsx") as (book, sheet), budget(folder / "comment.xlsx") as (_, noted), budget(folder / "plain.xlsx"):
+        add_chart(book, sheet)
+        noted.write_comment("A1", "Ask")
+    with document(folder / "picture.docx", "Hi") as pictured, document(folder / "header.docx", "Hi") as headed:
+        pictured.add_picture(png())
+        headed.sections[0].header.paragraphs[0].text = "Draft"
+    before = files(folder)
+    for name in ["chart.xlsx", "comment.xlsx", "picture.docx", "header.docx"]:
+        _, answer = cli.results(model, read(name), call("write_document", path=name, content="[[1]]"))
+        assert answer.startswith("Error:") and name.split(".")[0] in answer.partition("would lose")[2] and "run_script" in answer
+    assert files(folder) == before
+    assert "formatting is gone" in cli.results(model, read("plain.xlsx"), call("write_document", path="plain.xlsx", content="[[1]]"))[1]
+
+
 def test_text_gets_a_documents_name_only_if_it_opens_as_one(cli, model):
     contents = {"a.doc": "<html>Hi</html>", "b.doc": "Hi", "a.pdf": "%PDF-1.4\n", "b.pdf": "Hi"}
     answers = cli.results(model, *[call("write_file", path=path, content=text) for path, text in contents.items()])
@@ -95,10 +126,10 @@ def test_a_file_that_cannot_be_read_has_its_cause_named(cli, model, documents):
     with zipfile.ZipFile(documents / "bomb.xlsx", "w") as bomb:
         bomb.writestr("xl/workbook.xml", "x")
         bomb.filelist[0].file_size = 2_000_000_000
-    causes = {"cut.docx": "damaged", "locked.pdf": "password", "vast.pdf": "250 MB", "bomb.xlsx": "unpacked", "loop.pdf": "crashed"}
-    *answers, sound = cli.results(model, *map(read, causes), read("lease.docx"))
+    causes = {"cut.docx": "damaged", "locked.pdf": "password", "vast.pdf": "250 MB", "bomb.xlsx": "unpacked"}
+    *answers, looping, sound = cli.results(model, *map(read, causes), read("loop.pdf"), read("lease.docx"))
     assert all(answer.startswith("Error:") and cause in answer for answer, cause in zip(answers, causes.values())), answers
-    assert "Duties" in sound
+    assert "has no text" in looping and "Duties" in sound
 
 
 def test_an_endless_parse_ends_at_its_limit_and_at_stop(cli, model, folder):
@@ -109,10 +140,19 @@ def test_an_endless_parse_ends_at_its_limit_and_at_stop(cli, model, folder):
     del cli.environment["KALFA_READ_SECONDS"]
     model.will(read("slow.pdf"))
     process = cli.start("run", "--json", "Read it")
-    eventually(lambda: is_running("--read-documents"))
+    reader = reader_of(process)
     process.send_signal(signal.SIGINT)
     assert cli.finish(process).receipt["status"] == "stopped"
-    assert not is_running("--read-documents")
+    assert not Path(f"/proc/{reader}").exists()
+
+
+def test_a_reader_that_crashes_fails_only_its_own_file(cli, model, documents):
+    (documents / "slow.pdf").write_bytes(pdf(b"q Q " * 20_000_000))
+    model.will(read("slow.pdf"), read("lease.docx"), say("Done"))
+    process = cli.start("run", "--json", "Read them")
+    os.kill(reader_of(process), signal.SIGILL)
+    assert cli.finish(process).receipt["status"] == "done"
+    assert "crashed" in model.results[0] and "Duties" in model.results[1]
 
 
 @PROTOCOLS

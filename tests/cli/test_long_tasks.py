@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 from support.model import KEY
@@ -39,6 +40,25 @@ def test_a_long_task_is_compacted_in_time_and_keeps_the_persons_words(cli, model
             assert "signed by" not in after.text
         elif not after.is_summary:
             assert after.body["messages"][: len(before.body["messages"])] == before.body["messages"]
+
+
+@pytest.mark.parametrize("window", [16_000, 40_000, 1_000_000])
+def test_each_of_a_steps_many_large_results_reaches_the_model(cli, model, folder, window):
+    model.listed = [{"id": "claude-sonnet-5-6", "max_input_tokens": window}]
+    Reader(folder, window)
+    steps = [range(0, 10), range(10, 20), range(20, 30)]
+    replies = [Reply(calls=[("read_file", {"path": f"{number}.txt"}) for number in step]) for step in steps] + [say("Done.")]
+
+    def answer(request):
+        return say("Notes.") if request.is_summary else replace(replies.pop(0), input_tokens=request.size // 3)
+
+    model.always = answer
+    assert cli.run("--budget", 15).receipt["status"] == "done"
+    assert any(request.is_summary for request in model.requests)
+    for step, request in zip(steps, [request for request in model.requests if not request.is_summary][1:], strict=True):
+        assert request.size // 3 <= window
+        for number, result in zip(step, request.results[-10:], strict=True):
+            assert f"invoice {number} is" in result and ("\n300\t" in result or "offset=" in result)
 
 
 def test_an_overflow_teaches_the_real_window(cli, model, folder):

@@ -13,7 +13,9 @@ import pytest
 from support import PROGRAMS, eventually
 from support.disk import files, size_of
 from support.model import KEY
+from support.office import budget, document, write_form
 from support.replies import call, read, say, script
+from support.scripts import value
 
 HELP = Path(__file__).parents[2] / "src-tauri/crates/engine/help"
 CHANGES = 'fs.writeFileSync("a.txt", "new"); fs.renameSync("b.txt", "old/b.txt"); fs.rmSync("c.txt");'
@@ -29,12 +31,6 @@ def before(folder):
     for name in "abc":
         (folder / f"{name}.txt").write_text(name)
     return files(folder)
-
-
-def value(cli, model, expression):
-    [result] = cli.results(model, script(f"console.log(JSON.stringify({expression}))"))
-    assert not result.startswith("Error"), result
-    return json.loads(result.splitlines()[0])
 
 
 def worker_of(process):
@@ -188,6 +184,15 @@ def test_nodes_ways_to_start_and_end_work(cli, model, folder):
     assert files(folder) == {"a/b": b"d41d8cd98f00b204e9800998ecf8427e"}
 
 
+def test_a_structured_clone_is_deep_and_keeps_its_kinds(cli, model):
+    cloning = "const a = {day: new Date(5), map: new Map([[1, [2]]])}; a.self = a; const b = structuredClone(a); a.map.get(1).pop()"
+    assert value(cli, model, "[b.day.getTime(), b.map.get(1), b.self === b]", after=cloning) == [5, [2], True]
+
+
+def test_a_decoder_knows_older_encodings(cli, model):
+    assert value(cli, model, f'new TextDecoder("windows-1254").decode(new Uint8Array({list("Iğdır İŞ".encode("cp1254"))}))') == "Iğdır İŞ"
+
+
 def test_a_moved_file_that_an_editor_saved_since_moves_back_on_a_yes(cli, model, folder, before):
     cli.results(model, script('fs.renameSync("a.txt", "z.txt")'))
     (folder / "saving").write_text("edited")
@@ -257,6 +262,14 @@ EXAMPLES = [(page.stem, code) for page in sorted(HELP.iterdir()) for code in re.
 def test_each_example_in_the_help_does_something(cli, model, documents, topic, code):
     (documents / "sales").mkdir()
     (documents / "sales/january.csv").write_text("Day;City;Amount\n31.01.2026;İzmir;1.250,50\n")
+    (documents / "people.csv").write_text("Name,Amount\nIşıl,12.5\n")
+    write_form(documents / "form.pdf")
+    with (
+        budget(documents / "budget.xlsx"),
+        document(documents / "contract.docx", "Pay within 30 days."),
+        document(documents / "letter.docx", "Dear {{name}}, you owe {{amount}}."),
+    ):
+        pass
     page, result = cli.results(model, read(f"help:{topic}"), script(code))
     assert code in page and not result.startswith(("Error", "(It printed and changed nothing")), result
 
