@@ -108,3 +108,37 @@ def test_an_edit_that_cannot_be_made_is_refused_with_its_cause(cli, model, folde
     }
     assert unrefused(cli, model, causes, each=OPEN) == {}
     assert cli.receipt["changes"] == []
+
+
+def field(instruction, result):
+    begin, separate, end = (f'<w:r><w:fldChar w:fldCharType="{kind}"/></w:r>' for kind in ["begin", "separate", "end"])
+    return f"{begin}<w:r><w:instrText> {instruction} </w:instrText></w:r>{separate}{words(result)}{end}"
+
+
+def test_a_filled_merge_field_becomes_text_and_another_field_is_named(cli, model, folder):
+    with document(folder / "a.docx") as made:
+        add_markup(made, field("MERGEFIELD name", "«name»") + f'<w:fldSimple w:instr="MERGEFIELD city">{words(" «city»")}</w:fldSimple>')
+        add_markup(made, field("REF rent", "Clause 4"))
+    result = done(cli, model, f'{OPEN} doc.fill({{name: "Işık", city: "Muğla"}}).replace("Clause 4", "Clause 5").save()')
+    made = docx.Document(folder / "a.docx")
+    assert made.paragraphs[0].text == "Işık Muğla" and b"MERGEFIELD" not in parts(folder / "a.docx")["word/document.xml"]
+    assert len(made.element.xpath("//w:fldChar")) == 3 and "Word may put them back" in result
+
+
+def test_a_picture_or_a_target_is_not_removed_with_words(cli, model, folder):
+    with document(folder / "a.docx") as made:
+        made.add_paragraph("Our logo").add_run().add_picture(png())
+        add_markup(made, f'<w:bookmarkStart w:id="1" w:name="rent"/>{words("The rent")}<w:bookmarkEnd w:id="1"/>')
+        add_markup(made, field("REF rent", "above"))
+        add_table(made, [["Sign"]])
+        made.tables[0].cell(0, 0).paragraphs[0].add_run().add_picture(png())
+    causes = {
+        'doc.removeParagraph("Our logo")': "picture",
+        'doc.tables[0].setCell(1, 1, "Signed")': "picture",
+        'doc.removeParagraph("The rent")': "cross-reference",
+    }
+    assert unrefused(cli, model, causes, each=OPEN) == {}
+
+
+def test_an_empty_paragraph_can_be_inserted(edit):
+    assert [own.text for own in edit('doc.insertParagraph("", {before: "Bring the keys"})').paragraphs[1:3]] == ["", "Bring the keys"]

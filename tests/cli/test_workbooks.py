@@ -204,3 +204,34 @@ def test_a_signed_or_encrypted_workbook_is_named_as_such(cli, model, folder, pla
     causes = {f'{OPEN} cell("B2").value = 1; book.save()': "digitally signed", 'xlsx.open("locked.xlsx")': "password"}
     assert unrefused(cli, model, causes) == {}
     assert cli.receipt["changes"] == []
+
+
+def test_a_chart_takes_a_new_row_in_when_asked_and_is_read_as_its_cells_are(cli, model, edit, rich):
+    result = edit('sheet.insertRows(5, [["Salt", 5, 1]], {charts: true})')
+    chart = parts(rich)["xl/charts/chart1.xml"].decode()
+    assert "Budget!$B$2:$B$5<" in chart and "a chart's" not in result
+    edit('cell("B2").value = 4321')
+    assert value(cli, model, 'text("a.xlsx").split("chart]")[1].includes("4321")')
+
+
+def test_a_row_above_a_range_is_named_as_left_out(edit, plain):
+    result = edit('sheet.insertRows(2, [["Salt", 5, 1]])')
+    assert "start right below the new rows" in result and "Budget!B6" in result
+
+
+def test_ranges_that_must_match_grow_together_or_not_at_all(edit, path):
+    with budget(path) as (book, sheet):
+        book.add_worksheet("Rates").write_column("A1", [1, 2, 3])
+        sheet.write_formula("F5", "=SUMPRODUCT(B2:B4,Rates!A1:A3)", None, 1400)
+    result = edit('sheet.insertRows(5, [["Salt", 5, 1]])')
+    assert cells(path, "F6") == [1400] and "Budget!F6" in result
+
+
+def test_a_table_keeps_its_totals_in_step_and_holds_no_spill(edit, path):
+    with budget(path) as (_, sheet):
+        columns = [{"header": "Who", "total_string": "Total"}, {"header": "Pay", "total_function": "sum"}]
+        sheet.add_table("A20:B23", {"name": "Staff", "columns": columns, "data": [["Ali", 1], ["Can", 2]], "total_row": True})
+    edit('cell("A23").value = "Most"; cell("B23").value = {formula: "MAX(Staff[Pay])"}; cell("B22").value = {formula: "SUM(B2:B4*2)"}')
+    who, pay = openpyxl.load_workbook(path)["Budget"].tables["Staff"].tableColumns
+    assert (who.totalsRowLabel, pay.totalsRowFunction, pay.totalsRowFormula.attr_text) == ("Most", "custom", "MAX(Staff[Pay])")
+    assert cells(path, "B23") == [1200] and b" cm=" not in parts(path)["xl/worksheets/sheet1.xml"]

@@ -374,7 +374,7 @@ program: string | null, models: Array<ModelOption>, };
  */
 export type Look = { language: Language | null, theme: Theme | null, };
 
-export type Measure = "megabytes" | "unpacked_megabytes" | "pages" | "cells" | "megapixels" | "seconds";
+export type Measure = "megabytes" | "unpacked_megabytes" | "pages" | "cells" | "megapixels" | "seconds" | "megabytes_of_memory";
 
 export type Mode = "auto" | "ask" | "read-only";
 

@@ -27,6 +27,13 @@ interface Chart {
   title?: string;
 }
 
+/** ExcelJS takes a text here, for whether new rows look like their neighbours. Here they always do. */
+type RowOptions = { charts?: boolean } | string;
+
+function rowOptions(options: RowOptions = {}): object {
+  return typeof options === "string" ? {} : checkedOptions(options, "charts");
+}
+
 export class Sheet {
   readonly #ask: Ask;
   readonly #listed: () => Listed | undefined;
@@ -85,14 +92,14 @@ export class Sheet {
     }
   }
 
-  addRows(rows: unknown[]): void {
-    this.#ask({ act: "add_rows", rows: this.#entries(rows) });
+  addRows(rows: unknown[], options?: RowOptions): void {
+    this.#ask({ act: "add_rows", rows: this.#entries(rows), ...rowOptions(options) });
   }
   addRow(row: unknown): Row {
     return this.getRow(this.#ask({ act: "add_rows", rows: this.#entries([row]) }));
   }
-  insertRows(at: number, rows: unknown[]): void {
-    this.#ask({ act: "insert_rows", row: at, rows: this.#entries(rows) });
+  insertRows(at: number, rows: unknown[], options?: RowOptions): void {
+    this.#ask({ act: "insert_rows", row: at, rows: this.#entries(rows), ...rowOptions(options) });
   }
   insertRow(at: number, row: unknown): Row {
     this.insertRows(at, [row]);

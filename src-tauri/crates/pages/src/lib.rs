@@ -9,7 +9,7 @@ use hayro::hayro_syntax::Pdf;
 use hayro::vello_cpu::color::palette::css::WHITE;
 use hayro::{RenderCache, RenderSettings};
 use kalfa_office::book::Book;
-use kalfa_office::xml::all;
+use kalfa_office::xml::{Node, all, below, is_within, name};
 use kalfa_office::{Fault, Package};
 use office2pdf::config::{ConvertOptions, Format, XlsxUiScript};
 use office2pdf::error::ConvertWarning;
@@ -25,6 +25,8 @@ pub struct LaidOut {
     pub notes: Vec<String>,
     /// What the person would miss.
     pub gaps: Vec<String>,
+    /// The words that a Word file's body and notes show.
+    pub words: BTreeSet<String>,
 }
 
 /// `fonts` must have Carlito, which stands in for any unknown font. Of a workbook, it can take one sheet.
@@ -48,8 +50,12 @@ pub fn lay_out(
         ..ConvertOptions::default()
     };
     let mut gaps: Vec<_> = missing_letters(&package, fonts)?.into_iter().collect();
+    let (mut words, mut left_out) = (BTreeSet::new(), Vec::new());
     let (format, file) = match &*package.root_name(&main)? {
-        "document" => (Format::Docx, file.to_vec()),
+        "document" => {
+            (words, left_out) = (shown_words(&package, &main)?, not_drawn(&package, &main)?);
+            (Format::Docx, file.to_vec())
+        }
         "presentation" => (Format::Pptx, file.to_vec()),
         "workbook" => (Format::Xlsx, printable(file, sheet, &mut options, &mut gaps)?),
         _ => return Err(Fault::OtherKind(KINDS)),
@@ -61,7 +67,37 @@ pub fn lay_out(
     let converted = converted.map_err(|why| {
         Fault::Refused(format!("it could not be laid out ({})", &why[..why.floor_char_boundary(200)]))
     })?;
-    Ok(LaidOut { pdf: converted.pdf, notes: notes(&converted.warnings), gaps })
+    Ok(LaidOut { pdf: converted.pdf, notes: [left_out, notes(&converted.warnings)].concat(), gaps, words })
+}
+
+fn shown_words(package: &Package, main: &str) -> Result<BTreeSet<String>, Fault> {
+    let mut words = BTreeSet::new();
+    let is_shown = |text: &Node<'_, '_>| {
+        let is_hidden = text.parent().is_some_and(|run| below(run, &["rPr", "vanish"]).is_some());
+        !is_hidden && !is_within(*text, &["Fallback", "moveFrom", "oMath"])
+    };
+    for part in
+        [vec![main.to_owned()], package.related(main, "footnotes")?, package.related(main, "endnotes")?].concat()
+    {
+        package.read(&part, |root| {
+            let texts = all(root, "t").filter(is_shown).filter_map(|text| text.text());
+            words.extend(texts.flat_map(|text| text.split(|letter: char| !letter.is_alphanumeric())).map(String::from));
+        })?;
+    }
+    Ok(words)
+}
+
+/// What the layout passes over without a warning.
+fn not_drawn(package: &Package, main: &str) -> Result<Vec<String>, Fault> {
+    const KINDS: [(&[&str], &str); 3] = [
+        (&["ins", "del", "moveTo"], "tracked changes look accepted"),
+        (&["commentReference"], "comments are not drawn"),
+        (&["checkBox"], "old tick boxes are not drawn"),
+    ];
+    package.read(main, |root| {
+        let found = KINDS.iter().filter(|(tags, _)| root.descendants().any(|node| tags.contains(&name(node))));
+        found.map(|(_, note)| (*note).to_owned()).collect()
+    })
 }
 
 fn printable(

@@ -17,7 +17,8 @@ const LONGEST_CHART_DATA: usize = 600;
 
 pub(super) fn read(file: &[u8], contents: &mut Contents) -> Read {
     contents.kind = "Excel workbook";
-    let book = Book::open(file)?;
+    let mut book = Book::open(file)?;
+    book.renew_charts()?;
     let package = book.package();
     let main = package.main()?.unwrap_or_default();
     contents.count("link to another workbook|links to other workbooks", package.related(&main, "externalLink")?.len());

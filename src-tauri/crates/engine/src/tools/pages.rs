@@ -47,13 +47,11 @@ fn draw(file: &[u8], target: &Target<'_>, span: Span, selection: &Selection) -> 
     let first = u32::try_from(span.first).unwrap_or(u32::MAX);
     let (drawn, files) = reader.draw(pdf, selection, first, span.most.min(room(span.budget)))?;
     let numbers: Vec<_> = drawn.pages.iter().map(|page| page.number).collect();
+    let pages = format!("{} page{}", drawn.count, if drawn.count == 1 { "" } else { "s" });
     let Some(last) = numbers.last() else {
-        return Ok(CallResult::error(
-            Outcome::Failed,
-            format!("{name} has only {} pages. Use a smaller offset.", drawn.count),
-        ));
+        return Ok(CallResult::error(Outcome::Failed, format!("{name} has only {pages}. Use a smaller offset.")));
     };
-    let mut text = format!("{name} has {} pages. You are shown {numbers:?}.\n", drawn.count);
+    let mut text = format!("{name} has {pages}. You are shown {numbers:?}.\n");
     if pdf != file {
         let notes: String = notes.iter().flat_map(|note| ["; ", note]).collect();
         text += &format!("[The layout is close to Office's, not the same{notes}.]\n");

@@ -34,6 +34,7 @@ impl Book {
         self.check_is_free(sheet, at, &entry)?;
         let (value, formula) = self.content_of(sheet, at, &entry)?;
         self.follow_heading(sheet, at, &value, formula.is_some())?;
+        self.follow_total(sheet, at, &value, formula.as_ref())?;
         let own = self.grid(sheet)?;
         match own.cell(at).and_then(|cell| cell.formula.as_ref()).map(|old| old.form.clone()) {
             Some(Form::Shared { group, area: Some(_) }) => own.unshare(|other| other == group),
@@ -74,12 +75,20 @@ impl Book {
             },
             Entry::Formula { formula } => {
                 let table = self.content.sheets[sheet].tables.iter().find(|table| table.area.holds(at));
-                let typed = formula::typed(formula, table.map(|table| table.name.as_str()));
+                let is_range = |name: &str| {
+                    let is_it = |own: &str| own.to_lowercase() == name.to_lowercase();
+                    self.content.names.iter().any(|own| is_it(&own.name) && own.formula.contains([':', '[']))
+                        || self.content.sheets.iter().flat_map(|own| &own.tables).any(|own| is_it(&own.name))
+                };
+                let is_in_table = table.is_some();
+                let typed = formula::typed(formula, table.map(|table| table.name.as_str()), is_range);
                 let (text, is_array) = match typed {
                     Ok(stored) => stored,
                     Err(fault) => refuse!("{at}: the formula {formula} doesn't parse: {fault}"),
                 };
                 let form = match is_array {
+                    // Nothing spills in a table, so there it is an array of one cell.
+                    true if is_in_table => Form::Array { area: at.into(), metadata: None },
                     true => Form::Array { area: at.into(), metadata: self.spill_metadata()? },
                     false => Form::Plain,
                 };

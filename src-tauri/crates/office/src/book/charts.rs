@@ -5,9 +5,9 @@ use serde::Deserialize;
 
 use super::formula::{Kind, tokens};
 use super::sheet::put_child;
-use super::{Area, At, Book, Value};
+use super::{Area, At, Book, Cell, Sheet, Value};
 use crate::package::DECLARATION;
-use crate::xml::{Node, all, below, escaped, name, number, prefix, prefixed};
+use crate::xml::{Node, all, below, escaped, is_within, name, number, prefix, prefixed, source};
 use crate::{Package, Result, damaged, refuse};
 
 const COLOURS: [u32; 8] = [0x2F5D8A, 0xE08E3C, 0x5B9F6B, 0xB5484D, 0x7D6BAF, 0x4AA3B5, 0xC9A227, 0x7F7F7F];
@@ -99,20 +99,25 @@ impl Book {
         Ok(())
     }
 
+    /// Makes every chart show what its cells hold now.
+    pub fn renew_charts(&mut self) -> Result<()> {
+        self.charts()?.iter().try_for_each(|chart| self.renew_chart(chart))
+    }
+
     /// A chart keeps a copy of its numbers, from which previews draw it.
     pub(super) fn renew_chart(&mut self, part: &str) -> Result<()> {
         let ((), new) = crate::patch::Patch::apply(&self.package.text(part)?, |root, patch| {
             for holder in root.descendants().filter(|node| matches!(name(*node), "numRef" | "strRef")) {
                 let Some(range) = below(holder, &["f"]) else { continue };
-                let (is_of_numbers, old) = (
-                    name(holder) == "numRef",
-                    range.next_sibling_element().filter(|next| name(*next).ends_with("Cache")),
-                );
+                let old = range.next_sibling_element().filter(|next| name(*next).ends_with("Cache"));
                 let format = old.and_then(|old| below(old, &["formatCode"])).and_then(|code| code.text());
-                if let Some(copy) = self.copy_of(range.text().unwrap_or_default(), is_of_numbers, format) {
-                    old.into_iter().for_each(|old| patch.remove(old));
-                    patch.after(range, prefixed(prefix(holder), &copy));
-                }
+                let Some((sheet, area)) = self.line_of(range.text().unwrap_or_default()) else { continue };
+                let is_label = |(_, cell): (At, &Cell)| cell.value.text().is_some();
+                let has_labels = is_within(holder, &["cat", "xVal"]) && sheet.cells_in(area).any(is_label);
+                let is_of_numbers = name(holder) == "numRef" && !has_labels;
+                let copy = prefixed(prefix(holder), &self.copy_of(sheet, area, is_of_numbers, format));
+                let tag = format!("{}{}", prefix(holder), if is_of_numbers { "numRef" } else { "strRef" });
+                patch.splice(holder.range(), format!("<{tag}>{}{copy}</{tag}>", source(range)));
             }
             Ok(())
         })?;
@@ -120,13 +125,17 @@ impl Book {
         Ok(())
     }
 
-    fn copy_of(&self, range: &str, is_of_numbers: bool, format: Option<&str>) -> Option<String> {
+    /// The cells, if they are a part of one row or column.
+    fn line_of(&self, range: &str) -> Option<(&Sheet, Area)> {
         let [token] = tokens(range)[..] else { return None };
         let Kind::Reference(reference) = token.kind else { return None };
         let (sheet, area) = (&self.content.sheets[self.position(&token.sheets()?.0)?], reference.area());
-        let count = (area.width().min(area.height()) == 1)
-            .then(|| area.width().max(area.height()))
-            .filter(|count| *count <= MOST_POINTS)?;
+        (area.width().min(area.height()) == 1 && area.width().max(area.height()) <= MOST_POINTS)
+            .then_some((sheet, area))
+    }
+
+    fn copy_of(&self, sheet: &Sheet, area: Area, is_of_numbers: bool, format: Option<&str>) -> String {
+        let count = area.width().max(area.height());
         let points = sheet.cells_in(area).filter_map(|(at, cell)| {
             let value = match cell.value {
                 Value::Number(number) if is_of_numbers => number.to_string(),
@@ -137,10 +146,10 @@ impl Book {
         });
         let points = format!(r#"<ptCount val="{count}"/>{}"#, points.collect::<String>());
         let format = escaped(format.unwrap_or(&self.styles.format(sheet.style_at(area.first())).code));
-        Some(match is_of_numbers {
+        match is_of_numbers {
             true => format!("<numCache><formatCode>{format}</formatCode>{points}</numCache>"),
             false => format!("<strCache>{points}</strCache>"),
-        })
+        }
     }
 }
 

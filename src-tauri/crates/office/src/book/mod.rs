@@ -214,9 +214,7 @@ impl Book {
         let lacks_results = self.content.formulas().any(|(.., cell, _)| cell.value == Value::Empty);
         self.needs_calculation = lacks_results;
         self.calculate()?;
-        for chart in self.charts()? {
-            self.renew_chart(&chart)?;
-        }
+        self.renew_charts()?;
         let mut cut = BTreeMap::new();
         for sheet in &mut self.content.sheets {
             let mut count = 0;

@@ -42,6 +42,13 @@ impl Book {
             }
             tables::read(&mut self.content.sheets[index], &self.package)?;
         }
+        self.rewrite_charts(rewrite)?;
+        self.package.edit(&self.main, |root, patch| rewrite_part(root, patch, (None, Holder::Other), rewrite))?;
+        self.content.names = self.package.read(&self.main, names)?;
+        Ok(())
+    }
+
+    pub(super) fn rewrite_charts(&mut self, rewrite: &mut Rewrite<'_>) -> Result<()> {
         for chart in self.charts()? {
             let old = self.package.bytes(&chart)?;
             self.package.edit(&chart, |root, patch| rewrite_part(root, patch, (None, Holder::Chart), rewrite))?;
@@ -49,8 +56,6 @@ impl Book {
                 self.changed_charts.push(chart);
             }
         }
-        self.package.edit(&self.main, |root, patch| rewrite_part(root, patch, (None, Holder::Other), rewrite))?;
-        self.content.names = self.package.read(&self.main, names)?;
         Ok(())
     }
 

@@ -90,7 +90,11 @@ impl Element {
     fn markup(&self) -> String {
         let attributes: String =
             self.attributes.iter().map(|(key, value)| format!(r#" {key}="{}""#, escaped(value))).collect();
-        format!("<{0}{attributes}>{1}</{0}>", self.name, self.children.iter().map(Self::markup).collect::<String>())
+        // Some readers see an empty element only in its short form.
+        match self.children.iter().map(Self::markup).collect::<String>() {
+            inner if inner.is_empty() => format!("<{}{attributes}/>", self.name),
+            inner => format!("<{0}{attributes}>{1}</{0}>", self.name, inner),
+        }
     }
 }
 

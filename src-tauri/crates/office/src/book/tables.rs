@@ -3,8 +3,8 @@
 use super::address::RowEdit;
 use super::formula::{self, Kind};
 use super::sheet_xml::{decoded, encoded};
-use super::{Area, At, Book, Sheet, Value};
-use crate::xml::{Node, all, attribute, below, number};
+use super::{Area, At, Book, Formula, Sheet, Value};
+use crate::xml::{Node, all, attribute, below, escaped, number};
 use crate::{Package, Result, refuse};
 
 #[derive(Clone)]
@@ -143,6 +143,38 @@ impl Book {
             });
         })?;
         read(&mut self.content.sheets[sheet], &self.package)
+    }
+
+    /// It keeps its own copy of its row of totals too.
+    pub(super) fn follow_total(
+        &mut self,
+        sheet: usize,
+        at: At,
+        value: &Value,
+        formula: Option<&Formula>,
+    ) -> Result<()> {
+        let is_total = |table: &&Table| table.has_totals && table.area.holds(at) && at.row == table.area.bottom;
+        let Some(table) = self.content.sheets[sheet].tables.iter().find(is_total) else { return Ok(()) };
+        if matches!(value, Value::Number(_) | Value::Truth(_)) {
+            refuse!("{at} is among the totals of the table {}, so it must be a formula or a text", table.name);
+        }
+        self.package.patch(&table.part, |root, patch| {
+            let Some(column) = all(root, "tableColumn").nth((at.column - table.area.left) as usize) else { return };
+            let is_old =
+                |own: &roxmltree::Attribute<'_, '_>| matches!(own.name(), "totalsRowLabel" | "totalsRowFunction");
+            column.attributes().filter(is_old).for_each(|old| patch.splice(old.range(), ""));
+            all(column, "totalsRowFormula").for_each(|old| patch.remove(old));
+            let new = match formula {
+                Some(formula) => {
+                    let markup = format!("<totalsRowFormula>{}</totalsRowFormula>", escaped(&formula.text));
+                    patch.insert(column, "totalsRowFormula xmlColumnPr extLst", "totalsRowFormula", &markup);
+                    Some(r#" totalsRowFunction="custom""#.to_owned())
+                }
+                None => value.text().map(|label| format!(r#" totalsRowLabel="{}""#, encoded(label))),
+            };
+            let end = column.attributes().map(|own| own.range().end).max();
+            end.zip(new).into_iter().for_each(|(end, new)| patch.splice(end..end, new));
+        })
     }
 
     pub(super) fn resize_table(&mut self, table: &Table, area: Area, edit: RowEdit) -> Result<()> {

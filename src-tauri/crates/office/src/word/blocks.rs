@@ -4,7 +4,7 @@ use super::markup::{Markup, look};
 use super::{Author, Word, shown};
 use crate::patch::Patch;
 use crate::phrase::{Paragraph, no_match};
-use crate::xml::{Node, all, below, children, is_within, name, source, value};
+use crate::xml::{Node, all, attribute, below, children, is_within, name, source, value};
 use crate::{Result, refuse};
 
 /// What a paragraph or a row may hold that its removal would leave without a counterpart.
@@ -33,7 +33,8 @@ impl Word {
     ) -> Result<()> {
         self.edit(&self.main.clone(), author, |root, patch, markup| {
             let (beside, model) = (only_paragraph(root, anchor)?, only_paragraph(root, like.unwrap_or(anchor))?);
-            let new: String = text.lines().map(|line| paragraph_like(Some(model), line, markup)).collect();
+            let lines = text.lines().chain(text.is_empty().then_some(""));
+            let new: String = lines.map(|line| paragraph_like(Some(model), line, markup)).collect();
             match side {
                 Side::Before => patch.before(beside, new),
                 Side::After => patch.after(beside, new),
@@ -46,6 +47,7 @@ impl Word {
         self.edit(&self.main.clone(), author, |root, patch, markup| {
             let paragraph = only_paragraph(root, phrase)?;
             check_removal(paragraph, markup)?;
+            check_holds_only_text(paragraph, markup)?;
             let next = paragraph.next_siblings().skip(1).find(|next| matches!(name(*next), "p" | "tbl" | "sdt"));
             let is_after_paragraph = paragraph.prev_sibling_element().is_some_and(|before| name(before) == "p");
             // A cell and the body end in a paragraph, and two tables need one between them.
@@ -138,6 +140,7 @@ impl Word {
                 refuse!("the table has no cell of its own in row {row}, column {column}. Both count from 1");
             };
             check_removal(*cell, markup)?;
+            check_holds_only_text(*cell, markup)?;
             let paragraphs: Vec<_> = children(*cell, "p").collect();
             let (Some(last), None) = (paragraphs.last(), below(*cell, &["tbl"]).or(below(*cell, &["sdt"]))) else {
                 refuse!("that cell holds a table or a form field. Use replace for its text");
@@ -229,10 +232,35 @@ fn row_like(model: Node<'_, '_>, texts: &[String], markup: &mut Markup<'_>) -> R
 fn check_removal(node: Node<'_, '_>, markup: &Markup<'_>) -> Result<()> {
     let marks = |kind| all(node, "fldChar").filter(|mark| source(*mark).contains(kind)).count();
     let held = ANCHORS.into_iter().find(|(tag, _)| all(node, tag).next().is_some()).map(|(_, what)| what);
-    match held.or((marks("\"begin\"") != marks("\"end\"")).then_some("a part of a field")) {
+    let held = held.or((marks("\"begin\"") != marks("\"end\"")).then_some("a part of a field"));
+    match held.or(holds_used_bookmark(node).then_some("the target of a cross-reference")) {
         Some(what) if !markup.is_tracked() => refuse!("it holds {what}. Use {{track: true}}, or replace its words"),
         _ => Ok(()),
     }
+}
+
+/// Whoever names a paragraph by its words, or gives a cell new ones, doesn't mean to lose a picture.
+fn check_holds_only_text(node: Node<'_, '_>, markup: &Markup<'_>) -> Result<()> {
+    if !markup.is_tracked() && node.descendants().any(|own| matches!(name(own), "drawing" | "pict" | "object")) {
+        refuse!("it holds a picture or a shape. Use {{track: true}}, or replace its words");
+    }
+    Ok(())
+}
+
+/// A table of contents doesn't count, since Word rebuilds it.
+fn holds_used_bookmark(node: Node<'_, '_>) -> bool {
+    let mut marks =
+        all(node, "bookmarkStart").filter_map(|mark| attribute(mark, "name")).filter(|own| !own.starts_with("_Toc"));
+    let points_at = |other: Node<'_, '_>, mark: &str| {
+        let code = if name(other) == "instrText" {
+            other.text()
+        } else {
+            attribute(other, "instr").or(attribute(other, "anchor"))
+        };
+        code.is_some_and(|code| code.split([' ', '"']).any(|word| word == mark))
+            && !node.range().contains(&other.range().start)
+    };
+    marks.any(|mark| node.document().descendants().any(|other| points_at(other, mark)))
 }
 
 /// Marks its runs as deleted, and with `is_whole` its end too.

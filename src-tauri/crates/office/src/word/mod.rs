@@ -2,6 +2,7 @@
 
 mod blocks;
 mod comments;
+mod fields;
 mod markup;
 mod replace;
 

@@ -1,5 +1,8 @@
 //! Replaces a phrase wherever it stands.
 
+use std::collections::BTreeSet;
+
+use super::fields::Field;
 use super::markup::{Markup, content, look_at, run};
 use super::{Author, Word};
 use crate::patch::Patch;
@@ -10,16 +13,23 @@ use crate::{Result, refuse};
 impl Word {
     /// Gives the number of matches, of which there must be one.
     pub fn replace(&mut self, old: &str, new: &str, author: Option<&Author>) -> Result<usize> {
-        let mut count = 0;
+        let (mut count, mut cautions) = (0, BTreeSet::new());
         for part in self.text_parts()? {
             self.edit(&part, author, |root, patch, markup| {
                 for node in all(root, "p") {
-                    let found = replace_in(node, old, new, patch, markup);
+                    let found = replace_in(node, (old, new), patch, markup, &mut cautions);
                     count += if is_within(node, &["Fallback"]) { 0 } else { found };
                 }
                 Ok(())
             })?;
         }
+        self.notes.extend(
+            cautions
+                .into_iter()
+                .filter(|own| !self.notes.iter().any(|note| note == own))
+                .map(String::from)
+                .collect::<Vec<_>>(),
+        );
         for (kind, place) in [("comments", "a comment"), ("chart", "a chart"), ("diagramData", "SmartArt")] {
             for part in self.package.related(&self.main, kind)? {
                 if self.package.read(&part, |root| all(root, "p").any(|p| !Paragraph::of(p).matches(old).is_empty()))? {
@@ -34,7 +44,13 @@ impl Word {
     }
 }
 
-fn replace_in(node: Node<'_, '_>, old: &str, new: &str, patch: &mut Patch, markup: &mut Markup<'_>) -> usize {
+fn replace_in(
+    node: Node<'_, '_>,
+    (old, new): (&str, &str),
+    patch: &mut Patch,
+    markup: &mut Markup<'_>,
+    cautions: &mut BTreeSet<&'static str>,
+) -> usize {
     let paragraph = Paragraph::of(node);
     let (mut matches, mut new) = (paragraph.matches(old), new);
     if markup.is_tracked() {
@@ -52,6 +68,18 @@ fn replace_in(node: Node<'_, '_>, old: &str, new: &str, patch: &mut Patch, marku
             patch.splice(piece.range(), content(&replaced(&stretches, new), "t"));
         }
         free_from_its_source(piece, patch);
+        cautions.extend(
+            is_within(piece, &["hyperlink"])
+                .then_some("words of a link were replaced, and its address stays as it was"),
+        );
+        match Field::around(piece) {
+            Some(field) if field.is_filled_in() && !markup.is_tracked() => field.dissolve(patch),
+            Some(_) => drop(
+                cautions
+                    .insert("words of a field, such as a cross-reference, were replaced, and Word may put them back"),
+            ),
+            None => {}
+        }
     }
     matches.len()
 }

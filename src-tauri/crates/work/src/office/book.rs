@@ -28,8 +28,8 @@ pub enum SheetCall {
     Set { at: String, entry: Entry },
     Look { at: String },
     SetLook { at: String, look: Box<Look> },
-    AddRows { rows: Vec<Vec<Entry>> },
-    InsertRows { row: u32, rows: Vec<Vec<Entry>> },
+    AddRows { rows: Vec<Vec<Entry>>, charts: Option<bool> },
+    InsertRows { row: u32, rows: Vec<Vec<Entry>>, charts: Option<bool> },
     DeleteRows { row: u32, count: u32 },
     Width { at: String },
     SetWidth { at: String, width: f64 },
@@ -79,8 +79,10 @@ fn on_sheet(book: &mut Book, sheet: usize, call: SheetCall) -> Result<Value> {
         SheetCall::Set { at, entry } => json!(book.set(sheet, cell(&at)?, entry)?),
         SheetCall::Look { at } => json!(book.look(sheet, area(&at)?.first())),
         SheetCall::SetLook { at, look } => json!(book.set_look(sheet, area(&at)?, &look)?),
-        SheetCall::AddRows { rows } => json!(book.add_rows(sheet, rows)?),
-        SheetCall::InsertRows { row, rows } => json!(book.insert_rows(sheet, row, rows)?),
+        SheetCall::AddRows { rows, charts } => json!(book.add_rows(sheet, rows, charts == Some(true))?),
+        SheetCall::InsertRows { row, rows, charts } => {
+            json!(book.insert_rows(sheet, row, rows, charts == Some(true))?)
+        }
         SheetCall::DeleteRows { row, count } => json!(book.delete_rows(sheet, row, count)?),
         SheetCall::Width { at } => json!(book.width(sheet, area(&at)?.left)),
         SheetCall::SetWidth { at, width } => json!(book.set_width(sheet, area(&at)?.left, width)?),

@@ -1,11 +1,11 @@
 //! Hands formulas to IronCalc. All other cells go in as their stored values.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use ironcalc_base::Model;
-use ironcalc_base::expressions::parser::static_analysis::add_implicit_intersection;
+use ironcalc_base::expressions::parser::static_analysis::StaticResult;
 use ironcalc_base::expressions::parser::stringify::to_rc_format;
 use ironcalc_base::expressions::parser::{Node, new_parser_english};
 use ironcalc_base::expressions::token::{Error, get_error_by_english_name};
@@ -14,6 +14,7 @@ use ironcalc_base::language::get_default_language;
 use ironcalc_base::types::{self, ArrayKind, FormulaValue, SpillValue, Workbook};
 
 use super::Listed;
+use super::mend::Mender;
 use crate::book::formula::is_in;
 use crate::book::sheet::Form;
 use crate::book::{Area, At, Content, Value};
@@ -46,10 +47,15 @@ pub(super) fn knows(function: &str) -> bool {
 
 /// An outcome for each formula.
 pub(super) fn evaluate(content: &Content, formulas: &[&Listed]) -> Vec<Outcome> {
-    let evaluated = workbook(content, formulas).filter(|_| !formulas.is_empty()).and_then(|workbook| {
+    let evaluated = workbook(content, formulas).filter(|_| !formulas.is_empty()).and_then(|mut workbook| {
+        let trees = add_formulas(&mut workbook, content, formulas);
         let (sender, done) = mpsc::channel();
         let work = move || {
             let mut model = Model::from_workbook(workbook, "en").ok()?;
+            // As trees, since the engine loses parentheses when it stores a formula as text.
+            let parsed =
+                |trees: Vec<Node>| trees.into_iter().map(|tree| (Arc::new(tree), StaticResult::Unknown)).collect();
+            model.parsed_formulas = trees.into_iter().map(parsed).collect();
             model.evaluate();
             sender.send(model.workbook).ok()
         };
@@ -90,7 +96,6 @@ fn workbook(content: &Content, formulas: &[&Listed]) -> Option<Workbook> {
         own.rows = sheet.rows.iter().filter(|row| row.is_hidden).map(|row| hidden(row.number as i32)).collect();
         workbook.worksheets.push(own);
     }
-    add_formulas(&mut workbook, formulas);
     Some(workbook)
 }
 
@@ -107,22 +112,30 @@ fn areas_read(content: &Content, formulas: &[&Listed]) -> Vec<Option<Area>> {
     areas
 }
 
-fn add_formulas(workbook: &mut Workbook, formulas: &[&Listed]) {
+/// Gives each sheet's trees, by the numbers that its cells have for them.
+fn add_formulas(workbook: &mut Workbook, content: &Content, formulas: &[&Listed]) -> Vec<Vec<Node>> {
+    let (mut mender, mut trees) = (Mender::new(content), vec![Vec::new(); content.sheets.len()]);
     let names = workbook.worksheets.iter().map(|sheet| sheet.name.clone()).collect();
     let (mut parser, mut known) = (new_parser_english(names, Vec::new(), HashMap::new()), HashMap::new());
     for formula in formulas {
         let (sheet, row, column) =
             (&mut workbook.worksheets[formula.sheet], formula.area.top as i32, formula.area.left as i32);
-        let mut tree =
-            parser.parse(&formula.resolved.text, &CellReferenceRC { sheet: sheet.name.clone(), row, column });
-        if !matches!(formula.form, Form::Array { .. }) {
-            add_implicit_intersection(&mut tree, true);
-        }
-        let text = if matches!(tree, Node::ParseErrorKind { .. }) { "#ERROR!".to_owned() } else { to_rc_format(&tree) };
-        let f = *known.entry((formula.sheet, text)).or_insert_with_key(|(_, text)| {
-            sheet.shared_formulas.push(text.clone());
-            sheet.shared_formulas.len() as i32 - 1
-        });
+        let tree = parser.parse(&formula.resolved.text, &CellReferenceRC { sheet: sheet.name.clone(), row, column });
+        let (at, is_array) = (formula.area.first(), matches!(formula.form, Form::Array { .. }));
+        let (own, key) = (&mut trees[formula.sheet], (formula.sheet, is_array, to_rc_format(&tree)));
+        // A formula that is copied down a column is mended once.
+        let f = match (mender.checked(tree, at), known.get(&key)) {
+            (Some(tree), Some((same, f))) if tree == *same => *f,
+            (Some(tree), _) => {
+                own.push(mender.mended(tree.clone(), is_array));
+                known.insert(key, (tree, own.len() as i32 - 1));
+                own.len() as i32 - 1
+            }
+            (None, _) => {
+                own.push(Node::ErrorKind(Error::NIMPL));
+                own.len() as i32 - 1
+            }
+        };
         let (r, v) = ((formula.area.width() as i32, formula.area.height() as i32), FormulaValue::Unevaluated);
         let cell = match formula.form {
             Form::Array { metadata: Some(_), .. } => {
@@ -138,7 +151,10 @@ fn add_formulas(workbook: &mut Workbook, formulas: &[&Listed]) {
             _ => types::Cell::CellFormula { f, s: 0, v },
         };
         sheet.sheet_data.set_cell(row, column, cell);
+        // The engine passes over a sheet whose own list of formulas is empty.
+        sheet.shared_formulas.resize(1, "0".to_owned());
     }
+    trees
 }
 
 fn outcome(workbook: &Workbook, formula: &Listed) -> Option<Outcome> {
@@ -148,13 +164,10 @@ fn outcome(workbook: &Workbook, formula: &Listed) -> Option<Outcome> {
         |own: &Error| ERRORS.iter().find(|(error, _)| error == own).map(|(_, name)| Value::Error((*name).into()));
     let mut area = formula.area;
     match &*cell(area.first())? {
-        CellFormula { v: FormulaValue::Error { ei, d }, .. }
-        | ArrayFormula { v: FormulaValue::Error { ei, d }, .. } => match ei {
+        CellFormula { v: FormulaValue::Error { ei, .. }, .. }
+        | ArrayFormula { v: FormulaValue::Error { ei, .. }, .. } => match ei {
             Error::CIRC => return Some(Outcome::Mistake("it reads its own result")),
             Error::SPILL => return Some(Outcome::Mistake("other cells are in the way of its results")),
-            Error::ERROR if d.m.contains("number of arguments") => {
-                return Some(Outcome::Mistake("a function in it has too few or too many arguments"));
-            }
             _ => {}
         },
         _ => {}

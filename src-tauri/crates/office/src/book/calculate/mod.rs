@@ -4,8 +4,10 @@
 //! One that doesn't, or that the engine can't do, loses its result, and so do those that read it.
 
 mod engine;
+mod mend;
 mod readers;
 mod resolve;
+mod tree;
 
 use std::collections::HashMap;
 use std::rc::Rc;

@@ -5,7 +5,7 @@ mod reference;
 mod tokens;
 mod typed;
 
-pub(super) use functions::{is_in, is_known_to_excel};
+pub(super) use functions::{SPILLING, is_in, is_known_to_excel, takes_count};
 pub(super) use reference::Reference;
 pub(super) use tokens::{Kind, Token, tokens};
 pub(super) use typed::typed;

@@ -1,24 +1,22 @@
 //! Inserts and deletes rows. All that points at them follows, or the edit is refused.
 
 mod marks;
+mod reach;
 
 use std::rc::Rc;
 
+use self::reach::{is_growing_total, sheets_meant};
 use super::address::RowEdit;
-use super::formula::{self, Kind, Token, is_in};
+use super::formula::{self, Kind, is_in};
 use super::pointers::Holder;
 use super::sheet::Form;
 use super::{Area, At, Book, Cell, Entry, Formula, LAST_ROW, Row, Sheet};
 use crate::{Result, refuse};
 
-/// A range in one of these is a total's.
-const TOTALS: &str = "SUM SUMIF SUMIFS SUMPRODUCT SUBTOTAL AGGREGATE AVERAGE AVERAGEIF AVERAGEIFS COUNT COUNTA COUNTIF \
-    COUNTIFS MIN MAX MINIFS MAXIFS MEDIAN";
-const LEFT_OUT: &str = "These end right above the new rows, and don't include them";
-
 impl Book {
     /// Under the last row that holds something. Gives the first new row's number.
-    pub fn add_rows(&mut self, sheet: usize, rows: Vec<Vec<Entry>>) -> Result<u32> {
+    /// With `in_charts`, the charts that end right above the rows take them in.
+    pub fn add_rows(&mut self, sheet: usize, rows: Vec<Vec<Entry>>, in_charts: bool) -> Result<u32> {
         let own = self.grid(sheet)?;
         let at = own.last_row().max(own.last_added) + 1;
         let edit = insertion(at, &rows)?;
@@ -28,18 +26,24 @@ impl Book {
             self.resize_table(table, table.after(edit, true)?, edit)?;
         }
         super::tables::read(&mut self.content.sheets[sheet], &self.package)?;
+        if in_charts {
+            self.extend_charts(sheet, edit)?;
+        }
         if !self.content.sheets[sheet].is_new {
-            self.note_ranges_above(sheet, edit)?;
+            self.note_ranges_beside(sheet, edit)?;
         }
         self.content.sheets[sheet].last_added = at - 1 + edit.count;
         self.fill_rows(sheet, at, rows).map(|()| at)
     }
 
-    pub fn insert_rows(&mut self, sheet: usize, at: u32, rows: Vec<Vec<Entry>>) -> Result<()> {
+    pub fn insert_rows(&mut self, sheet: usize, at: u32, rows: Vec<Vec<Entry>>, in_charts: bool) -> Result<()> {
         let edit = insertion(at, &rows)?;
         self.move_rows(sheet, edit, &rows)?;
+        if in_charts {
+            self.extend_charts(sheet, edit)?;
+        }
         if rows.iter().any(|row| !row.is_empty()) {
-            self.note_ranges_above(sheet, edit)?;
+            self.note_ranges_beside(sheet, edit)?;
         }
         self.fill_rows(sheet, at, rows)
     }
@@ -99,6 +103,7 @@ impl Book {
         let (content, mut by_text) = (self.content.clone(), Vec::new());
         self.rewrite_formulas(&mut |own, holder, text| {
             let mut span = None;
+            let is_total = matches!(holder, Holder::Cell(at) if own == Some(edited) && is_growing_total(&content, edited, at, text, edit));
             let new = formula::rewritten(text, |token| {
                 if let (Kind::Function(name), Holder::Cell(at), Some(own)) = (token.kind, holder, own)
                     && is_in("INDIRECT", name)
@@ -117,16 +122,8 @@ impl Book {
                     span = span.take().or((edit.area(area) != Some(area)).then(|| token.text.to_owned()));
                     return None;
                 }
-                let is_total = match holder {
-                    Holder::Cell(at) if own == Some(edited) && at.row >= edit.at => {
-                        reference.is_range()
-                            && (area.height() > 1 || area.left == at.column && area.width() == 1)
-                            && edit.is_right_under(area)
-                            && is_in_total(text, token)
-                    }
-                    _ => false,
-                };
-                Some(match if is_total { edit.area_growing(area) } else { edit.area(area) } {
+                let grows = is_total && matches!(holder, Holder::Cell(at) if reach::ends_above(reference, at, edit));
+                Some(match if grows { edit.area_growing(area) } else { edit.area(area) } {
                     Some(new) if new == area => return None,
                     Some(new) => format!("{}{}", token.prefix, reference.with_rows_of(new)),
                     None => format!("{}#REF!", token.prefix),
@@ -177,40 +174,6 @@ impl Book {
         disturbed.filter(|number| *number <= LAST_ROW).for_each(|number| sheet.row_mut(number).is_disturbed = true);
         sheet.last_added = edit.nearest(sheet.last_added + 1) - 1;
         sheet.list_arrays();
-    }
-
-    /// Formulas elsewhere and charts keep their ranges, as in Excel, which the person may not expect.
-    fn note_ranges_above(&mut self, edited: usize, edit: RowEdit) -> Result<()> {
-        let (content, mut found) = (&self.content, Vec::new());
-        let ends_above = |own: Option<usize>, text: &str| {
-            formula::tokens(text).iter().any(|token| match token.kind {
-                Kind::Reference(reference)
-                    if reference.area().height() > 1 && edit.is_right_under(reference.area()) =>
-                {
-                    sheets_meant(content, token, own) == Some((edited, edited))
-                }
-                _ => false,
-            })
-        };
-        let last = (edit.at - 1).to_string();
-        for (sheet, at, _, formula) in content.formulas().filter(|(.., formula)| formula.text.contains(&last)) {
-            // A total in the row above is not meant to reach below itself.
-            let is_own_row = sheet == edited && at.row + 1 == edit.at;
-            found.extend((!is_own_row && ends_above(Some(sheet), &formula.text)).then(|| content.place(sheet, at)));
-        }
-        let names = content
-            .names
-            .iter()
-            .filter(|name| !name.name.contains("_FilterDatabase") && ends_above(None, &name.formula));
-        found.extend(names.map(|name| format!("the name {}", name.name.trim_start_matches("_xlnm."))));
-        for chart in self.charts()? {
-            let ranges = self.package.read(&chart, super::charts::ranges)?;
-            found.extend(
-                ranges.iter().filter(|range| ends_above(None, range)).map(|range| format!("a chart's {range}")),
-            );
-        }
-        found.into_iter().for_each(|place| self.find(LEFT_OUT, place));
-        Ok(())
     }
 
     fn fill_rows(&mut self, index: usize, first: u32, rows: Vec<Vec<Entry>>) -> Result<()> {
@@ -294,29 +257,4 @@ fn model_row(sheet: &Sheet, first: u32) -> Option<&Row> {
     } else {
         Some(above)
     }
-}
-
-/// The positions of the first and the last sheet that a reference is to.
-fn sheets_meant(content: &super::Content, token: &Token<'_>, own: Option<usize>) -> Option<(usize, usize)> {
-    match token.sheets() {
-        Some((first, last)) => {
-            let (first, last) = content.position(&first).zip(content.position(&last))?;
-            Some((first.min(last), first.max(last)))
-        }
-        None => own.filter(|_| !token.is_outside()).map(|own| (own, own)),
-    }
-}
-
-/// Also inside another function, as in `SUM(IF(…))`, where all ranges must stay the same size.
-fn is_in_total(formula: &str, reference: &Token<'_>) -> bool {
-    let mut calls = Vec::new();
-    for token in formula::tokens(formula).iter().take_while(|token| token.text.as_ptr() != reference.text.as_ptr()) {
-        match token.kind {
-            Kind::Function(name) => calls.push(name),
-            Kind::Open => calls.push(""),
-            Kind::Close => drop(calls.pop()),
-            _ => {}
-        }
-    }
-    calls.iter().any(|name| is_in(TOTALS, name))
 }
