@@ -143,7 +143,7 @@ def test_an_endless_parse_ends_at_its_limit_and_at_stop(cli, model, folder):
     reader = reader_of(process)
     process.send_signal(signal.SIGINT)
     assert cli.finish(process).receipt["status"] == "stopped"
-    assert not Path(f"/proc/{reader}").exists()
+    eventually(lambda: not Path(f"/proc/{reader}").exists(), "the reader's end")
 
 
 def test_a_reader_that_crashes_fails_only_its_own_file(cli, model, documents):

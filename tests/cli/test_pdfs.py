@@ -120,3 +120,9 @@ def test_a_signed_or_encrypted_pdf_is_named_as_such(cli, model, folder):
     causes = {'await load("locked.pdf")': "encrypted", 'await save(await load("signed.pdf"))': "digitally signed"}
     assert unrefused(cli, model, causes, each=LOAD) == {}
     assert cli.receipt["changes"] == []
+
+
+def test_a_removed_page_that_is_put_back_stays_whole(cli, model, folder):
+    write_pdf(folder / "a.pdf", "One", "Two")
+    done(cli, model, LOAD + 'const pdf = await load("a.pdf"), page = pdf.getPage(0); pdf.removePage(0); pdf.addPage(page); await save(pdf)')
+    assert pdf_pages(folder / "out.pdf") == ["Two", "One"]

@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 from support.disk import files
 from support.office import ENCRYPTED, add_chart, budget, changed, parts, png, sign
+from support.replies import read
 from support.scripts import done, unrefused, value
 
 OPEN = 'const book = xlsx.open("a.xlsx"), sheet = book.getWorksheet("Budget"), cell = (at) => sheet.getCell(at);'
@@ -211,7 +212,7 @@ def test_a_chart_takes_a_new_row_in_when_asked_and_is_read_as_its_cells_are(cli,
     chart = parts(rich)["xl/charts/chart1.xml"].decode()
     assert "Budget!$B$2:$B$5<" in chart and "a chart's" not in result
     edit('cell("B2").value = 4321')
-    assert value(cli, model, 'text("a.xlsx").split("chart]")[1].includes("4321")')
+    assert "4321" in cli.results(model, read("a.xlsx"))[0].split("chart]")[1].split("\n1: ")[0]
 
 
 def test_a_row_above_a_range_is_named_as_left_out(edit, plain):

@@ -24,7 +24,7 @@ const FEATURES = { liga: false, clig: false };
 
 const note = (text: string): void => ask({ op: "note" }, text);
 const { load, create, prototype } = PDFDocument;
-const { embedFont, embedStandardFont, save, copyPages, getForm } = prototype;
+const { embedFont, embedStandardFont, save, copyPages, getForm, removePage } = prototype;
 const faces = new Map<number, [Face, Uint8Array]>();
 
 /** The standard fonts hold only Western European letters, so Kalfa's own of the same widths stand in. */
@@ -108,6 +108,33 @@ prototype.getForm = function (): library.PDFForm {
   return getForm.call(this);
 };
 
+const removedPages = new WeakMap<PDFDocument, library.PDFPage[]>();
+
+prototype.removePage = function (index): void {
+  const page = this.getPage(index);
+  removePage.call(this, index);
+  // The library forgets the page, which would damage the file if it were put back in.
+  this.context.assign(page.ref, page.node);
+  removedPages.set(this, [...(removedPages.get(this) ?? []), page]);
+};
+
+/** A bookmark or a form would keep a removed page's content in the file. One that was put back in stays whole. */
+function emptyRemovedPages(document: PDFDocument): void {
+  const staying = new Set(document.getPages().map(({ ref }) => ref));
+  const gone = (removedPages.get(document) ?? []).filter(({ ref }) => !staying.has(ref));
+  const widgets = new Set(
+    gone.flatMap(({ node }) => node.Annots()?.asArray() ?? []).map((own) => document.context.lookup(own)),
+  );
+  const form = document.catalog.getAcroForm();
+  for (const [field] of (widgets.size > 0 && form?.getAllFields()) || []) {
+    const own = field instanceof library.PDFAcroTerminal ? field.getWidgets() : [];
+    if (own.length === 0 || !own.every(({ dict }) => widgets.has(dict))) continue;
+    form?.removeField(field);
+    for (const key of ["V", "AP", "Kids"]) field.dict.delete(PDFName.of(key));
+  }
+  for (const { node } of gone) for (const key of ["Contents", "Resources", "Annots"]) node.delete(PDFName.of(key));
+}
+
 prototype.copyPages = function (source, indices): Promise<library.PDFPage[]> {
   if (isSigned(source)) note("Pages were copied from a signed PDF. The copies are not signed.");
   if (source.catalog.getAcroForm()?.getFields().length)
@@ -128,6 +155,7 @@ prototype.save = async function (options = {}): Promise<Uint8Array<ArrayBuffer>>
 const preparing = prototype as unknown as { prepareForSave: (this: PDFDocument, options: unknown) => Promise<void> };
 const { prepareForSave } = preparing;
 preparing.prepareForSave = async function (options): Promise<void> {
+  emptyRemovedPages(this);
   await prepareForSave.call(this, options);
   dropUnused(this);
 };

@@ -12,7 +12,7 @@ pub mod xml;
 
 pub use deck::Deck;
 pub use package::{Package, Relation, mend};
-pub use word::{Author, Side, Word};
+pub use word::{Author, Side, Word, for_printing as document_for_printing};
 
 pub const MOST_UNPACKED: u64 = 1_000_000_000;
 pub const MOST_CELLS: u64 = 5_000_000;

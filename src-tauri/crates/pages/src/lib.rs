@@ -54,7 +54,7 @@ pub fn lay_out(
     let (format, file) = match &*package.root_name(&main)? {
         "document" => {
             (words, left_out) = (shown_words(&package, &main)?, not_drawn(&package, &main)?);
-            (Format::Docx, file.to_vec())
+            (Format::Docx, kalfa_office::document_for_printing(file)?)
         }
         "presentation" => (Format::Pptx, file.to_vec()),
         "workbook" => (Format::Xlsx, printable(file, sheet, &mut options, &mut gaps)?),

@@ -12,7 +12,7 @@ pub use markup::Author;
 use self::markup::Markup;
 use crate::patch::Patch;
 use crate::phrase::Paragraph;
-use crate::xml::{Node, all, is_within, number};
+use crate::xml::{Node, all, is_within, number, value};
 use crate::{Package, Result};
 
 pub struct Word {
@@ -75,6 +75,14 @@ impl Word {
     pub fn save(&mut self, extension: &str) -> Result<Vec<u8>> {
         self.package.save_as(&self.main, extension)
     }
+}
+
+/// A copy to draw pages from. The layout takes any mention of right-to-left for a yes.
+pub fn for_printing(file: &[u8]) -> Result<Vec<u8>> {
+    let Word { mut package, main, .. } = Word::open(file)?;
+    let is_off = |own: &Node<'_, '_>| matches!(value(*own, &[]), Some("0" | "false" | "off"));
+    package.patch(&main, |root, patch| all(root, "bidi").filter(is_off).for_each(|own| patch.remove(own)))?;
+    package.packed()
 }
 
 /// A text box is there twice, once for old versions of Word.
