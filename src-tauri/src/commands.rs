@@ -34,6 +34,7 @@ pub fn shell_facts(graphics: State<'_, Graphics>, preferences: State<'_, Prefere
         version: env!("CARGO_PKG_VERSION").to_owned(),
         system: format!("{OS} {ARCH}, web view {}", tauri::webview_version().unwrap_or_default()),
         safe_graphics: graphics.is_safe,
+        conversation_width: preferences.get().conversation_width,
     }
 }
 
@@ -46,6 +47,12 @@ pub fn set_look(shell: AppHandle, window: WebviewWindow, look: Look) -> tauri::R
         shell.set_menu(menu::build(&shell)?)?;
     }
     window.set_theme(look.theme.map(window::native_theme))
+}
+
+#[tauri::command]
+pub fn set_conversation_width(preferences: State<'_, Preferences>, width: u32) {
+    preferences.change().conversation_width = Some(width);
+    preferences.save();
 }
 
 /// Only while the window is in the background.
@@ -77,9 +84,9 @@ pub async fn choose_attachments(app: State<'_, App>, title: String) -> Result<()
 }
 
 #[tauri::command]
-pub async fn export_spend(app: State<'_, App>, title: String) -> Result<bool, Failure> {
-    match rfd::AsyncFileDialog::new().set_title(title).set_file_name("kalfa-spend.csv").save_file().await {
-        Some(file) => app.export_spend(file.path().to_owned()).await.map(|()| true),
+pub async fn export_spend(app: State<'_, App>, title: String, month: String) -> Result<bool, Failure> {
+    match rfd::AsyncFileDialog::new().set_title(title).set_file_name(format!("kalfa-{month}.csv")).save_file().await {
+        Some(file) => app.export_month(month, file.path().to_owned()).await.map(|()| true),
         None => Ok(false),
     }
 }
@@ -103,4 +110,9 @@ pub async fn open_link(url: String) -> Result<(), Failure> {
 pub async fn open_file(app: State<'_, App>, path: String, opening: Opening) -> Result<(), Failure> {
     launch::open(app.path_to_open(path.clone(), opening).await?)
         .map_err(|error| Problem::NotOpened { path }.because(error))
+}
+
+#[tauri::command]
+pub async fn program_for(path: String) -> Option<String> {
+    launch::program_for(std::path::Path::new(&path).extension()?.to_str()?)
 }

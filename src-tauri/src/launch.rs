@@ -39,3 +39,38 @@ pub fn notify(title: &str, body: &str) {
         "on run given_texts\ndisplay notification (item 1 of given_texts) with title (item 2 of given_texts)\nend run";
     std::process::Command::new("/usr/bin/osascript").env_clear().args(["-e", script, body, title]).status().ok();
 }
+
+/// The name of the program that opens such files.
+#[cfg(target_os = "linux")]
+pub fn program_for(extension: &str) -> Option<String> {
+    use gtk::gio::prelude::AppInfoExt;
+    let (kind, _) = gtk::gio::content_type_guess(Some(format!("a.{extension}")), None);
+    Some(gtk::gio::AppInfo::default_for_type(&kind, false)?.name().into())
+}
+
+#[cfg(windows)]
+pub fn program_for(extension: &str) -> Option<String> {
+    use windows_sys::Win32::UI::Shell::{ASSOCF_INIT_IGNOREUNKNOWN, ASSOCSTR_FRIENDLYAPPNAME, AssocQueryStringW};
+    let key: Vec<u16> = format!(".{extension}\0").encode_utf16().collect();
+    let mut name = [0; 260];
+    let mut length = name.len() as u32;
+    #[expect(unsafe_code)]
+    // SAFETY: `key` ends in a zero, and `length` is that of `name`.
+    let status = unsafe {
+        AssocQueryStringW(
+            ASSOCF_INIT_IGNOREUNKNOWN,
+            ASSOCSTR_FRIENDLYAPPNAME,
+            key.as_ptr(),
+            std::ptr::null(),
+            name.as_mut_ptr(),
+            &mut length,
+        )
+    };
+    (status == 0).then(|| String::from_utf16_lossy(&name).trim_end_matches('\0').to_owned())
+}
+
+/// The button then says just "Open".
+#[cfg(target_os = "macos")]
+pub fn program_for(_: &str) -> Option<String> {
+    None
+}

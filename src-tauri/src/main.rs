@@ -47,6 +47,8 @@ fn main() -> tauri::Result<()> {
             commands::painted,
             commands::shell_facts,
             commands::set_look,
+            commands::set_conversation_width,
+            commands::program_for,
             commands::choose_folder,
             commands::choose_attachments,
             commands::export_spend,

@@ -18,6 +18,8 @@ pub struct Chosen {
     pub is_maximised: bool,
     pub zoom: Option<f64>,
     pub safe_graphics: bool,
+    /// Beside the stage, in pixels.
+    pub conversation_width: Option<u32>,
 }
 
 pub struct Preferences {

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { ConversationView } from "./conversation/ConversationView";
 import { SidePanel } from "./files/SidePanel";
-import { later } from "./parts/later";
+import { later, onDemand } from "./parts/later";
 import { Pending } from "./parts/Pending";
 import { remedies } from "./parts/remedies";
 import { Trouble } from "./parts/Trouble";
@@ -10,11 +10,13 @@ import { Sidebar } from "./sidebar/Sidebar";
 import { Welcome } from "./start/Welcome";
 import { app, fatal, overlay } from "./store/app";
 import { announcements } from "./store/attention";
-import { showsPanel } from "./store/panel";
+import { isCrowded, showsPanel } from "./store/panel";
+import { staged } from "./store/stage";
 import { connect } from "./store/updates";
 import { t } from "./words";
 
 const Overlay = later(async () => (await import("./Overlay")).Overlay);
+const Stage = onDemand(async () => (await import("./stage/Stage")).Stage);
 
 export function App(): JSX.Element {
   if (fatal.value) {
@@ -59,10 +61,12 @@ function Announcements(): JSX.Element {
 }
 
 function Workspace({ state }: { state: AppState }): JSX.Element {
+  const look = [staged.value && "staged", isCrowded.value && "crowded"].filter(Boolean).join(" ");
   return (
-    <div class="workspace">
+    <div class={`workspace ${look}`}>
       <Sidebar state={state} />
       <ConversationView state={state} />
+      {staged.value && <Stage staged={staged.value} />}
       {showsPanel.value && state.folder && <SidePanel state={state} />}
     </div>
   );

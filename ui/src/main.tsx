@@ -2,6 +2,7 @@ import { render } from "preact";
 import { App } from "./App";
 import { reportPaint } from "./shell";
 import { show } from "./store/app";
+import { ignoreRepeatedClicks } from "./store/focus";
 import { followShortcuts } from "./store/shortcuts";
 import { connect } from "./store/updates";
 import "./styles/index.css";
@@ -9,8 +10,9 @@ import { LOCALE } from "./words/format";
 
 void connect();
 followShortcuts();
+ignoreRepeatedClicks();
 document.documentElement.lang = LOCALE;
-if (location.hash === "#look") show({ type: "settings", part: "general" });
+if (new URLSearchParams(location.search).has("settings")) show({ type: "settings", part: "general" });
 render(<App />, document.body);
 
 // A hidden page gets no frames, through no fault of the graphics.

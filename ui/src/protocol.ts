@@ -21,6 +21,11 @@ cost: Money, tokens: number, };
 export type AllowedHost = { folder: string, host: string, };
 
 /**
+ * Which of a task's changes are listed.
+ */
+export type Among = { "type": "unmoved" } | { "type": "moved_into", folder: string, };
+
+/**
  * All that the window shows outside a conversation.
  */
 export type AppState = { folder: FolderRef | null,
@@ -66,6 +71,17 @@ copy: string | null, is_picture: boolean, };
  * One piece of a model's reply. `replay` is what only the model that wrote it may get back, such as a signature.
  */
 export type Block = { "type": "text", text: string, } | { "type": "thinking", text: string, } | { "type": "call" } & ToolCall | { "type": "opaque", };
+
+export type BrowsedFile = { path: string, kind: FileKind, size: number,
+/**
+ * In milliseconds since 1970.
+ */
+modified: number, };
+
+/**
+ * One folder's entries, or with `words` the files below it whose paths hold them.
+ */
+export type Browsing = { folder: string, words: string, order: FileOrder, };
 
 export type CallResult = { outcome: Outcome,
 /**
@@ -113,6 +129,18 @@ text: string, is_number: boolean, formula: string | null, };
  */
 export type CellChange = { sheet: string, address: string, before: string | null, after: string | null, };
 
+export type CellEdit = { kind: EditKind, old_text: string, old_entry: string | null, };
+
+export type CellLook = { is_bold: boolean, is_italic: boolean, is_struck: boolean, is_underlined: boolean,
+/**
+ * As `#1f4e78`, as is `fill`.
+ */
+colour: string | null, fill: string | null,
+/**
+ * `left`, `center` or `right`.
+ */
+align: string | null, has_line_above: boolean, has_line_below: boolean, };
+
 /**
  * What a task did to one path, as found on disk.
  */
@@ -148,7 +176,19 @@ expired: boolean,
 /**
  * The first ones, by path.
  */
-list: Array<Change>, };
+list: Array<Change>, created: number, deleted: number,
+/**
+ * Those that stay in their folder.
+ */
+renamed: number,
+/**
+ * The folders into which files were moved or in which they were renamed, each with its count.
+ */
+destinations: Array<[string, number]>,
+/**
+ * The first files that are new or changed, documents before others.
+ */
+made: Array<Change>, };
 
 /**
  * What one request to a model cost.
@@ -171,10 +211,18 @@ estimated: boolean,
  */
 local: boolean, };
 
+export type ChartSeries = { name: string,
+/**
+ * `None` for a kind that isn't drawn.
+ */
+shape: ChartShape | null, colour: string | null, values: Array<number | null>, };
+
+export type ChartShape = "column" | "bar" | "line" | "area" | "pie" | "doughnut" | "scatter";
+
 /**
  * What a conversation's commands are doing just now.
  */
-export type CommandsView = { jobs: Array<JobView>, questions: Array<HostQuestion>,
+export type CommandsView = { jobs: Array<JobView>, ended: Array<[JobView, JobEnding]>, questions: Array<HostQuestion>,
 /**
  * Those on which its jobs listen.
  */
@@ -234,6 +282,8 @@ export type Doubt = "may_be_yours" | "earlier_version" | "no_copy";
  */
 export type Draft = { text: string, attachments: Array<Attachment>, };
 
+export type EditKind = "typed" | "followed" | "restyled";
+
 export type Effect = "bring_back" | "replace" | "move" | "remove" | "remove_for_good" | "impossible";
 
 /**
@@ -257,7 +307,7 @@ at: number, event: Event, };
 /**
  * What a conversation's log is made of.
  */
-export type Event = { "type": "task_started", task: string, text: string, attachments: Array<Attachment>, terms: Terms, briefing: string | null, } | { "type": "task_continued", terms: Terms, briefing: string | null, } | { "type": "terms_changed", terms: Terms, briefing: string | null, } | { "type": "interjected", text: string, attachments: Array<Attachment>, } | { "type": "attachment_read", attachment: Attachment, result: CallResult, } | { "type": "media_dropped", first: number, last: number, refused: boolean, } | { "type": "renamed", title: string, } | { "type": "charged", charge: Charge, } | { "type": "replied", model: ModelRef, blocks: Array<Block>, cut: boolean, fill: Fill, } | { "type": "compacted", summary: string, first_kept: number,
+export type Event = { "type": "task_started", task: string, text: string, attachments: Array<Attachment>, terms: Terms, briefing: string | null, } | { "type": "task_continued", terms: Terms, briefing: string | null, } | { "type": "terms_changed", terms: Terms, briefing: string | null, } | { "type": "interjected", text: string, attachments: Array<Attachment>, } | { "type": "attachment_read", attachment: Attachment, result: CallResult, } | { "type": "media_dropped", first: number, last: number, refused: boolean, } | { "type": "renamed", title: string, } | { "type": "charged", charge: Charge, } | { "type": "replied", model: ModelRef, blocks: Array<Block>, cut: boolean, fill: Fill, } | { "type": "reply_stopped", text: string, } | { "type": "compacted", summary: string, first_kept: number,
 /**
  * Otherwise the summary is a bare list of what was done.
  */
@@ -280,15 +330,27 @@ is_newer: boolean, };
  */
 export type Exceeded = "processes" | "memory" | "temporary_space" | "disk";
 
+export type Exhibit = { "type": "pages", kind: PagesKind, sizes: Array<[number, number]>, has_gaps: boolean, } | { "type": "grid", grid: Grid, } | { "type": "mail", mail: Mail, } | { "type": "plain", view: FileView, } | { "type": "paragraphs", paragraphs: Array<MarkedParagraph>, omitted: number, is_tracked: boolean, new_comments: Array<string>, } | { "type": "page_pairs", kind: PagesKind, pairs: Array<[number | null, number | null]>, } | { "type": "lines", lines: Array<DiffLine>, omitted: number, } | { "type": "sides" };
+
 export type Failure = { problem: Problem,
 /**
  * The raw cause, such as a status code and body. It belongs under "Details".
  */
 details: string | null, };
 
+/**
+ * What became of a row or a sheet.
+ */
+export type Fate = "added" | "removed";
+
 export type FileEntry = { name: string, kind: FileKind, size: number, };
 
 export type FileKind = "folder" | "file" | "link" | "special";
+
+/**
+ * Folders come first. Numbers in names count as numbers.
+ */
+export type FileOrder = "name" | "newest" | "largest" | "kind";
 
 export type FileView = { "type": "text", text: string, size: number, partial: boolean, } | { "type": "picture", data_url: string, size: number, } | { "type": "document", passages: Array<Passage>, size: number, partial: boolean, } | { "type": "unreadable", cause: Unreadable, size: number, } | { "type": "other", size: number, };
 
@@ -302,6 +364,58 @@ export type Fill = { used: number,
 room: number, };
 
 export type FolderRef = { path: string, name: string, };
+
+export type Grid = { sheets: Array<GridSheet>, looks: Array<CellLook>,
+/**
+ * Only the first rows have been read.
+ */
+is_start: boolean,
+/**
+ * Where it is compared with an earlier version.
+ */
+changes: GridChanges | null, };
+
+export type GridCell = {
+/**
+ * From 0.
+ */
+column: number,
+/**
+ * How many more columns it is merged with.
+ */
+merged: number, text: string,
+/**
+ * What was typed, where that isn't its text: a formula with its `=`, or a number without its format.
+ */
+entry: string | null, is_number: boolean,
+/**
+ * Its position among the grid's.
+ */
+look: number, change: CellEdit | null, };
+
+export type GridChanges = { rows_added: number, rows_removed: number, typed: number, followed: number, restyled: number, charts_added: number, charts_removed: number,
+/**
+ * The first changes, to step through.
+ */
+spots: Array<Spot>, };
+
+export type GridChart = { title: string,
+/**
+ * The positions of its first row and column, and of those just past it.
+ */
+from: [number, number], to: [number, number], is_stacked: boolean, categories: Array<string>, series: Array<ChartSeries>, };
+
+export type GridRow = {
+/**
+ * From 1. A removed row keeps the one that it had.
+ */
+number: number, is_hidden: boolean, change: Fate | null, cells: Array<GridCell>, };
+
+export type GridSheet = { name: string, is_hidden: boolean, change: Fate | null, rows: number,
+/**
+ * Of each column, in letters.
+ */
+widths: Array<number>, frozen_rows: number, frozen_columns: number, charts: Array<GridChart>, };
 
 export type HostAnswer = "once" | "always" | "no";
 
@@ -322,10 +436,16 @@ is_private: boolean,
  */
 commands: Array<string>, };
 
+export type JobEnding = { "type": "finished" } | { "type": "failed" } | { "type": "stopped" } | { "type": "exceeded", limit: Exceeded, };
+
 /**
  * A command that is still running after its call has ended.
  */
-export type JobView = { id: string, command: string,
+export type JobView = { id: string,
+/**
+ * The one that started it.
+ */
+call: string, command: string,
 /**
  * The end of its output.
  */
@@ -373,6 +493,21 @@ program: string | null, models: Array<ModelOption>, };
  * `None` follows the system.
  */
 export type Look = { language: Language | null, theme: Theme | null, };
+
+export type Mail = {
+/**
+ * By their English names.
+ */
+headers: Array<[string, string]>, body: string,
+/**
+ * Names and sizes.
+ */
+attachments: Array<[string, number]>, };
+
+/**
+ * One without parts stands for paragraphs that didn't change.
+ */
+export type MarkedParagraph = { parts: Array<[LineKind, string]>, };
 
 export type Measure = "megabytes" | "unpacked_megabytes" | "pages" | "cells" | "megapixels" | "seconds" | "megabytes_of_memory";
 
@@ -427,6 +562,24 @@ export type Outcome = "done" | "failed" | "declined" | "forbidden" | "interrupte
  */
 export type OwnTool = { name: string, description: string, schema: unknown, };
 
+export type PageMatch = { page: number,
+/**
+ * One for each line that it is on.
+ */
+frames: Array<[number, number, number, number]>, };
+
+/**
+ * A stretch of a line, so that it can be selected.
+ */
+export type PageText = { text: string, frame: [number, number, number, number], };
+
+export type PagesKind = "pdf" | "document" | "deck";
+
+/**
+ * Each is answered by the [`Shown`] of the same name.
+ */
+export type Part = { "type": "outline", is_whole: boolean, } | { "type": "page", number: number, side: number, } | { "type": "rows", sheet: number, first: number, count: number, } | { "type": "find", words: string, } | { "type": "thumbnail" };
+
 /**
  * A piece of a document, without its looks.
  */
@@ -439,7 +592,7 @@ export type PreviewTarget = { "type": "page", path: string, } | { "type": "serve
 /**
  * Everything that can go wrong in front of a person. The window words these itself; the text here is `kalfa-cli`'s.
  */
-export type Problem = { "type": "no_key", provider: Provider, } | { "type": "malformed_key" } | { "type": "wrong_key", provider: Provider, } | { "type": "no_credit", provider: Provider, } | { "type": "not_permitted", provider: Provider, } | { "type": "model_gone", model: string, } | { "type": "no_tools", model: string, } | { "type": "no_model" } | { "type": "offline", host: string, local: boolean, } | { "type": "untrusted_certificate", host: string, } | { "type": "bad_server", address: string, } | { "type": "rate_limited", provider: Provider, } | { "type": "provider_down", provider: Provider, } | { "type": "stalled" } | { "type": "dropped" } | { "type": "endless_reply", megabytes: number, } | { "type": "empty_reply" } | { "type": "too_long" } | { "type": "refused", reason: string | null, } | { "type": "rejected", provider: Provider, } | { "type": "no_result" } | { "type": "bad_schema" } | { "type": "bad_amount" } | { "type": "sign_in_failed" } | { "type": "not_saved", path: string, } | { "type": "keyring_locked" } | { "type": "keyring_unavailable" } | { "type": "no_folder" } | { "type": "folder_missing", path: string, } | { "type": "folder_unreadable", path: string, } | { "type": "folder_unsure", path: string, } | { "type": "folder_holds_data", path: string, } | { "type": "file_missing", path: string, } | { "type": "file_unreadable", path: string, } | { "type": "too_large_to_attach", path: string, megabytes: number, } | { "type": "too_many_attachments", limit: number, } | { "type": "not_attachable", path: string, } | { "type": "instructions_too_long", limit: number, } | { "type": "changed_meanwhile", path: string, } | { "type": "bad_tool_server" } | { "type": "tool_server_down", name: string, } | { "type": "disk_full" } | { "type": "history_damaged", path: string, } | { "type": "history_too_new", path: string, } | { "type": "conversation_damaged" } | { "type": "conversation_too_new" } | { "type": "data_unavailable", path: string, } | { "type": "undo_unavailable" } | { "type": "too_many_files", limit: number, } | { "type": "undo_expired" } | { "type": "undo_too_new" } | { "type": "undo_damaged", path: string, } | { "type": "undo_missing" } | { "type": "copy_lost" } | { "type": "too_deep", limit: number, } | { "type": "not_restored" } | { "type": "folder_busy" } | { "type": "unknown_task", task: string, } | { "type": "unknown_conversation", conversation: string, } | { "type": "wrong_folder", folder: string, } | { "type": "busy" } | { "type": "nothing_to_continue" } | { "type": "empty_task" } | { "type": "task_too_long", limit: number, } | { "type": "bad_sandbox" } | { "type": "tasks_running" } | { "type": "image_not_downloaded" } | { "type": "sandbox_not_allowed" } | { "type": "no_preview" } | { "type": "may_run", path: string, } | { "type": "not_opened", path: string, } | { "type": "link_not_opened" } | { "type": "unexpected" };
+export type Problem = { "type": "no_key", provider: Provider, } | { "type": "malformed_key" } | { "type": "wrong_key", provider: Provider, } | { "type": "no_credit", provider: Provider, } | { "type": "not_permitted", provider: Provider, } | { "type": "model_gone", model: string, } | { "type": "no_tools", model: string, } | { "type": "no_model" } | { "type": "offline", host: string, local: boolean, } | { "type": "untrusted_certificate", host: string, } | { "type": "bad_server", address: string, } | { "type": "rate_limited", provider: Provider, } | { "type": "provider_down", provider: Provider, } | { "type": "stalled" } | { "type": "dropped" } | { "type": "endless_reply", megabytes: number, } | { "type": "empty_reply" } | { "type": "too_long" } | { "type": "refused", reason: string | null, } | { "type": "rejected", provider: Provider, } | { "type": "no_result" } | { "type": "bad_schema" } | { "type": "bad_amount" } | { "type": "sign_in_failed" } | { "type": "not_saved", path: string, } | { "type": "keyring_locked" } | { "type": "keyring_unavailable" } | { "type": "no_folder" } | { "type": "folder_missing", path: string, } | { "type": "folder_unreadable", path: string, } | { "type": "folder_unsure", path: string, } | { "type": "folder_holds_data", path: string, } | { "type": "file_missing", path: string, } | { "type": "file_unreadable", path: string, } | { "type": "too_large_to_attach", path: string, megabytes: number, } | { "type": "too_many_attachments", limit: number, } | { "type": "not_attachable", path: string, } | { "type": "instructions_too_long", limit: number, } | { "type": "changed_meanwhile", path: string, } | { "type": "bad_tool_server" } | { "type": "tool_server_exists", name: string, } | { "type": "no_copy_to_show" } | { "type": "tool_server_down", name: string, } | { "type": "disk_full" } | { "type": "history_damaged", path: string, } | { "type": "history_too_new", path: string, } | { "type": "conversation_damaged" } | { "type": "conversation_too_new" } | { "type": "data_unavailable", path: string, } | { "type": "undo_unavailable" } | { "type": "too_many_files", limit: number, } | { "type": "undo_expired" } | { "type": "undo_too_new" } | { "type": "undo_damaged", path: string, } | { "type": "undo_missing" } | { "type": "copy_lost" } | { "type": "too_deep", limit: number, } | { "type": "not_restored" } | { "type": "folder_busy" } | { "type": "unknown_task", task: string, } | { "type": "unknown_conversation", conversation: string, } | { "type": "wrong_folder", folder: string, } | { "type": "busy" } | { "type": "nothing_to_continue" } | { "type": "empty_task" } | { "type": "task_too_long", limit: number, } | { "type": "bad_sandbox" } | { "type": "tasks_running" } | { "type": "image_not_downloaded" } | { "type": "sandbox_not_allowed" } | { "type": "no_preview" } | { "type": "may_run", path: string, } | { "type": "not_opened", path: string, } | { "type": "link_not_opened" } | { "type": "unexpected" };
 
 /**
  * What a script that has ended well would do to the folder.
@@ -496,23 +649,39 @@ export type Remark = { "type": "running" } | { "type": "exceeded", limit: Exceed
 /**
  * What the window can ask for. Each is answered by the `Response` of the same name, else by `done`.
  */
-export type Request = { "type": "open_recent", path: string, } | { "type": "forget_recent", path: string, } | { "type": "list_folder", path: string, } | { "type": "view_file", path: string, } | { "type": "open_sample", language: Language, } | { "type": "survey_folder" } | { "type": "find_files", words: string, } | { "type": "attach_pasted", name: string, data: string, } | { "type": "read_instructions", scope: Scope, } | { "type": "save_instructions", scope: Scope, text: string, seen: string, } | { "type": "add_tool_servers", definition: string,
+export type Request = { "type": "open_recent", path: string, } | { "type": "forget_recent", path: string, } | { "type": "list_folder", path: string, } | { "type": "view_file", path: string, } | { "type": "browse", browsing: Browsing, version: number, first: number, count: number, } | { "type": "file_version", path: string, } | { "type": "show", showing: Showing, part: Part, } | { "type": "close_stage" } | { "type": "open_sample", language: Language, } | { "type": "survey_folder" } | { "type": "find_files", words: string, } | { "type": "find_mentioned", text: string, } | { "type": "attach_pasted", name: string, data: string, } | { "type": "read_instructions", scope: Scope, } | { "type": "save_instructions", scope: Scope, text: string, seen: string, } | { "type": "add_tool_servers", definition: string,
 /**
  * Only for servers without variables and headers.
  */
-without_keyring: boolean, } | { "type": "remove_tool_server", name: string, } | { "type": "check_tool_server", name: string, } | { "type": "set_tool_always", server: string, tool: string, always: boolean, } | { "type": "watch", conversation: string, most: number, } | { "type": "read_entries", conversation: string, } | { "type": "search_conversations", words: string, } | { "type": "rename_conversation", conversation: string, title: string, } | { "type": "delete_conversation", conversation: string, } | { "type": "read_drafts" } | { "type": "save_draft", place: string, draft: Draft, } | { "type": "start_task", conversation: string | null, text: string, attachments: Array<Attachment>, } | { "type": "continue_task", conversation: string,
+without_keyring: boolean,
+/**
+ * Refuses a name that is in use. Otherwise that server is replaced.
+ */
+only_new: boolean, } | { "type": "change_tool_server", name: string,
+/**
+ * Its command, or its address.
+ */
+target: string | null,
+/**
+ * Variables or headers. An empty value removes one.
+ */
+secrets: [string, string][], } | { "type": "remove_tool_server", name: string, } | { "type": "restore_tool_server", name: string, } | { "type": "check_tool_server", name: string, } | { "type": "set_tool_always", server: string, tool: string, always: boolean, } | { "type": "watch", conversation: string, most: number, } | { "type": "read_entries", conversation: string, } | { "type": "search_conversations", words: string, } | { "type": "rename_conversation", conversation: string, title: string, } | { "type": "delete_conversation", conversation: string, } | { "type": "read_drafts" } | { "type": "save_draft", place: string, draft: Draft, } | { "type": "start_task", conversation: string | null, text: string, attachments: Array<Attachment>, } | { "type": "continue_task", conversation: string,
 /**
  * Raises the ceiling that paused it by a dollar.
  */
-add: boolean, } | { "type": "stop", conversation: string, } | { "type": "answer", conversation: string, call: string, allowed: boolean, } | { "type": "answer_host", conversation: string, host: string, answer: HostAnswer, } | { "type": "revoke_host", allowed: AllowedHost, } | { "type": "stop_job", conversation: string, job: string, } | { "type": "set_sandbox", choice: SandboxChoice, } | { "type": "download_image" } | { "type": "allow_sandbox" } | { "type": "preview", target: PreviewTarget, } | { "type": "list_changes", conversation: string, task: string, most: number, } | { "type": "compare", task: string, change: number, } | { "type": "preview_restore", order: RestoreOrder, } | { "type": "restore", order: RestoreOrder,
+add: boolean, } | { "type": "stop", conversation: string, } | { "type": "answer", conversation: string, call: string, allowed: boolean, } | { "type": "answer_host", conversation: string, host: string, answer: HostAnswer, } | { "type": "revoke_host", allowed: AllowedHost, } | { "type": "stop_job", conversation: string, job: string, } | { "type": "set_sandbox", choice: SandboxChoice, } | { "type": "download_image" } | { "type": "allow_sandbox" } | { "type": "preview", target: PreviewTarget, } | { "type": "list_changes", conversation: string, task: string, most: number, among: Among | null, } | { "type": "compare", task: string, change: number, } | { "type": "preview_restore", order: RestoreOrder, } | { "type": "restore", order: RestoreOrder,
 /**
  * By the id of a step that is a conflict.
  */
-resolutions: Array<[number, Resolution]>, } | { "type": "prepare_undo", on: boolean, } | { "type": "undo_space" } | { "type": "free_undo_space", tasks_too: boolean, } | { "type": "set_undo_aside" } | { "type": "answer_same_folder", is_same: boolean, } | { "type": "read_diagnostics" } | { "type": "set_allowance", conversation: string, mode: Mode | null, cost: Money | null, tokens: number | null, } | { "type": "set_mode", mode: Mode, } | { "type": "set_model", model: ModelRef, } | { "type": "set_effort", effort: Effort | null, } | { "type": "set_limits", limits: Limits, } | { "type": "set_price", model: ModelRef, price: [Money, Money] | null, } | { "type": "spend_report", months_ago: number, } | { "type": "find_local", ports: Array<number> | null, } | { "type": "list_models", provider: Provider, } | { "type": "connect", provider: Provider, key: string, server: string | null, keep: Keep, } | { "type": "begin_sign_in" } | { "type": "finish_sign_in", keep: Keep, } | { "type": "cancel_sign_in" } | { "type": "disconnect", provider: Provider, } | { "type": "read_keyring" } | { "type": "set_history_aside" };
+resolutions: Array<[number, Resolution]>,
+/**
+ * For the name of a file that is kept beside the restored one.
+ */
+language: Language | null, } | { "type": "prepare_undo", on: boolean, } | { "type": "undo_space" } | { "type": "free_undo_space", tasks_too: boolean, } | { "type": "set_undo_aside" } | { "type": "answer_same_folder", is_same: boolean, } | { "type": "read_diagnostics" } | { "type": "set_allowance", conversation: string, mode: Mode | null, cost: Money | null, tokens: number | null, } | { "type": "set_mode", mode: Mode, } | { "type": "set_model", model: ModelRef, } | { "type": "set_effort", effort: Effort | null, } | { "type": "set_limits", limits: Limits, } | { "type": "set_price", model: ModelRef, price: [Money, Money] | null, } | { "type": "spend_report", months_ago: number, } | { "type": "find_local", ports: Array<number> | null, } | { "type": "list_models", provider: Provider, } | { "type": "connect", provider: Provider, key: string, server: string | null, keep: Keep, } | { "type": "begin_sign_in" } | { "type": "finish_sign_in", keep: Keep, } | { "type": "cancel_sign_in" } | { "type": "disconnect", provider: Provider, } | { "type": "read_keyring" } | { "type": "set_history_aside" };
 
 export type Resolution = "keep_mine" | "restore" | "keep_both" | "remove_for_good";
 
-export type Response = { "type": "done" } | { "type": "list_folder", listing: Listing, } | { "type": "view_file", view: FileView, } | { "type": "find_files", files: Array<Attachment>, } | { "type": "attach_pasted", attachment: Attachment, } | { "type": "read_instructions", text: string, } | { "type": "read_diagnostics", text: string, } | { "type": "read_entries", entries: Array<Entry>, } | { "type": "search_conversations", found: Array<string>, } | { "type": "read_drafts", drafts: Array<[string, Draft]>, } | { "type": "survey_folder", extensions: Array<[string, number]>, } | { "type": "start_task", conversation: string, queued: boolean, } | { "type": "spend_report", report: SpendReport, } | { "type": "find_local", ports: Array<number>, servers: Array<LocalServer>, } | { "type": "begin_sign_in", url: string, } | { "type": "preview", url: string, } | { "type": "list_changes", changes: Changes, } | { "type": "compare", comparison: Comparison, } | { "type": "preview_restore", steps: Array<RestoreStep>, } | { "type": "restore", outcome: Restored, } | { "type": "undo_space", space: UndoSpace, } | { "type": "list_models", models: Array<ModelOption>, };
+export type Response = { "type": "done" } | { "type": "list_folder", listing: Listing, } | { "type": "view_file", view: FileView, } | { "type": "browse", total: number, files: Array<BrowsedFile>, } | { "type": "file_version", version: string, } | { "type": "show", shown: Shown, } | { "type": "find_mentioned", files: Array<Attachment>, } | { "type": "find_files", files: Array<Attachment>, } | { "type": "attach_pasted", attachment: Attachment, } | { "type": "read_instructions", text: string, } | { "type": "read_diagnostics", text: string, } | { "type": "read_entries", entries: Array<Entry>, } | { "type": "search_conversations", found: Array<string>, } | { "type": "read_drafts", drafts: Array<[string, Draft]>, } | { "type": "survey_folder", extensions: Array<[string, number]>, } | { "type": "start_task", conversation: string, queued: boolean, } | { "type": "spend_report", report: SpendReport, } | { "type": "find_local", ports: Array<number>, servers: Array<LocalServer>, } | { "type": "begin_sign_in", url: string, } | { "type": "preview", url: string, } | { "type": "list_changes", changes: Changes, } | { "type": "compare", comparison: Comparison, } | { "type": "preview_restore", steps: Array<RestoreStep>, } | { "type": "restore", outcome: Restored, } | { "type": "undo_space", space: UndoSpace, } | { "type": "list_models", models: Array<ModelOption>, };
 
 export type RestoreOrder = { conversation: string, task: string, direction: Direction,
 /**
@@ -580,12 +749,30 @@ export type ShellFacts = { look: Look,
 /**
  * Such as `en-GB`, for words, numbers and dates.
  */
-locale: string, version: string, system: string, safe_graphics: boolean, };
+locale: string, version: string, system: string, safe_graphics: boolean,
+/**
+ * Of the conversation beside the stage, in pixels.
+ */
+conversation_width: number | null, };
 
 /**
  * What the shell asks of the page, mostly for a menu's item.
  */
 export type Shortcut = "new_task" | "choose_folder" | "settings" | "search" | "side_panel" | "stop" | "about" | "ask_to_quit";
+
+export type Showing = { source: Source,
+/**
+ * With it, the differences are shown.
+ */
+before: Source | null,
+/**
+ * The content is read once for each of these.
+ */
+version: string, };
+
+export type Shown = { "type": "outline", exhibit: Exhibit, } | { "type": "page", data_url: string, lines: Array<PageText>, } | { "type": "rows", rows: Array<GridRow>, } | { "type": "find", on_pages: Array<PageMatch>, in_cells: Array<Spot>, has_more: boolean, } | { "type": "thumbnail", data_url: string | null, rows: Array<Array<string>>, };
+
+export type Source = { "type": "file", path: string, } | { "type": "copy", path: string, task: string, change: number, is_after: boolean, } | { "type": "proposed", path: string, conversation: string, };
 
 /**
  * A sum of charges.
@@ -614,6 +801,10 @@ month: string, days: Array<Total>,
  */
 folders: Array<Total>, models: Array<Total>,
 /**
+ * By their first words, which are gone with their conversation.
+ */
+tasks: Array<Total>,
+/**
  * What caching saved, less what writing to the cache cost.
  */
 saved: Money,
@@ -621,6 +812,11 @@ saved: Money,
  * The part of the cost for which no count came from the provider.
  */
 estimated: Money, };
+
+/**
+ * A cell, by positions from 0.
+ */
+export type Spot = { sheet: number, row: number, column: number, };
 
 export type Status = "done" | "failed" | "step_limit" | "budget" | "stuck" | "stopped" | "interrupted";
 
@@ -693,7 +889,7 @@ always: Array<string>, };
 
 export type Total = {
 /**
- * A day as `2027-01-31`, a folder's path or a model's id.
+ * A day as `2027-01-31`, a folder's path, a model's id or a task's title.
  */
 name: string, cost: Money, tokens: number,
 /**
@@ -730,4 +926,4 @@ path: string, };
 /**
  * What the engine tells a screen, in order.
  */
-export type Update = { "type": "state", state: AppState, } | { "type": "conversations", conversations: Array<Conversation>, } | { "type": "conversation", conversation: Conversation, } | { "type": "entries", conversation: string, entries: Array<Entry>, } | { "type": "live", conversation: string, live: Live, } | { "type": "commands", conversation: string, view: CommandsView, } | { "type": "jobs_recorded" } | { "type": "month", month: MonthSpend, } | { "type": "files_changed", folders: Array<string>, } | { "type": "opened", conversation: string, before: Array<Entry>, entries: Array<Entry>, } | { "type": "attached", attachments: Array<Attachment>, } | { "type": "trouble", failure: Failure, };
+export type Update = { "type": "state", state: AppState, } | { "type": "conversations", conversations: Array<Conversation>, } | { "type": "conversation", conversation: Conversation, } | { "type": "entries", conversation: string, entries: Array<Entry>, } | { "type": "live", conversation: string, live: Live, } | { "type": "queued", conversation: string, messages: Array<Draft>, } | { "type": "commands", conversation: string, view: CommandsView, } | { "type": "jobs_recorded" } | { "type": "month", month: MonthSpend, } | { "type": "files_changed", folders: Array<string>, } | { "type": "opened", conversation: string, before: Array<Entry>, entries: Array<Entry>, } | { "type": "attached", attachments: Array<Attachment>, } | { "type": "trouble", failure: Failure, };

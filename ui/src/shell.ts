@@ -33,12 +33,21 @@ export function chooseAttachments(title: string): Promise<void> {
 }
 
 /** Resolves to whether a file was written. */
-export function exportSpend(title: string): Promise<boolean> {
-  return call("export_spend", { title });
+export function exportSpend(title: string, month: string): Promise<boolean> {
+  return call("export_spend", { title, month });
 }
 
 export function openFile(path: string, opening: "if_harmless" | "anyway" | "in_folder"): Promise<void> {
   return call("open_file", { path, opening });
+}
+
+/** The name of the program that would open it, where the system says. */
+export function programFor(path: string): Promise<string | null> {
+  return call("program_for", { path });
+}
+
+export function setConversationWidth(width: number): Promise<void> {
+  return call("set_conversation_width", { width });
 }
 
 export function openLink(url: string): Promise<void> {

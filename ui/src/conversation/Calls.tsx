@@ -9,7 +9,8 @@ import { savingText, UncoveredFiles } from "../undo/Coverage";
 import { t } from "../words";
 import { revealed, type Sentence } from "../words/format";
 import { ActionFacts, Excerpt, LiveOutput } from "./CallFacts";
-import { ProposedChanges } from "./ProposedChanges";
+import { JobFate } from "./Jobs";
+import { ProposedCards, ProposedChanges, writtenDocuments } from "./ProposedChanges";
 
 export function Calls({ calls }: { calls: Call[] }): JSX.Element {
   const lines = calls.filter(({ question }) => question === null);
@@ -52,6 +53,7 @@ function CallLine({ call }: { call: Call }): JSX.Element {
         />
       )}
       {remark && <p class="hint">{remark}</p>}
+      {action.type === "run" && result?.remark?.type === "running" && <JobFate call={call.id} />}
       {!result && <Progress call={call.id} />}
     </div>
   );
@@ -82,15 +84,13 @@ function Mark({ call: { result } }: { call: Call }): JSX.Element {
 
 function QuestionCard({ call, question }: { call: Call; question: Question }): JSX.Element {
   const { title, reason } = t.activity.question(question, call.action, call.proposal);
-  // The second click of a double click could land on the next question.
-  const allow = (event: MouseEvent): void => {
-    if (event.detail < 2) answer(call.id, true);
-  };
-  const allowAlways = async (event: MouseEvent): Promise<void> => {
+  const allow = (): void => answer(call.id, true);
+  const allowAlways = async (): Promise<void> => {
     const { action } = call;
-    if (action.type !== "use" || event.detail > 1) return;
-    if (await send({ type: "set_tool_always", server: action.server, tool: action.tool, always: true })) allow(event);
+    if (action.type !== "use") return;
+    if (await send({ type: "set_tool_always", server: action.server, tool: action.tool, always: true })) allow();
   };
+  const written = writtenDocuments(call);
   return (
     <div class="card caution question" role="alert">
       <h2>
@@ -98,9 +98,10 @@ function QuestionCard({ call, question }: { call: Call; question: Question }): J
       </h2>
       {reason && <p>{reason}</p>}
       {question.type === "irreversible" && <UncoveredFiles files={question.files} />}
-      {call.proposal ? (
+      <ProposedCards call={call.id} files={written} />
+      {call.proposal || written.length > 0 ? (
         <>
-          <ProposedChanges proposal={call.proposal} />
+          {call.proposal && <ProposedChanges proposal={call.proposal} asking={call.id} />}
           <details class="folded">
             <summary>{t.details}</summary>
             <ActionFacts action={call.action} />

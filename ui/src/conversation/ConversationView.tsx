@@ -11,7 +11,8 @@ import { Welcome } from "../start/Welcome";
 import { allowanceIn } from "../store/allowance";
 import { isOnline, show, trouble } from "../store/app";
 import { current, currentId, transcript } from "../store/conversations";
-import { showsPanel, showsSidebar } from "../store/panel";
+import { showsPanel, showsSidebar, togglePanel } from "../store/panel";
+import { staged } from "../store/stage";
 import { CoverageNotice } from "../undo/Coverage";
 import { t } from "../words";
 import { ConversationMenu } from "./ConversationMenu";
@@ -22,9 +23,6 @@ import { TaskBox } from "./TaskBox";
 const TranscriptView = later(async () => (await import("./TranscriptView")).TranscriptView);
 
 export function ConversationView({ state }: { state: AppState }): JSX.Element {
-  const togglePanel = (): void => {
-    showsPanel.value = !showsPanel.value;
-  };
   const toggleSidebar = (): void => {
     showsSidebar.value = !showsSidebar.value;
   };
@@ -35,7 +33,7 @@ export function ConversationView({ state }: { state: AppState }): JSX.Element {
         <header class="bar">
           <button
             type="button"
-            class="bare narrow-only"
+            class="bare sidebar-toggle"
             aria-label={t.conversations.toggle}
             aria-expanded={showsSidebar.value}
             onClick={toggleSidebar}
@@ -52,7 +50,7 @@ export function ConversationView({ state }: { state: AppState }): JSX.Element {
             class="bare"
             aria-label={t.files.toggle}
             title={t.files.toggle}
-            aria-pressed={showsPanel.value}
+            aria-pressed={showsPanel.value && !staged.value}
             onClick={togglePanel}
           >
             <Icon name="panel" />

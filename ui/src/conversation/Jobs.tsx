@@ -5,8 +5,8 @@ import { useState } from "preact/hooks";
 import { Icon, Spinner } from "../parts/Icon";
 import type { HostAnswer, HostQuestion, JobView } from "../protocol";
 import { send } from "../store/app";
-import { commands } from "../store/commands";
-import { currentId } from "../store/conversations";
+import { commands, endedJobs } from "../store/commands";
+import { answerHost, currentId } from "../store/conversations";
 import { t } from "../words";
 import { revealed } from "../words/format";
 import { LiveOutput } from "./CallFacts";
@@ -18,7 +18,7 @@ export function Jobs(): JSX.Element | null {
   const [question] = questions;
   return (
     <>
-      {question && <HostCard key={question.host} conversation={conversation} question={question} />}
+      {question && <HostCard key={question.host} question={question} />}
       {jobs.length > 0 && (
         <div class="card slim jobs">
           {jobs.map((job) => (
@@ -28,6 +28,21 @@ export function Jobs(): JSX.Element | null {
         </div>
       )}
     </>
+  );
+}
+
+/** What has become of the command that a call left running. */
+export function JobFate({ call }: { call: string }): JSX.Element {
+  const words = t.commands.jobs;
+  if (commands.value.jobs.some((job) => job.call === call)) return <p class="hint">{words.goesOn}</p>;
+  const [job, ending] = endedJobs.value[`${currentId.value} ${call}`] ?? [];
+  if (!job || !ending) return <p class="hint">{words.over}</p>;
+  if (ending.type === "finished" || ending.type === "stopped") return <p class="hint">{words.ended[ending.type]}</p>;
+  return (
+    <div class="card danger slim job-fate" role="status">
+      {ending.type === "exceeded" ? t.commands.remark(ending) : words.ended.failed}
+      {job.output && <LiveOutput text={job.output} />}
+    </div>
   );
 }
 
@@ -57,17 +72,11 @@ function JobRow({ conversation, job }: { conversation: string; job: JobView }): 
   );
 }
 
-function HostCard({ conversation, question }: { conversation: string; question: HostQuestion }): JSX.Element {
+function HostCard({ question }: { question: HostQuestion }): JSX.Element {
   const words = t.commands.host;
   const { host } = question;
   const button = (answer: HostAnswer, look = "", title?: string): JSX.Element => (
-    // The second click of a double click could land on the next host's card.
-    <button
-      type="button"
-      class={look}
-      title={title}
-      onClick={({ detail }) => detail < 2 && send({ type: "answer_host", conversation, host, answer })}
-    >
+    <button type="button" class={look} title={title} onClick={() => answerHost(host, answer)}>
       {words[answer]}
     </button>
   );

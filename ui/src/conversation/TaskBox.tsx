@@ -9,7 +9,7 @@ import { changeDraft, draft, draftPlace, NO_DRAFT } from "../store/drafts";
 import { t } from "../words";
 import { Attachments, attachFromPaste } from "./Attachments";
 import { CeilingMenu, ModelMenu, ModeMenu } from "./TermMenus";
-import { useMention } from "./useMention";
+import { attachMentioned, useMention } from "./useMention";
 
 /** WebKit reports the Enter that confirms IME text after the composition has ended, with this code. */
 const IME_KEY_CODE = 229;
@@ -27,8 +27,10 @@ export function TaskBox({ state }: { state: AppState }): JSX.Element {
     const typed = draft.value;
     if (!typed.text.trim() || isStarting) return;
     setStarting(true);
-    if (await startTask(typed.text, typed.attachments)) changeDraft(NO_DRAFT, place);
+    await attachMentioned(typed.text);
+    if (await startTask(typed.text, draft.value.attachments)) changeDraft(NO_DRAFT, place);
     setStarting(false);
+    field.current?.focus();
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.isComposing || event.keyCode === IME_KEY_CODE) return;
@@ -84,12 +86,10 @@ export function TaskBox({ state }: { state: AppState }): JSX.Element {
               {t.task.stop}
             </button>
           )}
-          {(!isRunning.value || text.trim()) && (
-            <button type="button" class="primary" disabled={!text.trim() || isStarting} onClick={submit}>
-              <Icon name="send" />
-              {isRunning.value ? t.task.add : t.task.send}
-            </button>
-          )}
+          <button type="button" class="primary" disabled={!text.trim() || isStarting} onClick={submit}>
+            <Icon name="send" />
+            {isRunning.value ? t.task.add : t.task.send}
+          </button>
         </div>
       </div>
     </div>

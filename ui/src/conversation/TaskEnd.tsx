@@ -4,16 +4,19 @@ import { type Remedy, remedies } from "../parts/remedies";
 import { Remedies, Trouble } from "../parts/Trouble";
 import type { Failure, Reached } from "../protocol";
 import { costText } from "../spend/figures";
-import { app, month, send } from "../store/app";
+import { app, month, send, show } from "../store/app";
 import { askToRestore, storeVersion } from "../store/changes";
 import { continueTask, current, stopTask, transcript } from "../store/conversations";
 import { loadModels, models } from "../store/models";
 import type { Item } from "../store/transcript";
 import { Receipt } from "../undo/Receipt";
 import { t } from "../words";
-import { duration, money } from "../words/format";
+import { dollars, duration, money } from "../words/format";
 
 type End = Extract<Item, { type: "end" }>;
+
+/** Enough for most steps. With less left of the month, Continue would only pause again. */
+const ROOM_FOR_A_STEP = dollars(0.1);
 
 const goOn = (): void => continueTask();
 
@@ -51,9 +54,11 @@ export function TaskEnd({ end, isLast }: { end: End; isLast: boolean }): JSX.Ele
   const isPaused = status === "budget" || status === "step_limit" || status === "stuck";
   const canUndo = task !== undefined && (task.changes > 0 || task.is_uncounted) && !task.is_undone;
   const choices: Remedy[] = [
-    reached && !hasRoom(reached)
-      ? { label: t.spend.pause.add[reached], act: () => continueTask(true) }
-      : { label: t.task.continue, act: goOn },
+    ...(reached && !hasRoom(reached) ? [] : [{ label: t.task.continue, act: goOn }]),
+    ...(reached && (reached === "month" || !hasRoom(reached))
+      ? [{ label: t.spend.pause.add[reached], act: () => continueTask(true) }]
+      : []),
+    ...(reached === "month" ? [{ label: t.spend.pause.change, act: () => show({ type: "settings" }) }] : []),
     ...(isPaused ? [{ label: t.spend.pause.keep, act: stopTask }] : []),
     ...(isPaused && canUndo ? [{ label: t.undo.action.undo, act: () => askToRestore(end.task, "undo") }] : []),
   ];
@@ -67,6 +72,9 @@ export function TaskEnd({ end, isLast }: { end: End; isLast: boolean }): JSX.Ele
           <small>{figures.join(" · ")}</small>
         </div>
         {lead && <p>{lead}</p>}
+        {isLast && reached === "month" && month.value && (
+          <p>{t.spend.pause.month(money(month.value.spent), money(month.value.limit))}</p>
+        )}
         {failure && (isLast ? <LastFailure failure={failure} /> : <Trouble failure={failure} />)}
         {!failure && isLast && <Remedies remedies={choices} />}
       </div>
@@ -78,7 +86,7 @@ export function TaskEnd({ end, isLast }: { end: End; isLast: boolean }): JSX.Ele
 function hasRoom(reached: Reached): boolean {
   const [now, then] = [current.value?.allowance, transcript.value.ceiling];
   if (!now || !then) return false;
-  if (reached === "month") return month.value !== null && month.value.limit - month.value.spent >= now.cost;
+  if (reached === "month") return month.value !== null && month.value.limit - month.value.spent >= ROOM_FOR_A_STEP;
   return reached === "task_cost" ? now.cost > then.cost : now.tokens > then.tokens;
 }
 

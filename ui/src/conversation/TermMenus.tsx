@@ -18,8 +18,9 @@ const TOKEN_COUNTS = [250_000, 1_000_000, 5_000_000];
 
 const shortName = ({ preset, name }: ModelOption): string => (preset ? t.model.preset[preset] : name);
 
-export function ModelMenu({ state: { model: chosen, effort } }: { state: AppState }): JSX.Element {
+export function ModelMenu({ state: { model: chosen, effort, connections } }: { state: AppState }): JSX.Element {
   const provider = chosen?.model.provider;
+  const hasSeveral = connections.filter(({ ready }) => ready).length > 1;
   const loaded = provider && models.value[provider];
   const listed = loaded && "value" in loaded ? loaded.value : [];
   const presets = listed.filter(({ preset }) => preset !== null);
@@ -27,7 +28,7 @@ export function ModelMenu({ state: { model: chosen, effort } }: { state: AppStat
   return (
     <Menu
       name={t.model.menu}
-      value={chosen ? shortName(chosen) : t.model.none}
+      value={chosen ? shortName(chosen) + (hasSeveral ? ` · ${t.provider[chosen.model.provider]}` : "") : t.model.none}
       look="chip"
       onOpen={() => provider && loadModels(provider)}
     >

@@ -1,6 +1,7 @@
-import type { JSX } from "preact";
+import { Fragment, type JSX } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { Icon } from "../parts/Icon";
+import { MarkdownText } from "../parts/MarkdownText";
 import { useFollow } from "../parts/useFollow";
 import { isRunning, queued, showEarlier, transcript } from "../store/conversations";
 import type { Item } from "../store/transcript";
@@ -40,11 +41,14 @@ export function TranscriptView(): JSX.Element {
           ))}
           {isRunning.value && <LiveReply />}
           {isRunning.value &&
-            queued.value.map(({ text, place }) => (
-              <p class="words queued" dir="auto" key={place}>
-                {text}
-                <small>{t.task.queued}</small>
-              </p>
+            queued.value.map(({ text, attachments }, place) => (
+              <Fragment key={place}>
+                <p class="words queued" dir="auto">
+                  {text}
+                  <small>{t.task.queued}</small>
+                </p>
+                <Attachments attachments={attachments} />
+              </Fragment>
             ))}
         </div>
       </section>
@@ -89,6 +93,13 @@ function ItemView({ item, isLast }: { item: Item; isLast: boolean }): JSX.Elemen
         return <p class="card caution slim">{item.isNewer ? t.task.partNewer : t.task.partDamaged}</p>;
       case "reply":
         return <Reply blocks={item.blocks} cut={item.cut} isAnswer={item.isAnswer} />;
+      case "stopped_reply":
+        return (
+          <div class="reply">
+            <MarkdownText text={item.text} />
+            <p class="hint">{t.task.stoppedHere}</p>
+          </div>
+        );
       case "calls":
         return <Calls calls={item.calls} />;
       case "compacted":

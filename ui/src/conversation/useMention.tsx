@@ -4,6 +4,7 @@ import type { JSX, RefObject } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Attachment } from "../protocol";
 import { request } from "../shell";
+import { attempt } from "../store/app";
 import { attach, changeDraft } from "../store/drafts";
 import { useLoaded } from "../store/loading";
 import { Path } from "../undo/ChangeRow";
@@ -17,17 +18,24 @@ interface Mention {
   takes: (event: KeyboardEvent) => boolean;
 }
 
+/** Attaches the files that were named in full, without being picked from the list. */
+export async function attachMentioned(text: string): Promise<void> {
+  if (text.includes("@")) await attempt(request({ type: "find_mentioned", text }).then(({ files }) => attach(files)));
+}
+
 export function useMention(field: RefObject<HTMLTextAreaElement | null>, text: string): Mention {
   const caret = field.current?.value === text ? field.current.selectionStart : 0;
   const [dismissedAt, dismiss] = useState<number | null>(null);
   const [marked, mark] = useState(0);
-  const typed = /(?<!\S)@(\S{0,80})$/.exec(text.slice(Math.max(0, caret - 82), caret))?.[1];
+  const typed = /(?<!\S)@((?:[^\s@][^\n@]{0,79})?)$/.exec(text.slice(Math.max(0, caret - 82), caret))?.[1];
   const start = caret - (typed?.length ?? 0) - 1;
   const words = dismissedAt === start ? undefined : typed;
   const find = async (): Promise<Attachment[] | null> =>
     words === undefined ? null : (await request({ type: "find_files", words })).files;
   const loaded = useLoaded(find, [words]);
-  const files = words !== undefined && loaded && "value" in loaded ? loaded.value : null;
+  const found = words !== undefined && loaded && "value" in loaded ? loaded.value : null;
+  // After a space, the words may be the rest of the sentence.
+  const files = found?.length === 0 && words?.includes(" ") ? null : found;
   useEffect(() => mark(0), [files]);
   useEffect(() => void (typed === undefined && dismiss(null)), [typed]);
 

@@ -3,8 +3,9 @@
 import type { JSX } from "preact";
 import { Dialog } from "../parts/Dialog";
 import type { Failure } from "../protocol";
-import { openFile } from "../shell";
+import { openFile, programFor } from "../shell";
 import { attempt, show } from "../store/app";
+import { useLoaded } from "../store/loading";
 import { preview } from "../store/panel";
 import { t } from "../words";
 import { revealed } from "../words/format";
@@ -13,6 +14,7 @@ import { isPage } from "./Preview";
 const words = t.commands.file;
 
 export function FileButtons({ path }: { path: string }): JSX.Element {
+  const program = useLoaded(() => programFor(path), [path]);
   const warn = (failure: Failure): void => {
     if (failure.problem.type !== "may_run") throw failure;
     show({ type: "may_run", path });
@@ -25,7 +27,7 @@ export function FileButtons({ path }: { path: string }): JSX.Element {
         </button>
       )}
       <button type="button" class="small" onClick={() => attempt(openFile(path, "if_harmless").catch(warn))}>
-        {words.open}
+        {program && "value" in program && program.value ? words.openIn(program.value) : words.open}
       </button>
       <button type="button" class="small" onClick={() => attempt(openFile(path, "in_folder"))}>
         {words.reveal}

@@ -55,9 +55,9 @@ export function Preview(): JSX.Element {
 
 function Frame({ target, offered }: { target: PreviewTarget; offered: PreviewTarget[] }): JSX.Element {
   const [loads, setLoads] = useState(0);
-  // Asked anew after each call, which may have made folders that are to be watched.
   const { calls, restores } = transcript.value;
-  const loaded = useLoaded(() => request({ type: "preview", target }), [calls]);
+  // Asked anew each time, for the page that the frame is on, and to have new folders watched.
+  const loaded = useLoaded(async () => ({ ...(await request({ type: "preview", target })), loads }), [loads]);
   const loadedAt = useRef(Date.now());
   const reload = (): void => {
     loadedAt.current = Date.now();
@@ -90,7 +90,12 @@ function Frame({ target, offered }: { target: PreviewTarget; offered: PreviewTar
           {words.browser}
         </button>
       </div>
-      <iframe key={loads} title={words.frame} src={url} sandbox="allow-scripts allow-same-origin allow-forms" />
+      <iframe
+        key={loaded.value.loads}
+        title={words.frame}
+        src={url}
+        sandbox="allow-scripts allow-same-origin allow-forms allow-modals allow-popups"
+      />
       <small>{words.note}</small>
     </div>
   );

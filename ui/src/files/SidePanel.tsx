@@ -1,14 +1,13 @@
 import type { JSX } from "preact";
+import { stepThroughTabs } from "../parts/tabs";
 import type { AppState, SandboxState } from "../protocol";
 import { SpendPanel } from "../spend/SpendPanel";
-import { viewed } from "../store/files";
 import { openTab, type Tab, tab } from "../store/panel";
 import { ChangesPanel } from "../undo/ChangesPanel";
 import { CoverageLine } from "../undo/Coverage";
 import { t } from "../words";
-import { FileTree } from "./FileTree";
+import { FileList } from "./FileList";
 import { Preview } from "./Preview";
-import { Viewer } from "./Viewer";
 
 const TABS: Record<Tab, string> = {
   files: t.files.tab,
@@ -35,18 +34,11 @@ export function SidePanel({ state }: { state: AppState }): JSX.Element {
   );
 }
 
-function stepThroughTabs({ key, target }: KeyboardEvent): void {
-  const { nextElementSibling: ArrowRight, previousElementSibling: ArrowLeft } = target as HTMLElement;
-  const next = { ArrowRight, ArrowLeft }[key] as HTMLElement | null | undefined;
-  next?.focus();
-  next?.click();
-}
-
 function Content({ state }: { state: AppState }): JSX.Element {
   switch (tab.value) {
     case "files":
       if (state.folder_failure) return <p class="hint">{t.files.unavailable}</p>;
-      return viewed.value ? <Viewer /> : <FileTree />;
+      return <FileList />;
     case "changes":
       return <ChangesPanel />;
     case "preview":

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 
 const PATHS = {
+  ask: "M2.5 3h11v8h-6L5 13.5V11H2.5z",
   back: "M10 3.5 5.5 8l4.5 4.5",
   check: "m3 8.5 3.2 3.2L13 4.5",
   clip: "m13 7.3-5 5a3 3 0 0 1-4.3-4.3l5.2-5.2a2 2 0 0 1 2.9 2.9L6.7 10.8a1 1 0 0 1-1.5-1.5L9.8 4.7",

@@ -9,11 +9,13 @@ interface MenuProps {
   /** A bare one shows only three dots. */
   look: "chip" | "field" | "bare";
   isNarrow?: boolean;
+  /** Shows a dot, which means this. */
+  mark?: string;
   onOpen?: () => void;
   children: ComponentChildren;
 }
 
-export function Menu({ name, value, look, isNarrow, onOpen, children }: MenuProps): JSX.Element {
+export function Menu({ name, value, look, isNarrow, mark, onOpen, children }: MenuProps): JSX.Element {
   const [isOpen, setOpen] = useState(false);
   const root = useRef<HTMLDivElement>(null);
 
@@ -57,11 +59,13 @@ export function Menu({ name, value, look, isNarrow, onOpen, children }: MenuProp
       <button
         type="button"
         class={look}
-        aria-label={value ? `${name}: ${value}` : name}
+        aria-label={(value ? `${name}: ${value}` : name) + (mark ? `. ${mark}` : "")}
+        title={mark}
         aria-expanded={isOpen}
         onClick={toggle}
       >
         {value && <bdi class="clipped">{value}</bdi>}
+        {mark && <span class="dot" />}
         <Icon name={look === "bare" ? "more" : "down"} />
       </button>
       {isOpen && <div class={`menu-list ${isNarrow ? "narrow" : ""}`}>{children}</div>}
@@ -73,16 +77,18 @@ interface MenuItemProps {
   title: string;
   about?: string;
   isChosen?: boolean;
+  isMarked?: boolean;
   onClick: () => void;
 }
 
-export function MenuItem({ title, about, isChosen, onClick }: MenuItemProps): JSX.Element {
+export function MenuItem({ title, about, isChosen, isMarked, onClick }: MenuItemProps): JSX.Element {
   return (
     <button type="button" class="menu-item" aria-current={isChosen} onClick={onClick}>
       <span class="menu-item-text">
         <bdi class="clipped">{title}</bdi>
         {about && <small>{about}</small>}
       </span>
+      {isMarked && <span class="dot" />}
       {isChosen && <Icon name="check" />}
     </button>
   );

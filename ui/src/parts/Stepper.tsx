@@ -9,7 +9,7 @@ interface Step {
 
 export function Stepper({ text, back, on }: { text: string; back: Step; on: Step }): JSX.Element {
   const button = ({ name, act }: Step, icon: "back" | "right"): JSX.Element => (
-    <button type="button" class="bare" aria-label={name} title={name} disabled={!act} onClick={act}>
+    <button type="button" class="bare" data-repeats aria-label={name} title={name} disabled={!act} onClick={act}>
       <Icon name={icon} />
     </button>
   );

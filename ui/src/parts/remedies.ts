@@ -45,6 +45,7 @@ export function remedies(problem: Problem, retry?: () => void): Remedy[] {
   const again = retry ? [{ label: t.remedy.retry, act: retry }] : [];
   switch (problem.type) {
     case "no_key":
+      return [{ ...settings, label: t.remedy.key }, ...again];
     case "malformed_key":
     case "wrong_key":
     case "bad_server":
@@ -91,6 +92,7 @@ export function remedies(problem: Problem, retry?: () => void): Remedy[] {
     case "undo_damaged":
       return [newStore, ...again];
     case "undo_missing":
+    case "no_copy_to_show":
     case "undo_expired":
       return [];
     default:

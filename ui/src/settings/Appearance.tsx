@@ -2,27 +2,48 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Pending } from "../parts/Pending";
 import { Segments } from "../parts/Segments";
-import type { Look } from "../protocol";
+import type { Look, ShellFacts } from "../protocol";
 import { setLook, shellFacts } from "../shell";
-import { useLoaded } from "../store/loading";
+import { overlay } from "../store/app";
+import { currentId } from "../store/conversations";
+import { type Loaded, useLoaded } from "../store/loading";
 import { t } from "../words";
-import { LOCALE } from "../words/format";
+import { LANGUAGE, LOCALE } from "../words/format";
 
 const words = t.look;
 const orNull = <Choice extends string>(choice: Choice | "system"): Choice | null =>
   choice === "system" ? null : choice;
 
-export function Appearance(): JSX.Element {
+/** Gives the look, and a way to change it. A new language loads the page anew, which then goes back to where it was. */
+function useLook(): [Loaded<ShellFacts>, (part: Partial<Look>) => Promise<void>] {
   const [changes, setChanges] = useState(0);
-  const facts = useLoaded(shellFacts, [changes]);
-  if (!facts || "failure" in facts) return <Pending loaded={facts} />;
-  const { look } = facts.value;
   const change = async (part: Partial<Look>): Promise<void> => {
-    await setLook({ ...look, ...part });
+    await setLook({ ...(await shellFacts()).look, ...part });
     const { locale } = await shellFacts();
-    if (locale !== LOCALE) location.replace(`?locale=${locale}#look`);
+    const place = { locale, conversation: currentId.value ?? "", ...(overlay.value && { settings: "" }) };
+    if (locale !== LOCALE) location.replace(`?${new URLSearchParams(place)}`);
     setChanges(changes + 1);
   };
+  return [useLoaded(shellFacts, [changes]), change];
+}
+
+export function LanguageChoice(): JSX.Element {
+  const [, change] = useLook();
+  const { en, tr } = words.languages;
+  return (
+    <Segments
+      name={words.language}
+      labels={{ en, tr }}
+      chosen={LANGUAGE}
+      onChoose={(language) => change({ language })}
+    />
+  );
+}
+
+export function Appearance(): JSX.Element {
+  const [facts, change] = useLook();
+  if (!facts || "failure" in facts) return <Pending loaded={facts} />;
+  const { look } = facts.value;
   return (
     <section class="stack">
       <h3>{words.title}</h3>

@@ -8,31 +8,92 @@ import { t } from "../words";
 
 const words = t.tools;
 const WAYS = {
-  program: { target: "command", secrets: "env", sign: "=", examples: ["npx -y some-server", "API_KEY=…"] },
+  program: { target: "command", secrets: "env", sign: /=/, examples: ["npx -y some-server", "API_KEY=…"] },
   address: {
     target: "url",
     secrets: "headers",
-    sign: ":",
+    sign: /:/,
     examples: ["https://example.com/mcp", "Authorization: Bearer …"],
   },
 } as const;
 
 /** `null` if a line lacks its name or its sign. */
-function pairs(text: string, sign: string): Record<string, string> | null {
+function pairs(text: string, sign: RegExp): Record<string, string> | null {
   const lines = text.split("\n").filter((line) => line.trim());
-  if (lines.some((line) => line.trim().indexOf(sign) < 1)) return null;
-  const split = (line: string, at = line.indexOf(sign)): string[] => [
+  if (lines.some((line) => line.trim().search(sign) < 1)) return null;
+  const split = (line: string, at = line.search(sign)): string[] => [
     line.slice(0, at).trim(),
     line.slice(at + 1).trim(),
   ];
   return Object.fromEntries(lines.map((line) => split(line)));
 }
 
+/** The commands and addresses that were typed since the page was loaded. Stored ones never come back to it. */
+const typedTargets = new Map<string, string>();
+
+export function ToolServerEdit({
+  name,
+  place,
+  onClose,
+}: {
+  name: string;
+  place: string;
+  onClose: () => void;
+}): JSX.Element {
+  const [hasBadLine, setBadLine] = useState(false);
+  const { isBusy, failure, run } = useWork();
+  const submit = async (event: SubmitEvent): Promise<void> => {
+    event.preventDefault();
+    const form = new FormData(event.target as HTMLFormElement);
+    const [target, secrets] = [String(form.get("target")).trim(), pairs(String(form.get("secrets")), /[=:]/)];
+    setBadLine(secrets === null);
+    if (
+      !secrets ||
+      !(await run(
+        request({ type: "change_tool_server", name, target: target || null, secrets: Object.entries(secrets) }),
+      ))
+    )
+      return;
+    if (target) typedTargets.set(name, target);
+    onClose();
+  };
+  return (
+    <form class="card stack" onSubmit={submit}>
+      <label>
+        {words.newTarget}
+        <input
+          name="target"
+          spellcheck={false}
+          defaultValue={typedTargets.get(name)}
+          placeholder={words.unchanged(place)}
+        />
+      </label>
+      <label>
+        {words.newSecrets}
+        <textarea name="secrets" class="field" rows={2} spellcheck={false} placeholder={WAYS.program.examples[1]} />
+      </label>
+      {hasBadLine && <p role="alert">{words.badLine(WAYS.program.examples[1])}</p>}
+      {failure && <Trouble failure={failure} />}
+      <p class="hint">{words.editNote}</p>
+      <div class="buttons">
+        <button type="submit" class="primary" disabled={isBusy}>
+          {t.manage.save}
+        </button>
+        <button type="button" onClick={onClose}>
+          {t.cancel}
+        </button>
+      </div>
+    </form>
+  );
+}
+
 export function ToolServerForm({ onClose }: { onClose: () => void }): JSX.Element {
   const [way, setWay] = useState<keyof typeof words.way>("program");
   const [hasBadLine, setBadLine] = useState(false);
   const { isBusy, failure, run } = useWork();
-  const lacksKeyring = failure?.problem.type === "keyring_unavailable";
+  const [lacksKeyring, setLacksKeyring] = useState(false);
+  if (failure?.problem.type === "keyring_unavailable" && !lacksKeyring) setLacksKeyring(true);
+  const isNameUsed = failure?.problem.type === "tool_server_exists";
 
   const submit = async (event: SubmitEvent): Promise<void> => {
     event.preventDefault();
@@ -48,7 +109,11 @@ export function ToolServerForm({ onClose }: { onClose: () => void }): JSX.Elemen
         mcpServers: { [field("name")]: { [target]: field("target"), [secrets]: values } },
       });
     }
-    if (await run(request({ type: "add_tool_servers", definition, without_keyring: lacksKeyring }))) onClose();
+    const only_new = (event.submitter as HTMLButtonElement | null)?.value !== "replace";
+    if (!(await run(request({ type: "add_tool_servers", definition, without_keyring: lacksKeyring, only_new }))))
+      return;
+    if (way !== "json") typedTargets.set(field("name").trim(), field("target"));
+    onClose();
   };
   return (
     <form class="card stack" onSubmit={submit}>
@@ -95,6 +160,11 @@ export function ToolServerForm({ onClose }: { onClose: () => void }): JSX.Elemen
         <button type="button" onClick={onClose}>
           {t.cancel}
         </button>
+        {isNameUsed && (
+          <button type="submit" value="replace">
+            {words.replace}
+          </button>
+        )}
       </div>
     </form>
   );

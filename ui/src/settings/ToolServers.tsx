@@ -1,25 +1,33 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { Trouble } from "../parts/Trouble";
 import type { AppState, ServerState, ToolServer } from "../protocol";
 import { request } from "../shell";
 import { useWork } from "../store/useWork";
 import { t } from "../words";
-import { ToolServerForm } from "./ToolServerForm";
+import { ToolServerEdit, ToolServerForm } from "./ToolServerForm";
 
 const words = t.tools;
 
 export function ToolServers({ state }: { state: AppState }): JSX.Element {
   const [isAdding, setAdding] = useState(false);
+  // A removed server keeps its row, so that nothing moves under the pointer.
+  const names = useRef(new Set<string>()).current;
+  for (const [{ name }] of state.tool_servers) names.add(name);
   return (
     <section class="stack">
       <h3>{words.title}</h3>
       <p class="hint">{words.about}</p>
-      {state.tool_servers.length > 0 && (
+      {names.size > 0 && (
         <div class="rows">
-          {state.tool_servers.map(([server, state]) => (
-            <Server key={server.name} server={server} state={state} />
-          ))}
+          {[...names].map((name) => {
+            const found = state.tool_servers.find(([server]) => server.name === name);
+            return found ? (
+              <Server key={name} server={found[0]} state={found[1]} />
+            ) : (
+              <Removed key={name} name={name} />
+            );
+          })}
         </div>
       )}
       {isAdding ? (
@@ -35,6 +43,21 @@ export function ToolServers({ state }: { state: AppState }): JSX.Element {
   );
 }
 
+function Removed({ name }: { name: string }): JSX.Element {
+  const { failure, run } = useWork();
+  return (
+    <div class="stack">
+      <div class="row-text" role="status">
+        <bdi>{words.removed(name)}</bdi>
+        <button type="button" class="link" onClick={() => run(request({ type: "restore_tool_server", name }))}>
+          {t.undo.action.undo}
+        </button>
+      </div>
+      {failure && <Trouble failure={failure} />}
+    </div>
+  );
+}
+
 function Server({
   server: { name, place, tools, always },
   state,
@@ -43,6 +66,7 @@ function Server({
   state: ServerState;
 }): JSX.Element {
   const { failure, run } = useWork();
+  const [isEditing, setEditing] = useState(false);
   const trouble = failure ?? (state.type === "failed" ? state.failure : null);
   return (
     <div class="stack">
@@ -58,11 +82,15 @@ function Server({
         <button type="button" onClick={() => run(request({ type: "check_tool_server", name }))}>
           {words.check}
         </button>
+        <button type="button" aria-expanded={isEditing} onClick={() => setEditing(!isEditing)}>
+          {words.edit}
+        </button>
         <button type="button" onClick={() => run(request({ type: "remove_tool_server", name }))}>
           {words.remove}
         </button>
       </div>
       {trouble && <Trouble failure={trouble} />}
+      {isEditing && <ToolServerEdit name={name} place={place} onClose={() => setEditing(false)} />}
       {tools.length > 0 && (
         <details class="folded">
           <summary>{words.count(tools.length)}</summary>

@@ -3,6 +3,7 @@ import { Icon } from "../parts/Icon";
 import { Menu, MenuItem } from "../parts/Menu";
 import type { AppState } from "../protocol";
 import { month, pickFolder, send, show } from "../store/app";
+import { waitingFolders } from "../store/commands";
 import { select } from "../store/conversations";
 import { openTab, showsSidebar } from "../store/panel";
 import { t } from "../words";
@@ -43,13 +44,16 @@ function MonthMeter(): JSX.Element | null {
 }
 
 function FolderMenu({ state }: { state: AppState }): JSX.Element {
+  const waits = (path: string): boolean => path !== state.folder?.path && waitingFolders.value.has(path);
+  const mark = state.recent_folders.some(({ path }) => waits(path)) ? t.folder.waiting : undefined;
   return (
-    <Menu name={t.folder.menu} value={state.folder?.name ?? t.folder.none} look="field">
+    <Menu name={t.folder.menu} value={state.folder?.name ?? t.folder.none} look="field" mark={mark}>
       {state.recent_folders.map(({ path, name }) => (
         <div class="menu-row" key={path}>
           <MenuItem
             title={name}
-            about={path}
+            about={waits(path) ? t.conversations.waiting : path}
+            isMarked={waits(path)}
             isChosen={path === state.folder?.path}
             onClick={() => send({ type: "open_recent", path })}
           />

@@ -14,7 +14,7 @@ const words = t.spend.report;
 
 export function SpendPanel(): JSX.Element {
   const [monthsAgo, setMonthsAgo] = useState(0);
-  const [isExported, setExported] = useState(false);
+  const [exported, setExported] = useState("");
   const inputs = [monthsAgo, month.value?.spent, current.value?.spend.tokens.output];
   const loaded = useLoaded(() => request({ type: "spend_report", months_ago: monthsAgo }), inputs);
   if (!loaded || "failure" in loaded) return <Pending loaded={loaded} />;
@@ -28,10 +28,18 @@ export function SpendPanel(): JSX.Element {
       />
       {report.days.length > 0 ? <Report report={report} /> : <p class="hint">{words.none}</p>}
       <div class="row">
-        <button type="button" class="small" onClick={() => attempt(exportSpend(words.exportTitle).then(setExported))}>
+        <button
+          type="button"
+          class="small"
+          onClick={() =>
+            attempt(
+              exportSpend(words.exportTitle, report.month).then((isSaved) => setExported(isSaved ? report.month : "")),
+            )
+          }
+        >
           {words.export}
         </button>
-        <small role="status">{isExported && words.exported}</small>
+        <small role="status">{exported === report.month && words.exported}</small>
       </div>
     </div>
   );
@@ -50,6 +58,10 @@ function Report({ report }: { report: SpendReport }): JSX.Element {
         {unknown > 0 && <p class="hint">{words.unknown(t.spend.tokens(unknown))}</p>}
       </div>
       {sum("cost") > 0 && <Chart report={report} />}
+      <Totals
+        title={words.tasks}
+        totals={report.tasks.map((total) => ({ ...total, short: total.name || words.deleted }))}
+      />
       <Totals title={words.folders} totals={folders} />
       <Totals title={words.models} totals={report.models} />
     </>
@@ -88,6 +100,7 @@ function Chart({ report: { month, days } }: { report: SpendReport }): JSX.Elemen
 }
 
 function Totals({ title, totals }: { title: string; totals: (Total & { short?: string })[] }): JSX.Element {
+  const [most, setMost] = useState(8);
   const amount = ({ cost, unknown_tokens: unknown }: Total): string => {
     if (unknown === 0) return money(cost);
     return cost > 0 ? `${money(cost)}+` : t.spend.unknown;
@@ -95,13 +108,18 @@ function Totals({ title, totals }: { title: string; totals: (Total & { short?: s
   return (
     <section>
       <h3>{title}</h3>
-      {totals.map((total) => (
-        <div class="total" key={total.name} title={total.name}>
+      {totals.slice(0, most).map((total, index) => (
+        <div class="total" key={index} title={total.name}>
           <bdi class="clipped">{total.short || total.name || words.carried}</bdi>
           <small>{t.spend.tokens(total.tokens)}</small>
           {amount(total)}
         </div>
       ))}
+      {totals.length > most && (
+        <button type="button" class="small" onClick={() => setMost(most * 10)}>
+          {t.undo.showMore(totals.length - most)}
+        </button>
+      )}
     </section>
   );
 }

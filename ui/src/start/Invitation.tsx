@@ -4,13 +4,13 @@ import type { AppState } from "../protocol";
 import { request } from "../shell";
 import { pickFolder, send } from "../store/app";
 import { startTask } from "../store/conversations";
-import { listings } from "../store/files";
+import { listVersion } from "../store/files";
 import { useLoaded } from "../store/loading";
 import { useWork } from "../store/useWork";
 import { t } from "../words";
 import { LANGUAGE } from "../words/format";
 import { Steps } from "./Steps";
-import { suggest } from "./suggest";
+import { type Suggestion, suggest } from "./suggest";
 
 /** What stands in for a conversation until there is one. */
 export function Invitation({ state }: { state: AppState }): JSX.Element {
@@ -39,13 +39,16 @@ export function Invitation({ state }: { state: AppState }): JSX.Element {
 }
 
 function Suggestions({ seesPictures }: { seesPictures: boolean }): JSX.Element {
-  const top = listings.value.get("");
-  const entries = top && "value" in top ? top.value.entries : null;
-  const survey = useLoaded(async () => entries && request({ type: "survey_folder" }), [entries?.length]);
+  const look = async (): Promise<Suggestion[]> => {
+    const [{ extensions }, { listing }] = await Promise.all([
+      request({ type: "survey_folder" }),
+      request({ type: "list_folder", path: "" }),
+    ]);
+    return suggest(extensions, listing.entries.filter(({ kind }) => kind === "file").length, seesPictures);
+  };
+  const found = useLoaded(look, [listVersion.value, seesPictures]);
   const { isBusy, run } = useWork();
-  const found = survey && "value" in survey ? survey.value : null;
-  const loose = entries?.filter(({ kind }) => kind === "file").length ?? 0;
-  const tasks = found ? suggest(found.extensions, loose, seesPictures).map((name) => t.start.suggestion[name]) : [];
+  const tasks = found && "value" in found ? found.value.map((name) => t.start.suggestion[name]) : [];
   return (
     <fieldset class="suggestions" aria-label={t.start.suggestions} disabled={isBusy}>
       {tasks.map((task) => (

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { Spinner } from "../parts/Icon";
 import { Segments } from "../parts/Segments";
 import type { AppState, Provider } from "../protocol";
+import { LanguageChoice } from "../settings/Appearance";
 import { ConnectForm } from "../settings/ConnectForm";
 import { t } from "../words";
 import { Steps } from "./Steps";
@@ -30,6 +31,9 @@ export function Welcome({ state }: { state: AppState }): JSX.Element {
       <Segments name={t.connect.providers} labels={t.provider} chosen={chosen} onChoose={choose} />
       <p class="hint">{t.connect.about[chosen]}</p>
       {connection && <ConnectForm key={chosen} connection={connection} keyring={state.keyring} />}
+      <div class="language">
+        <LanguageChoice />
+      </div>
     </div>
   );
 }

@@ -2,25 +2,30 @@ import type { Words } from "../words";
 
 export type Suggestion = keyof Words["start"]["suggestion"];
 
-const KINDS: [Suggestion, string][] = [
-  ["documents", "pdf docx pptx"],
-  ["tables", "csv tsv xlsx xls ods"],
-  ["pictures", "jpg jpeg png webp gif"],
-  ["site", "html htm"],
-  ["code", "py js ts rs java go rb php c cpp cs"],
-];
+const TABLES = "csv tsv xlsx xls ods";
 const CLUTTERED_FROM = 12;
+const MOST_FITTING = 3;
 
-/** Three tasks or fewer, the commonest kind of file first. `loose` counts the files at the folder's top. */
+/** Four tasks or fewer, those for the commonest kind of file first. `loose` counts the files at the folder's top. */
 export function suggest(extensions: [string, number][], loose: number, seesPictures: boolean): Suggestion[] {
   if (extensions.length === 0) return ["page", "budget", "plan"];
   const count = (names: string): number =>
     extensions.reduce((sum, [name, files]) => sum + (names.split(" ").includes(name) ? files : 0), 0);
-  const found = KINDS.map(([kind, names]) => ({ kind, files: count(names) })).filter(({ files }) => files > 0);
-  const kinds = found.sort((a, b) => b.files - a.files).map(({ kind }) => kind);
+  const [site, code] = [count("html htm"), count("py js ts rs java go rb php c cpp cs")];
+  const [tables, texts, pdfs, photos] = [count(TABLES), count("docx"), count("pdf"), count("jpg jpeg heic")];
   // Moving or renaming a project's files would break it.
-  const isProject = kinds.includes("site") || kinds.includes("code");
-  const fitting = kinds.filter((kind) => kind !== "pictures" || (seesPictures && !isProject));
-  if (loose >= CLUTTERED_FROM && !isProject) fitting.splice(1, 0, "clutter");
-  return [...fitting.slice(0, 2), "overview"];
+  const mayMove = site + code === 0;
+  const weights: [Suggestion, number | false][] = [
+    ["site", site],
+    ["code", code],
+    [tables >= 3 ? "merge" : "tables", tables],
+    [pdfs >= 3 && mayMove ? "invoices" : "documents", pdfs + texts > 1 && pdfs + texts],
+    ["photos", mayMove && photos > 1 && photos],
+    ["pictures", mayMove && seesPictures && count("jpg jpeg png webp gif") / 2],
+    ["clutter", mayMove && loose >= CLUTTERED_FROM && loose / 1.5],
+    ["deck", texts > 0 && 0.9],
+    ["onePdf", pdfs > 1 && 0.8],
+  ];
+  const fitting = weights.filter(([, weight]) => weight).sort((a, b) => Number(b[1]) - Number(a[1]));
+  return [...fitting.slice(0, MOST_FITTING).map(([name]) => name), "overview"];
 }

@@ -11,7 +11,8 @@ const KEPT = 4;
 /** Only what is finished, so never a reply's fragments. Questions announce themselves. */
 export const announcements = signal<{ key: string; text: string }[]>([]);
 
-const lastSeen = new Map<string, Conversation>();
+/** Of any folder, by their ids. */
+export const lastSeen = signal<Record<string, Conversation>>({});
 
 export function announce(conversation: string, entries: Entry[]): void {
   const news = entries
@@ -30,12 +31,12 @@ function spoken({ event }: Entry): string {
 
 export function noteActivity(conversation: Conversation): void {
   const { id, title, activity } = conversation;
-  const wasWorking = lastSeen.get(id)?.activity.type === "working";
-  lastSeen.set(id, conversation);
+  const wasWorking = lastSeen.value[id]?.activity.type === "working";
+  lastSeen.value = { ...lastSeen.value, [id]: conversation };
   if (wasWorking && activity.type === "waiting") noteQuestion(id);
   if (wasWorking && activity.type === "ended") void notify(title, t.status[activity.status]);
 }
 
 export function noteQuestion(conversation: string): void {
-  void notify(lastSeen.get(conversation)?.title ?? "Kalfa", t.conversations.waiting);
+  void notify(lastSeen.value[conversation]?.title ?? "Kalfa", t.conversations.waiting);
 }

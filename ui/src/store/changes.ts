@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import type { Changes, Direction } from "../protocol";
+import type { Among, Changes, Direction } from "../protocol";
 import { request } from "../shell";
 import { show } from "./app";
 import { currentId, transcript } from "./conversations";
@@ -9,11 +9,11 @@ import { type Loaded, useLoaded } from "./loading";
 export const storeVersion = signal(0);
 
 /** Follows the task's calls while it runs, and every undo and redo. */
-export function useChanges(task: string, most: number): Loaded<Changes> {
+export function useChanges(task: string, most: number, among: Among | null = null): Loaded<Changes> {
   const conversation = currentId.value ?? "";
   const { restores, calls, task: latest } = transcript.value;
   const load = (): Promise<Changes> =>
-    request({ type: "list_changes", conversation, task, most }).then((response) => response.changes);
+    request({ type: "list_changes", conversation, task, most, among }).then((response) => response.changes);
   return useLoaded(load, [task, most, restores, storeVersion.value, task === latest && calls]);
 }
 

@@ -1,12 +1,14 @@
 // The open folder's conversations, and the one on screen.
 
 import { batch, computed, signal } from "@preact/signals";
-import type { Attachment, Conversation, Entry, Live } from "../protocol";
+import type { Attachment, Conversation, Draft, Entry, HostAnswer, Live, Request } from "../protocol";
 import { request } from "../shell";
 import { app, attempt, send, trouble } from "./app";
 import { announce, noteActivity } from "./attention";
+import { focusTaskBox } from "./focus";
 import { paced } from "./pacing";
 import { previewed, reviewed, showsSidebar } from "./panel";
+import { closeStage, staged } from "./stage";
 import { EMPTY, extend, flow, opened, SILENT } from "./transcript";
 
 /** Newest first. */
@@ -18,13 +20,8 @@ export const isRunning = computed(() => current.value !== null && current.value.
 export const transcript = signal(EMPTY);
 export const stream = signal(SILENT);
 
-/** Messages sent to running tasks, each with the number of interjections after which it has joined. */
-const sent = signal<{ conversation: string; text: string; place: number }[]>([]);
-export const queued = computed(() =>
-  sent.value.filter(
-    ({ conversation, place }) => conversation === currentId.value && place > transcript.value.interjections,
-  ),
-);
+/** The messages that wait for the next step of the task on screen. */
+export const queued = signal<Draft[]>([]);
 
 /** How many entries are shown at first, however long the conversation is. */
 const PAGE = 100;
@@ -34,6 +31,7 @@ const drawStream = paced(() => {
   stream.value = undrawn;
 });
 let justStarted: string | null = null;
+let isFirstList = true;
 
 export function select(id: string | null): void {
   undrawn = SILENT;
@@ -44,6 +42,8 @@ export function select(id: string | null): void {
     reviewed.value = null;
     transcript.value = EMPTY;
     stream.value = SILENT;
+    queued.value = [];
+    if (staged.value?.type !== "file") closeStage();
   });
   if (id !== null) void attempt(request({ type: "watch", conversation: id, most: PAGE }));
 }
@@ -56,28 +56,48 @@ export function showEarlier(): void {
 
 export async function startTask(text: string, attachments: Attachment[]): Promise<boolean> {
   const conversation = currentId.value;
-  const place = transcript.value.interjections + queued.value.length + 1;
   trouble.value = null;
   reviewed.value = null;
   return attempt(
     request({ type: "start_task", conversation, text, attachments }).then((started) => {
       if (conversation === null) justStarted = started.conversation;
       if (conversation === null) select(started.conversation);
-      else if (started.queued) sent.value = [...sent.value, { conversation, text, place }];
     }),
   );
 }
 
+/** The button that asked for it is about to go, and would take the focus with it. */
+function steer(message: (conversation: string) => Request): void {
+  if (currentId.value !== null) void send(message(currentId.value));
+  focusTaskBox();
+}
+
 export function continueTask(add = false): void {
-  if (currentId.value !== null) void send({ type: "continue_task", conversation: currentId.value, add });
+  steer((conversation) => ({ type: "continue_task", conversation, add }));
 }
 
 export function stopTask(): void {
-  if (currentId.value !== null) void send({ type: "stop", conversation: currentId.value });
+  steer((conversation) => ({ type: "stop", conversation }));
 }
 
 export function answer(call: string, allowed: boolean): void {
-  if (currentId.value !== null) void send({ type: "answer", conversation: currentId.value, call, allowed });
+  steer((conversation) => ({ type: "answer", conversation, call, allowed }));
+}
+
+export function answerHost(host: string, answer: HostAnswer): void {
+  steer((conversation) => ({ type: "answer_host", conversation, host, answer }));
+}
+
+/** A page that was loaded anew goes back to its conversation, and a start offers the one that a crash cut off. */
+export function receiveConversations(all: Conversation[]): void {
+  conversations.value = all;
+  if (!current.value && transcript.value.seq > 0) select(null);
+  if (!isFirstList) return;
+  isFirstList = false;
+  const [newest] = all;
+  const wasCutOff = newest?.activity.type === "ended" && newest.activity.status === "interrupted";
+  const wanted = new URLSearchParams(location.search).get("conversation") ?? (wasCutOff ? newest.id : "");
+  if (all.some(({ id }) => id === wanted)) select(wanted);
 }
 
 export function receiveConversation(changed: Conversation): void {
@@ -90,9 +110,7 @@ export function receiveConversation(changed: Conversation): void {
 export function receiveOpened(conversation: string, before: Entry[], entries: Entry[]): void {
   if (conversation !== currentId.value) return;
   undrawn = SILENT;
-  // The count goes on, since the queued messages are known by it.
-  const { seq, interjections } = transcript.value;
-  transcript.value = { ...opened(before, entries), ...(seq > 0 && { interjections }) };
+  transcript.value = opened(before, entries);
   // A new task's first reply can be here already.
   if (conversation === justStarted) announce(conversation, entries);
   justStarted = null;

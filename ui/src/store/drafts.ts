@@ -5,6 +5,7 @@ import type { Attachment, Draft } from "../protocol";
 import { request } from "../shell";
 import { app, attempt, trouble } from "./app";
 import { currentId } from "./conversations";
+import { focusTaskBox } from "./focus";
 
 export const NO_DRAFT: Draft = { text: "", attachments: [] };
 const LARGEST_MEGABYTES = 250;
@@ -38,6 +39,13 @@ export function attach(more: Attachment[]): void {
   const isNew = ({ path, copy }: Attachment): boolean =>
     !attachments.some((it) => it.path === path && it.copy === copy);
   changeDraft({ attachments: [...attachments, ...more.filter(isNew)] });
+}
+
+/** Puts a reference to something in the folder after what has been typed. */
+export function pointAt(parts: string[]): void {
+  const typed = draft.value.text.trimEnd();
+  changeDraft({ text: `${typed}${typed && "\n"}${parts.join(", ")}: ` });
+  focusTaskBox();
 }
 
 export function attachPasted(name: string, content: Blob): void {

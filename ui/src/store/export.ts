@@ -43,6 +43,8 @@ function section(item: Item): string {
     }
     case "reply":
       return harmless(replyText(item.blocks));
+    case "stopped_reply":
+      return `${harmless(item.text)}\n\n*${t.task.stoppedHere}*`;
     case "calls":
       return item.calls
         .map(

@@ -1,61 +1,51 @@
-// The parts of the file tree that are open, and the file in the viewer.
+// Where the person is among the folder's files.
 
-import { signal } from "@preact/signals";
-import type { FileView, Listing } from "../protocol";
-import { request } from "../shell";
-import { type Loaded, settled } from "./loading";
+import { batch, signal } from "@preact/signals";
+import type { Browsing } from "../protocol";
 
-/** By path. A folder is open while it is in here. */
-export const listings = signal<ReadonlyMap<string, Loaded<Listing>>>(new Map());
-export const viewed = signal<{ path: string; view: Loaded<FileView> } | null>(null);
+const TOP: Browsing = { folder: "", words: "", order: "name" };
+/** Sorting a large folder again for each of a task's changes would keep it busy. */
+const REFRESH_GAP_MS = 300;
 
+export const browsing = signal(TOP);
+/** Counts the changes to what is listed. */
+export const listVersion = signal(0);
 /** Counts the changes that the watcher has seen. */
 export const fileChanges = signal(0);
+/** The files that are ticked, by their paths. */
+export const ticked = signal<ReadonlySet<string>>(new Set());
+/** How far each list was scrolled. */
+export const scrolled = new Map<string, number>();
 
-const newestLoad = new Map<string, symbol>();
+let isRefreshDue = false;
 
-/** Keeps a slow answer from replacing a newer one. */
-async function load<T>(name: string, work: Promise<T>, keep: (loaded: Loaded<T>) => void): Promise<void> {
-  const ticket = Symbol();
-  newestLoad.set(name, ticket);
-  const loaded = await settled(work);
-  if (newestLoad.get(name) === ticket) keep(loaded);
-}
-
-function list(path: string): void {
-  const listing = request({ type: "list_folder", path }).then((response) => response.listing);
-  void load(`list ${path}`, listing, (loaded) => {
-    if (listings.value.has(path)) listings.value = new Map(listings.value).set(path, loaded);
+export function browse(change: Partial<Browsing>): void {
+  batch(() => {
+    browsing.value = { ...browsing.value, ...change };
+    listVersion.value += 1;
   });
 }
 
-export function toggleFolder(path: string): void {
-  if (listings.value.has(path)) {
-    listings.value = new Map([...listings.value].filter(([open]) => !`${open}/`.startsWith(`${path}/`)));
-  } else {
-    listings.value = new Map(listings.value).set(path, null);
-    list(path);
-  }
+export function toggleTick(path: string): void {
+  const next = new Set(ticked.value);
+  if (!next.delete(path)) next.add(path);
+  ticked.value = next;
 }
 
-export function viewFile(path: string): void {
-  if (viewed.value?.path !== path) viewed.value = { path, view: null };
-  const view = request({ type: "view_file", path }).then((response) => response.view);
-  void load("view", view, (loaded) => {
-    if (viewed.value?.path === path) viewed.value = { path, view: loaded };
-  });
-}
-
-export function resetFiles(isUsable: boolean): void {
-  newestLoad.clear();
-  viewed.value = null;
-  listings.value = new Map();
-  if (isUsable) toggleFolder("");
+export function resetFiles(): void {
+  scrolled.clear();
+  ticked.value = new Set();
+  browse({ ...TOP, order: browsing.value.order });
 }
 
 export function receiveChanges(folders: string[]): void {
   fileChanges.value += 1;
-  folders.filter((path) => listings.value.has(path)).forEach(list);
-  const path = viewed.value?.path;
-  if (path !== undefined && folders.includes(path.split("/").slice(0, -1).join("/"))) viewFile(path);
+  const { folder, words } = browsing.value;
+  if (!words && !folders.some((changed) => `${folder}/`.startsWith(changed && `${changed}/`))) return;
+  if (isRefreshDue) return;
+  isRefreshDue = true;
+  setTimeout(() => {
+    isRefreshDue = false;
+    listVersion.value += 1;
+  }, REFRESH_GAP_MS);
 }

@@ -3,7 +3,7 @@
 import type { Shortcut } from "../protocol";
 import { overlay, pickFolder, show } from "./app";
 import { isRunning, select, stopTask } from "./conversations";
-import { showsPanel, showsSidebar } from "./panel";
+import { showsSidebar, togglePanel } from "./panel";
 
 const ACTS: Record<Shortcut, () => void> = {
   new_task: () => select(null),
@@ -12,10 +12,10 @@ const ACTS: Record<Shortcut, () => void> = {
   about: () => show({ type: "settings", part: "about" }),
   ask_to_quit: () => show({ type: "quit" }),
   stop: () => isRunning.value && stopTask(),
-  side_panel: () => {
-    showsPanel.value = !showsPanel.value;
-  },
+  side_panel: togglePanel,
   search: () => {
+    const finder = document.querySelector<HTMLElement>(".stage [type=search]");
+    if (finder) return finder.focus();
     showsSidebar.value = true;
     requestAnimationFrame(() => document.querySelector<HTMLElement>("nav [type=search]")?.focus());
   },

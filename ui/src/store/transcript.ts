@@ -33,6 +33,7 @@ export type Item = { key: number } & (
   | { type: "dropped"; refused: boolean }
   | { type: "unreadable"; isNewer: boolean }
   | { type: "reply"; blocks: Block[]; cut: boolean; isAnswer: boolean }
+  | { type: "stopped_reply"; text: string }
   | { type: "calls"; calls: Call[] }
   | { type: "compacted"; summary: string; byModel: boolean }
   | { type: "end"; task: string; status: Status; failure: Failure | null; reached: Reached | null; result: unknown }
@@ -52,8 +53,6 @@ export interface Transcript {
   ceiling: Ceiling | null;
   result: unknown;
   fill: Fill | null;
-  /** How many messages have joined a running task. */
-  interjections: number;
 }
 
 export const EMPTY: Transcript = {
@@ -66,7 +65,6 @@ export const EMPTY: Transcript = {
   ceiling: null,
   result: null,
   fill: null,
-  interjections: 0,
 };
 
 /** For the end of a conversation. `before` only sets the task and its terms. */
@@ -105,7 +103,6 @@ function apply(transcript: Transcript, { seq: key, event }: Entry): void {
       if (last?.type !== "unreadable") items.push({ key, type: "unreadable", isNewer: event.is_newer });
       break;
     case "interjected":
-      transcript.interjections += 1;
       items.push({ key, type: "words", text: event.text, attachments: event.attachments });
       break;
     case "attachment_read": {
@@ -129,6 +126,9 @@ function apply(transcript: Transcript, { seq: key, event }: Entry): void {
       if (blocks.length > 0 || event.cut) items.push({ key, type: "reply", blocks, cut: event.cut, isAnswer });
       break;
     }
+    case "reply_stopped":
+      items.push({ key, type: "stopped_reply", text: event.text });
+      break;
     case "call_started": {
       const call = { id: event.call, action: event.action, question: null, proposal: null, result: null };
       if (last?.type === "calls") items[items.length - 1] = { ...last, calls: [...last.calls, call] };

@@ -8,16 +8,18 @@ import { storeVersion } from "./changes";
 import { receiveCommands } from "./commands";
 import {
   conversations,
-  current,
+  currentId,
+  queued,
   receiveConversation,
+  receiveConversations,
   receiveEntries,
   receiveLive,
   receiveOpened,
   select,
-  transcript,
 } from "./conversations";
 import { attach, loadDrafts } from "./drafts";
 import { receiveChanges, resetFiles } from "./files";
+import { closeStage } from "./stage";
 
 export async function connect(): Promise<void> {
   batch(() => {
@@ -39,8 +41,7 @@ function receive(update: Update): void {
       receiveState(update.state);
       break;
     case "conversations":
-      conversations.value = update.conversations;
-      if (!current.value && transcript.value.seq > 0) select(null);
+      receiveConversations(update.conversations);
       break;
     case "conversation":
       receiveConversation(update.conversation);
@@ -53,6 +54,9 @@ function receive(update: Update): void {
       break;
     case "live":
       receiveLive(update.conversation, update.live);
+      break;
+    case "queued":
+      if (update.conversation === currentId.value) queued.value = update.messages;
       break;
     case "commands":
       receiveCommands(update.conversation, update.view);
@@ -82,8 +86,7 @@ function receiveState(state: AppState): void {
   if (isOtherFolder) {
     conversations.value = [];
     select(null);
+    closeStage();
   }
-  if (isOtherFolder || !before?.folder_failure !== !state.folder_failure) {
-    resetFiles(state.folder !== null && state.folder_failure === null);
-  }
+  if (isOtherFolder || !before?.folder_failure !== !state.folder_failure) resetFiles();
 }

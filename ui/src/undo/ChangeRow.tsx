@@ -1,32 +1,55 @@
 import type { JSX } from "preact";
 import { Icon } from "../parts/Icon";
-import type { Change, Direction } from "../protocol";
+import type { Change, Changes, Direction } from "../protocol";
 import { askToRestore } from "../store/changes";
 import { isRunning } from "../store/conversations";
 import { t } from "../words";
 import { LOCALE, revealed, size } from "../words/format";
+import { movesIn } from "./headline";
 
 interface RowProps {
   change: Change;
   /** Says of a deleted file that it can come back. */
   reassures?: boolean;
-  isOpen?: boolean;
   onClick: () => void;
 }
 
-export function ChangeRow({ change, reassures = false, isOpen, onClick }: RowProps): JSX.Element {
+export function ChangeRow({ change, reassures = false, onClick }: RowProps): JSX.Element {
   return (
     <button
       type="button"
       class={`bare change-row ${change.undone && change.restorable ? "undone" : ""}`}
       title={change.path}
-      aria-expanded={isOpen}
       onClick={onClick}
     >
       <span class={`kind ${change.kind}`}>{t.undo.kind[change.kind]}</span>
       <Path path={change.path} />
       <small>{fact(change, reassures)}</small>
     </button>
+  );
+}
+
+const MOST_DESTINATIONS = 3;
+
+/** The folders that got the most files. */
+export function MovesRows({ changes, onClick }: { changes: Changes; onClick: () => void }): JSX.Element {
+  const all = changes.destinations.toSorted((a, b) => b[1] - a[1]);
+  const isRenaming = changes.renamed === movesIn(changes);
+  return (
+    <>
+      {all.slice(0, MOST_DESTINATIONS).map(([folder, count]) => (
+        <button type="button" class="bare change-row" key={folder} onClick={onClick}>
+          <span class="kind">{isRenaming ? t.undo.renamed : t.undo.kind.moved}</span>
+          <Path path={folder || t.stage.topFolder} />
+          <small>{t.undo.files(count)}</small>
+        </button>
+      ))}
+      {all.length > MOST_DESTINATIONS && (
+        <button type="button" class="bare change-row" onClick={onClick}>
+          <small>{t.undo.moreFolders(all.length - MOST_DESTINATIONS)}</small>
+        </button>
+      )}
+    </>
   );
 }
 

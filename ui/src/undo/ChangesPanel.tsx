@@ -5,10 +5,10 @@ import { Stepper } from "../parts/Stepper";
 import { useChanges } from "../store/changes";
 import { current, isRunning } from "../store/conversations";
 import { review, reviewed } from "../store/panel";
+import { stage } from "../store/stage";
 import { t } from "../words";
-import { ChangeRow, RestoreButton } from "./ChangeRow";
-import { Difference } from "./Difference";
-import { headline } from "./Receipt";
+import { ChangeRow, MovesRows } from "./ChangeRow";
+import { headline, movesIn } from "./headline";
 
 const PAGE = 200;
 
@@ -17,7 +17,7 @@ export function ChangesPanel(): JSX.Element {
   const latest =
     (isRunning.value ? undefined : tasks.findLast(({ changes, is_uncounted }) => changes > 0 || is_uncounted)) ??
     tasks.at(-1);
-  const index = tasks.findIndex(({ id }) => id === (reviewed.value?.task ?? latest?.id));
+  const index = tasks.findIndex(({ id }) => id === (reviewed.value ?? latest?.id));
   const task = tasks[index];
   if (!task) return <p class="hint">{t.undo.none}</p>;
   const goTo = (other?: { id: string }): (() => void) | undefined => other && (() => review(other.id));
@@ -37,34 +37,22 @@ export function ChangesPanel(): JSX.Element {
 
 function TaskChanges({ task }: { task: string }): JSX.Element {
   const [most, setMost] = useState(PAGE);
-  const loaded = useChanges(task, most);
+  const loaded = useChanges(task, most, { type: "unmoved" });
   if (!loaded || "failure" in loaded) return <Pending loaded={loaded} />;
   const { list, total, expired } = loaded.value;
   if (total === 0) return <p class="hint">{t.undo.nothingChanged}</p>;
-  const open = reviewed.value?.change ?? list[0]?.id;
+  const left = total - movesIn(loaded.value) - list.length;
   return (
     <>
       <h3>{headline(loaded.value)}</h3>
       {expired && <p class="hint">{t.undo.expired}</p>}
-      {list.map((change) => {
-        const isOpen = change.id === open && !expired;
-        return (
-          <div key={change.id}>
-            <ChangeRow change={change} isOpen={isOpen} onClick={() => review(task, isOpen ? -1 : change.id)} />
-            {isOpen && (
-              <div class="change-details">
-                <Difference task={task} change={change} />
-                {change.restorable && (
-                  <RestoreButton task={task} direction={change.undone ? "redo" : "undo"} only={change.id} />
-                )}
-              </div>
-            )}
-          </div>
-        );
-      })}
-      {total > list.length && (
+      <MovesRows changes={loaded.value} onClick={() => stage({ type: "moves", task })} />
+      {list.map((change) => (
+        <ChangeRow key={change.id} change={change} onClick={() => stage({ type: "change", task, change })} />
+      ))}
+      {left > 0 && (
         <button type="button" class="small" onClick={() => setMost(most + PAGE)}>
-          {t.undo.showMore(total - list.length)}
+          {t.undo.showMore(left)}
         </button>
       )}
     </>

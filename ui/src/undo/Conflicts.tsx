@@ -7,18 +7,19 @@ import { Path } from "./ChangeRow";
 
 export const MOST_ROWS = 300;
 
-type Reason = Doubt | "changed_since" | "only_for_good";
+type Reason = Doubt | "changed_since" | "edited_new" | "only_for_good";
 
 const OFFERED: Record<Reason, Resolution[]> = {
   only_for_good: ["keep_mine", "remove_for_good"],
   no_copy: ["keep_mine", "keep_both"],
   may_be_yours: ["keep_mine", "restore"],
   earlier_version: ["keep_mine", "restore", "keep_both"],
+  edited_new: ["keep_mine", "restore"],
   changed_since: ["keep_mine", "restore", "keep_both"],
 };
 
 const reasonFor = ({ effect, doubt }: RestoreStep): Reason =>
-  effect === "remove_for_good" ? "only_for_good" : (doubt ?? "changed_since");
+  effect === "remove_for_good" ? "only_for_good" : (doubt ?? (effect === "remove" ? "edited_new" : "changed_since"));
 
 interface Props {
   steps: RestoreStep[];

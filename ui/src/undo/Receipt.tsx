@@ -2,14 +2,18 @@ import type { JSX } from "preact";
 import { madePages } from "../files/Preview";
 import { remedies } from "../parts/remedies";
 import { Trouble } from "../parts/Trouble";
-import type { Changes } from "../protocol";
+import type { Change, Changes } from "../protocol";
 import { askToRestore, useChanges } from "../store/changes";
 import { isRunning } from "../store/conversations";
 import { preview, review } from "../store/panel";
+import { stage } from "../store/stage";
 import { t } from "../words";
-import { ChangeRow, RestoreButton } from "./ChangeRow";
+import { ChangeRow, MovesRows, RestoreButton } from "./ChangeRow";
+import { FileCard } from "./FileCard";
+import { headline, movesIn } from "./headline";
 
 const MOST_ROWS = 5;
+const MOST_CARDS = 3;
 
 interface Props {
   task: string;
@@ -22,7 +26,7 @@ interface Props {
 }
 
 export function Receipt({ task, figures, result, otherwise }: Props): JSX.Element | null {
-  const loaded = useChanges(task, MOST_ROWS);
+  const loaded = useChanges(task, MOST_ROWS + MOST_CARDS, { type: "unmoved" });
   if (!loaded) return <div class="awaited-receipt" hidden />;
   if ("failure" in loaded) {
     return (
@@ -34,6 +38,12 @@ export function Receipt({ task, figures, result, otherwise }: Props): JSX.Elemen
   const changes = loaded.value;
   const { total, list, expired } = changes;
   const [page] = madePages(list);
+  const [made, moved] = [expired ? [] : changes.made, movesIn(changes)];
+  const rows = list.filter(({ id }) => !made.some((card) => card.id === id)).slice(0, MOST_ROWS);
+  const more = total - moved - made.length - rows.length;
+  const open = (change: Change): void => (expired ? review(task) : stage({ type: "change", task, change }));
+  const openMoves = (): void => stage({ type: "moves", task });
+  const reviewAll = (): void => (moved === total ? openMoves() : total === 1 && list[0] ? open(list[0]) : review(task));
   if (total === 0 && changes.earlier === 0 && result === null) return otherwise;
   return (
     <div class="card receipt">
@@ -41,7 +51,7 @@ export function Receipt({ task, figures, result, otherwise }: Props): JSX.Elemen
         <h2>{headline(changes)}</h2>
         <small>{figures}</small>
         {total > 0 && (
-          <button type="button" onClick={() => review(task)}>
+          <button type="button" onClick={reviewAll}>
             {t.undo.review}
           </button>
         )}
@@ -52,16 +62,33 @@ export function Receipt({ task, figures, result, otherwise }: Props): JSX.Elemen
         )}
         <RestoreButtons task={task} changes={changes} />
       </div>
-      <div class="change-rows">
-        {list.map((change) => (
-          <ChangeRow key={change.id} change={change} reassures={!expired} onClick={() => review(task, change.id)} />
-        ))}
-        {total > list.length && (
-          <button type="button" class="bare change-row" onClick={() => review(task)}>
-            <small>{t.undo.more(total - list.length)}</small>
-          </button>
-        )}
-      </div>
+      {made.length > 0 && (
+        <div class="file-cards">
+          {made.map((change) => (
+            <FileCard
+              key={change.id}
+              source={{ type: "copy", path: change.path, task, change: change.id, is_after: true }}
+              version={`${change.size} ${figures}`}
+              kind={change.kind}
+              isUndone={change.undone}
+              onClick={() => open(change)}
+            />
+          ))}
+        </div>
+      )}
+      {total > made.length && (
+        <div class="change-rows">
+          {rows.map((change) => (
+            <ChangeRow key={change.id} change={change} reassures={!expired} onClick={() => open(change)} />
+          ))}
+          {moved > 0 && <MovesRows changes={changes} onClick={openMoves} />}
+          {more > 0 && (
+            <button type="button" class="bare change-row" onClick={() => review(task)}>
+              <small>{t.undo.more(more)}</small>
+            </button>
+          )}
+        </div>
+      )}
       <EarlierVersions task={task} changes={changes} />
       {result !== null && <Result result={result} />}
       {expired && <p class="hint">{t.undo.expired}</p>}
@@ -104,12 +131,6 @@ function Result({ result }: { result: unknown }): JSX.Element {
       <p class="hint">{t.task.confidence(confidence)}</p>
     </div>
   );
-}
-
-export function headline({ total, undone, unrestorable }: Changes): string {
-  if (total === 0) return t.undo.nothingChanged;
-  if (undone === 0) return t.undo.changed(total);
-  return undone === total && unrestorable === 0 ? t.undo.undoneAll(undone) : t.undo.undoneSome(undone, total);
 }
 
 export function RestoreButtons({ task, changes }: { task: string; changes: Changes }): JSX.Element | null {

@@ -9,6 +9,7 @@ import { request } from "../shell";
 import { commands } from "../store/commands";
 import { useLoaded } from "../store/loading";
 import { t } from "../words";
+import { LANGUAGE } from "../words/format";
 import { Path } from "./ChangeRow";
 import { Conflicts, MOST_ROWS } from "./Conflicts";
 
@@ -70,7 +71,7 @@ function Plan({ order, onClose, onSurprise }: Props & { onSurprise: (outcome: Re
     setWork("running");
     try {
       const resolutions = conflicts.map((step): [number, Resolution] => [step.id, choice(step)]);
-      const { outcome } = await request({ type: "restore", order, resolutions });
+      const { outcome } = await request({ type: "restore", order, resolutions, language: LANGUAGE });
       const stays = (step: RestoreStep): boolean => choice(step) === "keep_mine" || choice(step) === "keep_both";
       const kept = pathsOf(conflicts.filter(stays));
       const blocked = outcome.conflicts.filter((path) => !kept.has(path));

@@ -31,12 +31,17 @@ export const compact = formatter({
   compactDisplay: LANGUAGE === "tr" ? "long" : "short",
   maximumFractionDigits: 1,
 });
+export const percent = formatter({ style: "percent" });
 const tenths = formatter({ maximumFractionDigits: 1 });
 const cents = formatter({ style: "currency", currency: "USD" });
 const underACent = formatter({ style: "currency", currency: "USD", maximumSignificantDigits: 2 });
 
 export const counted = (count: number, one: string, many = `${one}s`): string =>
   `${number(count)} ${count === 1 ? one : many}`;
+
+/** Joins the parts whose count isn't 0. */
+export const listed = (parts: [count: number, text: string][]): string =>
+  parts.flatMap(([count, text]) => (count > 0 ? [text] : [])).join(", ");
 
 /** An amount under a cent keeps its digits, so that something never reads as nothing. */
 export function money(amount: Money): string {

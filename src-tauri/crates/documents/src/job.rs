@@ -1,12 +1,11 @@
 //! What the worker can be asked. Each answer is cut to size there, so a large document never enters Kalfa itself.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-use kalfa_protocol::{CellChange, FileView, Passage, Unreadable};
+use kalfa_protocol::{CellChange, FileView, Part, Passage, Unreadable};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::read::{self, Kind, kind_of, passages};
+use crate::show::{Form, Kept};
 use crate::{Renderer, Selection, cells, pages, picture, text};
 
 const PASSAGES_SHOWN: usize = 3000;
@@ -22,10 +21,22 @@ pub(crate) enum Job {
     Compare,
     SheetNames,
     Read(Selection),
-    LayOut { sheet: Option<String> },
-    Draw { selection: Selection, first: u32, most: usize },
+    LayOut {
+        sheet: Option<String>,
+    },
+    Draw {
+        selection: Selection,
+        first: u32,
+        most: usize,
+    },
     Calculate,
     Extras,
+    /// The worker keeps the file, and an earlier version if it gets one, for the jobs that show it.
+    Keep {
+        form: Form,
+        is_compared: bool,
+    },
+    Show(Part),
 }
 
 /// A file with notes on it, or else why there is none.
@@ -49,7 +60,12 @@ pub enum Difference {
 }
 
 impl Job {
-    pub fn run(self, file: &[u8], other: &[u8], renderer: Option<Renderer>) -> Result<(Value, Vec<u8>), Unreadable> {
+    pub fn run(
+        self,
+        [file, other]: [&[u8]; 2],
+        renderer: Option<Renderer>,
+        kept: &mut Option<Kept>,
+    ) -> Result<(Value, Vec<u8>), Unreadable> {
         let renderer = || renderer.ok_or_else(|| read::damaged("only kalfa-work draws pages"));
         Ok(match self {
             Self::Text => {
@@ -70,6 +86,13 @@ impl Job {
                     counted.into_iter().filter(|thing| !thing.contains(" table") || thing.contains("pivot")).collect(),
                     Vec::new(),
                 )
+            }
+            Self::Keep { form, is_compared } => {
+                *kept = Some(Kept::new(form, file.to_vec(), is_compared.then(|| other.to_vec()), renderer()?));
+                (Value::Null, Vec::new())
+            }
+            Self::Show(part) => {
+                (json!(kept.as_mut().ok_or_else(|| read::damaged("nothing is open"))?.show(part)?), Vec::new())
             }
             Self::Calculate => with_notes(crate::write::calculated(file)),
             Self::Picture => picture::prepare(file).map(|(picture, bytes)| (json!(picture), bytes))?,
@@ -94,12 +117,11 @@ fn with_notes(made: Made) -> (Value, Vec<u8>) {
     }
 }
 
-fn view(file: &[u8]) -> Result<FileView, Unreadable> {
+pub(crate) fn view(file: &[u8]) -> Result<FileView, Unreadable> {
     let size = file.len() as u64;
     if kind_of(file) == Some(Kind::Picture) {
         let (picture, bytes) = picture::prepare(file)?;
-        let data_url = format!("data:{};base64,{}", picture.mime, BASE64_STANDARD.encode(bytes));
-        return Ok(FileView::Picture { data_url, size });
+        return Ok(FileView::Picture { data_url: picture::data_url(&picture.mime, &bytes), size });
     }
     let mut passages = passages(file)?;
     let mut partial = shorten(&mut passages, PASSAGES_SHOWN);

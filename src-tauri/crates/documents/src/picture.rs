@@ -1,5 +1,7 @@
 use std::io::Cursor;
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use image::codecs::jpeg::JpegEncoder;
 use image::imageops::FilterType;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Rgb, RgbImage};
@@ -67,4 +69,15 @@ pub fn on_white(image: &DynamicImage) -> RgbImage {
         let [red, green, blue, alpha] = image.get_pixel(x, y).0.map(u32::from);
         Rgb([red, green, blue].map(|value| (255 - (255 - value) * alpha / 255) as u8))
     })
+}
+
+pub(crate) fn data_url(mime: &str, bytes: &[u8]) -> String {
+    format!("data:{mime};base64,{}", BASE64_STANDARD.encode(bytes))
+}
+
+/// At its own size, for the window.
+pub(crate) fn as_data_url(image: &DynamicImage) -> Result<String, Unreadable> {
+    let mut bytes = Vec::new();
+    on_white(image).write_to(&mut Cursor::new(&mut bytes), ImageFormat::Png).map_err(damaged)?;
+    Ok(data_url("image/png", &bytes))
 }

@@ -7,14 +7,14 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use kalfa_protocol::{FileView, Measure, Unreadable};
+use kalfa_protocol::{FileView, Measure, Part, Shown, Unreadable};
 use kalfa_sandbox::{worker_command, worker_program};
 use serde::de::DeserializeOwned;
 
 use crate::job::{Difference, Job, Text};
 use crate::read::{damaged, is_pdf};
 use crate::worker::{ARGUMENT, IS_OWN_WORKER, receive, send};
-use crate::{Drawn, LARGEST_FILE, Made, Picture, Selection, heic, limits};
+use crate::{Drawn, Form, LARGEST_FILE, Made, Picture, Selection, heic, limits};
 
 /// What Rust prints before it gives up. No handler can run by then.
 const ALLOCATION_FAILED: &str = "memory allocation of";
@@ -38,6 +38,9 @@ pub struct Reader<'a> {
 }
 
 struct Worker(Child);
+
+/// A worker that holds one file for the window. Dropping it ends the worker.
+pub struct Viewer(Worker);
 
 impl<'a> Reader<'a> {
     /// `patience` is for each file.
@@ -119,6 +122,19 @@ impl<'a> Reader<'a> {
     /// An empty side stands for no file.
     pub fn compare(&mut self, before: &[u8], after: &[u8]) -> Result<Difference, ReadError> {
         self.ask(&Job::Compare, before, after).map(|(difference, _)| difference)
+    }
+
+    /// `before` is an earlier version, with which the file is compared.
+    pub fn open_viewer(&mut self, form: Form, file: &[u8], before: Option<&[u8]>) -> Result<Viewer, ReadError> {
+        let job = Job::Keep { form, is_compared: before.is_some() };
+        self.ask::<()>(&job, heic::as_jpeg(file, self.stop).as_deref().unwrap_or(file), before.unwrap_or_default())?;
+        Ok(Viewer(self.worker.take().ok_or(io::Error::from(io::ErrorKind::BrokenPipe))?))
+    }
+
+    /// The viewer comes back unless its worker had to be ended.
+    pub fn show(&mut self, viewer: Viewer, part: Part) -> (Result<Shown, ReadError>, Option<Viewer>) {
+        self.worker = Some(viewer.0);
+        (self.ask(&Job::Show(part), &[], &[]).map(|(shown, _)| shown), self.worker.take().map(Viewer))
     }
 
     fn ask<T: DeserializeOwned>(&mut self, job: &Job, file: &[u8], other: &[u8]) -> Result<(T, Vec<u8>), ReadError> {

@@ -41,9 +41,10 @@ pub fn work_confined_if_asked(confine: impl FnOnce(), renderer: Option<crate::Re
         while receive::<3>(&mut io::stdin().lock()).is_ok_and(|job| sender.send(job).is_ok()) {}
         process::exit(0);
     });
+    let mut kept = None;
     for [job, file, other] in jobs {
-        let done =
-            panic::catch_unwind(|| serde_json::from_slice::<Job>(&job).map_err(damaged)?.run(&file, &other, renderer));
+        let run = || serde_json::from_slice::<Job>(&job).map_err(damaged)?.run([&file, &other], renderer, &mut kept);
+        let done = panic::catch_unwind(panic::AssertUnwindSafe(run));
         let (answer, bytes) = match done.unwrap_or_else(|_| Err(damaged("its parser gave up"))) {
             Ok((answer, bytes)) => (Ok(answer), bytes),
             Err(cause) => (Err(cause), Vec::new()),

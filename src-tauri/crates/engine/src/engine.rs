@@ -8,6 +8,7 @@ use kalfa_documents::Reader;
 use kalfa_folder::Stop;
 use kalfa_protocol::{
     Activity, Attachment, Conversation, Entry, Event, Failure, ModelOption, ModelRef, Problem, Provider, Status, Terms,
+    Update,
 };
 use kalfa_sandbox::Toolchains;
 use kalfa_undo::Store;
@@ -81,7 +82,15 @@ impl Engine {
     pub fn queue(&self, conversation: &str, words: &Words) -> Result<bool, Failure> {
         words.check()?;
         let Some(control) = self.running.lock().get(conversation).cloned() else { return Ok(false) };
-        Ok(control.queue(words.clone().taken_by(&AttachmentStore::of(&self.home, conversation))?))
+        let words = words.clone().taken_by(&AttachmentStore::of(&self.home, conversation))?;
+        let is_queued = control.queue(words, |words| self.log.enqueue(conversation, words))?;
+        self.publish_queue(conversation).map(|()| is_queued)
+    }
+
+    pub(crate) fn publish_queue(&self, conversation: &str) -> Result<(), Failure> {
+        self.feed.send_fresh(|| {
+            Ok(Update::Queued { conversation: conversation.to_owned(), messages: self.log.queued(conversation)? })
+        })
     }
 
     /// Readies files for a message to a task in the folder.
@@ -147,6 +156,10 @@ impl Engine {
 
     pub(crate) fn document_reader<'a>(&self, stop: Stop<'a>) -> Reader<'a> {
         Reader::new(self.config.reading_patience, stop)
+    }
+
+    pub(crate) fn running_conversations(&self) -> Vec<String> {
+        self.running.lock().keys().cloned().collect()
     }
 
     pub(crate) fn is_running_any(&self) -> bool {

@@ -69,9 +69,12 @@ impl Feed {
         let mut state = self.0.lock();
         state.live.remove(&conversation.id);
         state.catch_up(log)?;
-        // The person may have changed it since the commit, and this must not take that back on the screen.
+        // The person may have changed these meanwhile, and this must not take that back on the screen.
         let allowance = log.allowance(&conversation.id)?;
-        (state.screen)(Update::Conversation { conversation: Conversation { allowance, ..conversation.clone() } });
+        let title = log.own_title(&conversation.id)?.unwrap_or_else(|| conversation.title.clone());
+        (state.screen)(Update::Conversation {
+            conversation: Conversation { allowance, title, ..conversation.clone() },
+        });
         Ok(())
     }
 

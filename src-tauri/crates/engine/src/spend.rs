@@ -1,6 +1,6 @@
 //! The ledger as a report and as a spreadsheet.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
 
 use kalfa_protocol::{Charge, Failure, Money, Problem, SpendReport, Tokens, Total};
@@ -17,6 +17,8 @@ pub(crate) fn report(log: &Log, months_ago: u16) -> Result<SpendReport, Failure>
         totals.sort_by_key(|total| std::cmp::Reverse((total.cost, total.tokens)));
         totals
     };
+    let titles = titles(log, &rows)?;
+    let titled = |total: Total| Total { name: titles.get(&total.name).cloned().unwrap_or_default(), ..total };
     let charges = || rows.iter().map(|row| &row.charge);
     let estimated = charges().filter(|charge| charge.estimated).filter_map(|charge| charge.cost);
     Ok(SpendReport {
@@ -24,9 +26,17 @@ pub(crate) fn report(log: &Log, months_ago: u16) -> Result<SpendReport, Failure>
         days: totals(&rows, |row| &row.day),
         folders: dearest_first(totals(&rows, |row| &row.folder)),
         models: dearest_first(totals(&rows, |row| &row.model)),
+        tasks: dearest_first(totals(&rows, |row| &row.task)).into_iter().map(titled).collect(),
         saved: Money(charges().filter_map(saving).sum::<i128>().try_into().unwrap_or(0)),
         estimated: Money(estimated.fold(0, |sum, cost| cost.0.saturating_add(sum))),
     })
+}
+
+/// By the task's id.
+fn titles(log: &Log, rows: &[LedgerRow]) -> Result<HashMap<String, String>, Failure> {
+    let conversations: HashSet<_> = rows.iter().map(|row| &row.conversation).collect();
+    let all = conversations.into_iter().map(|conversation| log.task_titles(conversation));
+    Ok(all.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
 }
 
 fn totals(rows: &[LedgerRow], name: fn(&LedgerRow) -> &String) -> Vec<Total> {
@@ -48,20 +58,24 @@ fn saving(Charge { tokens, rates, .. }: &Charge) -> Option<i128> {
     rates.map(|rates| i128::from(rates.cost(&uncached).0) - i128::from(rates.cost(tokens).0))
 }
 
-pub(crate) fn export(log: &Log, path: &std::path::Path) -> Result<(), Failure> {
-    let rows = log.ledger("")?;
-    let written = csv(&rows).and_then(|bytes| std::fs::write(path, bytes));
+/// An empty `month` stands for all.
+pub(crate) fn export(log: &Log, month: &str, path: &std::path::Path) -> Result<(), Failure> {
+    let rows = log.ledger(month)?;
+    let written = csv(&rows, &titles(log, &rows)?).and_then(|bytes| std::fs::write(path, bytes));
     written.map_err(|error| Problem::NotSaved { path: path.display().to_string() }.because(error))
 }
 
-fn csv(rows: &[LedgerRow]) -> io::Result<Vec<u8>> {
+fn csv(rows: &[LedgerRow], titles: &HashMap<String, String>) -> io::Result<Vec<u8>> {
     // Excel needs the byte order mark to read UTF-8. Quotes keep a semicolon from starting a cell of its own.
     let mut table =
         csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer("\u{feff}".as_bytes().to_vec());
     let counts = ["input_tokens", "cache_read_tokens", "cache_write_tokens", "output_tokens"];
-    table.write_record(
-        ["time", "folder", "conversation", "task", "model"].iter().chain(&counts).chain(&["cost_usd", "estimated"]),
-    )?;
+    table.write_record(["time", "folder", "title", "model"].iter().chain(&counts).chain(&[
+        "cost_usd",
+        "estimated",
+        "conversation",
+        "task",
+    ]))?;
     for LedgerRow { at, conversation, task, folder, model, charge, .. } in rows {
         let time = jiff::Timestamp::from_millisecond(*at)
             .map_err(io::Error::other)?
@@ -69,13 +83,16 @@ fn csv(rows: &[LedgerRow]) -> io::Result<Vec<u8>> {
         let Tokens { input, cache_read, cache_write, output } = charge.tokens;
         let texts = [time.strftime("%Y-%m-%d %H:%M:%S").to_string()]
             .into_iter()
-            .chain([folder, conversation, task, model].map(|text| inert(text)));
+            .chain([folder.as_str(), titles.get(task).map_or("", String::as_str), model].map(inert));
         let cost = charge.cost.map(|cost| format!("{:.6}", cost.usd())).unwrap_or_default();
         let estimated = if charge.estimated { "yes" } else { "no" }.to_owned();
         table.write_record(
-            texts
-                .chain([input, cache_read, cache_write, output].map(|count| count.to_string()))
-                .chain([cost, estimated]),
+            texts.chain([input, cache_read, cache_write, output].map(|count| count.to_string())).chain([
+                cost,
+                estimated,
+                inert(conversation),
+                inert(task),
+            ]),
         )?;
     }
     table.into_inner().map_err(|error| error.into_error())

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use kalfa_folder::Folder;
 use kalfa_protocol::{
-    Changes, Conversation, Direction, Entry, Event, Failure, Problem, Remark, Resolution, RestoreOrder, RestoreStep,
-    Restored,
+    Among, Changes, Conversation, Direction, Entry, Event, Failure, Language, Problem, Remark, Resolution,
+    RestoreOrder, RestoreStep, Restored,
 };
 use kalfa_undo::{Error, FolderLock, Observer, Selection, UnloggedRestore};
 
@@ -41,6 +41,16 @@ impl Engine {
 
     /// What the task changed on disk, with at most `most` listed. A call that a crash cut off is recorded first.
     pub async fn changes(&self, conversation: &str, task: &str, most: usize) -> Result<Changes, Failure> {
+        self.changes_among(conversation, task, most, None)
+    }
+
+    pub(crate) fn changes_among(
+        &self,
+        conversation: &str,
+        task: &str,
+        most: usize,
+        among: Option<&Among>,
+    ) -> Result<Changes, Failure> {
         let conversation = self.log.conversation(conversation)?;
         in_place(|| {
             if !self.has_records(&conversation, task)? {
@@ -56,7 +66,7 @@ impl Engine {
                     Err(_) => {}
                 }
             }
-            match self.undo.changes(task, most).map_err(|error| self.undo_failure(error))? {
+            match self.undo.changes_among(task, most, among).map_err(|error| self.undo_failure(error))? {
                 Changes { total: 0, .. } if self.lacks_records(&conversation, task)? => {
                     Err(Problem::UndoMissing.into())
                 }
@@ -76,8 +86,22 @@ impl Engine {
         order: RestoreOrder,
         resolutions: Vec<(i64, Resolution)>,
     ) -> Result<Restored, Failure> {
+        self.restore_in(Language::En, order, resolutions).await
+    }
+
+    /// The language is for the names of files that are kept beside restored ones.
+    pub(crate) async fn restore_in(
+        self: &Arc<Self>,
+        language: Language,
+        order: RestoreOrder,
+        resolutions: Vec<(i64, Resolution)>,
+    ) -> Result<Restored, Failure> {
         let folder = self.folder_for(&order)?;
         let mut held = self.hold(folder.clone()).await?;
+        held.set_word_for_mine(match language {
+            Language::En => "mine",
+            Language::Tr => "benim",
+        });
         for commands in self.all_commands().iter().filter(|commands| Path::new(&commands.folder) == folder.root()) {
             commands.stop_all().await;
         }

@@ -4,6 +4,7 @@
 //! This crate knows nothing of models, sandboxes or storage.
 
 mod attributes;
+mod browse;
 mod draft;
 mod error;
 mod find;

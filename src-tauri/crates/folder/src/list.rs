@@ -1,6 +1,6 @@
 use std::collections::VecDeque;
 
-use kalfa_protocol::{FileEntry, FileKind, Listing};
+use kalfa_protocol::{BrowsedFile, FileEntry, FileKind, Listing};
 
 use crate::{FileError, Folder, Place};
 
@@ -42,15 +42,8 @@ impl Folder {
         let mut children = self.children(folder)?;
         children.sort_by_cached_key(|(place, kind)| (!kind.is_dir(), place.name().to_string_lossy().to_lowercase()));
         let omitted = children.len().saturating_sub(most) as u64;
-        let described = children.into_iter().take(most).map(|(place, kind)| {
-            let target =
-                if kind.is_symlink() { self.follow(Place::default(), place.path()).ok() } else { Some(place.clone()) };
-            let (kind, size) = match target.and_then(|target| self.dir.metadata(target.path()).ok()) {
-                Some(found) if found.is_dir() => (FileKind::Folder, 0),
-                Some(found) if found.is_file() => (FileKind::File, found.len()),
-                None if kind.is_symlink() => (FileKind::Link, 0),
-                _ => (FileKind::Special, 0),
-            };
+        let described = children.into_iter().take(most).map(|(place, _)| {
+            let BrowsedFile { kind, size, .. } = self.describe(&place);
             let name = place.name().to_string_lossy().into_owned();
             (place, FileEntry { name, kind, size })
         });

@@ -59,6 +59,28 @@ impl Launch {
         Ok(launch)
     }
 
+    /// With another command or address, and with these variables or headers. An empty value removes one.
+    pub fn edited<'a>(
+        mut self,
+        target: Option<&str>,
+        secrets: impl Iterator<Item = (&'a str, &'a str)>,
+    ) -> Result<Self, &'static str> {
+        match target.map(str::trim) {
+            // The old secrets were meant for the old host.
+            Some(url) if self.address().is_some() => {
+                let origin = |launch: &Self| launch.address().map(|address| address.origin());
+                let new = Self { url: url.to_owned(), ..Self::default() };
+                self = if origin(&new) == origin(&self) { Self { headers: self.headers, ..new } } else { new };
+            }
+            Some(command) => (self.command, self.args) = (command.to_owned(), None),
+            None => {}
+        }
+        let own = if self.command.trim().is_empty() { &mut self.headers } else { &mut self.env };
+        own.extend(secrets.map(|(name, value)| (name.to_owned(), value.to_owned())));
+        own.retain(|_, value| !value.is_empty());
+        Self::checked(&serde_json::json!(self))
+    }
+
     pub(crate) fn address(&self) -> Option<Url> {
         Url::parse(&self.url).ok().filter(|_| self.command.trim().is_empty())
     }

@@ -161,8 +161,7 @@ fn missing_letters(package: &Package, fonts: &[&[u8]]) -> Result<Option<String>,
 }
 
 /// Gives each page's width and RGBA. Pages count from 1.
-pub fn draw(pdf: &[u8], numbers: &[u32], longest_side: u32) -> Vec<(u32, Vec<u8>)> {
-    let Ok(pdf) = Pdf::new(pdf.to_vec()) else { return Vec::new() };
+pub fn draw(pdf: &Pdf, numbers: &[u32], longest_side: u32) -> Vec<(u32, Vec<u8>)> {
     let (cache, settings) = (RenderCache::new(), InterpreterSettings::default());
     let draw = |number: &u32| {
         let page = pdf.pages().get((*number as usize).checked_sub(1)?)?;

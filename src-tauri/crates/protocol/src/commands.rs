@@ -38,9 +38,20 @@ pub enum Remark {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
 pub struct JobView {
     pub id: String,
+    /// The one that started it.
+    pub call: String,
     pub command: String,
     /// The end of its output.
     pub output: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum JobEnding {
+    Finished,
+    Failed,
+    Stopped,
+    Exceeded { limit: Exceeded },
 }
 
 /// A connection that is held until the person answers.
@@ -68,6 +79,7 @@ pub enum HostAnswer {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, TS)]
 pub struct CommandsView {
     pub jobs: Vec<JobView>,
+    pub ended: Vec<(JobView, JobEnding)>,
     pub questions: Vec<HostQuestion>,
     /// Those on which its jobs listen.
     pub ports: Vec<u16>,

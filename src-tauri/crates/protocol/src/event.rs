@@ -137,6 +137,10 @@ pub enum Event {
         cut: bool,
         fill: Fill,
     },
+    /// What had come of a reply when the person stopped it. The model doesn't get it again.
+    ReplyStopped {
+        text: String,
+    },
     /// From here on the model reads `opening` in place of the entries before `first_kept`.
     Compacted {
         #[ts(skip)]

@@ -29,6 +29,33 @@ pub struct Listing {
     pub omitted: u64,
 }
 
+/// One folder's entries, or with `words` the files below it whose paths hold them.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, TS)]
+pub struct Browsing {
+    pub folder: String,
+    pub words: String,
+    pub order: FileOrder,
+}
+
+/// Folders come first. Numbers in names count as numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum FileOrder {
+    Name,
+    Newest,
+    Largest,
+    Kind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct BrowsedFile {
+    pub path: String,
+    pub kind: FileKind,
+    pub size: u64,
+    /// In milliseconds since 1970.
+    pub modified: i64,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum FileView {

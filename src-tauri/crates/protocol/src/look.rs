@@ -31,6 +31,8 @@ pub struct ShellFacts {
     pub version: String,
     pub system: String,
     pub safe_graphics: bool,
+    /// Of the conversation beside the stage, in pixels.
+    pub conversation_width: Option<u32>,
 }
 
 /// What the shell asks of the page, mostly for a menu's item.

@@ -106,6 +106,10 @@ pub enum Problem {
     ChangedMeanwhile { path: String },
     #[error("That doesn't describe a tool server.")]
     BadToolServer,
+    #[error("A tool server named {name} is already there.")]
+    ToolServerExists { name: String },
+    #[error("Kalfa has no copy of this version to show.")]
+    NoCopyToShow,
     #[error("The tool server {name} could not be started or reached.")]
     ToolServerDown { name: String },
 

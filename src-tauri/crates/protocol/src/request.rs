@@ -3,9 +3,9 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    AllowedHost, Attachment, Changes, Comparison, Direction, Effort, Entry, FileView, HostAnswer, Language, Limits,
-    Listing, LocalServer, Mode, ModelOption, ModelRef, Money, PreviewTarget, Provider, Resolution, RestoreStep,
-    Restored, SandboxChoice, SpendReport, UndoSpace,
+    AllowedHost, Among, Attachment, BrowsedFile, Browsing, Changes, Comparison, Direction, Effort, Entry, FileView,
+    HostAnswer, Language, Limits, Listing, LocalServer, Mode, ModelOption, ModelRef, Money, Part, PreviewTarget,
+    Provider, Resolution, RestoreStep, Restored, SandboxChoice, Showing, Shown, SpendReport, UndoSpace,
 };
 
 /// What the window can ask for. Each is answered by the `Response` of the same name, else by `done`.
@@ -25,6 +25,23 @@ pub enum Request {
     ViewFile {
         path: String,
     },
+    /// `count` entries from position `first`. They are sorted once for each `version`.
+    Browse {
+        browsing: Browsing,
+        version: u32,
+        first: usize,
+        count: usize,
+    },
+    /// A text that changes whenever the file does.
+    FileVersion {
+        path: String,
+    },
+    Show {
+        showing: Showing,
+        part: Part,
+    },
+    /// Ends the processes that hold what was shown.
+    CloseStage,
     /// Makes the sample folder among the person's documents, unless it is there, and opens it.
     OpenSample {
         language: Language,
@@ -34,6 +51,10 @@ pub enum Request {
     /// Files of the open folder whose paths hold these words.
     FindFiles {
         words: String,
+    },
+    /// The files that the text names after an `@`.
+    FindMentioned {
+        text: String,
     },
     /// Keeps a copy of what was pasted, until a task takes it. `data` is in base64.
     AttachPasted {
@@ -50,14 +71,31 @@ pub enum Request {
         seen: String,
     },
 
-    /// Takes the usual `mcpServers` JSON, and tries each server. One of the same name is replaced.
+    /// Takes the usual `mcpServers` JSON, and tries each server.
     AddToolServers {
         #[ts(type = "string")]
         definition: SecretString,
         /// Only for servers without variables and headers.
         without_keyring: bool,
+        /// Refuses a name that is in use. Otherwise that server is replaced.
+        #[serde(default)]
+        only_new: bool,
+    },
+    /// Replaces what is given. The page never gets the old values, since any may be a secret.
+    ChangeToolServer {
+        name: String,
+        /// Its command, or its address.
+        #[ts(type = "string | null")]
+        target: Option<SecretString>,
+        /// Variables or headers. An empty value removes one.
+        #[ts(type = "[string, string][]")]
+        secrets: Vec<(String, SecretString)>,
     },
     RemoveToolServer {
+        name: String,
+    },
+    /// Brings back one that was removed since Kalfa started.
+    RestoreToolServer {
         name: String,
     },
     /// Starts it anew, and lists its tools.
@@ -147,6 +185,7 @@ pub enum Request {
         conversation: String,
         task: String,
         most: usize,
+        among: Option<Among>,
     },
     Compare {
         task: String,
@@ -159,6 +198,8 @@ pub enum Request {
         order: RestoreOrder,
         /// By the id of a step that is a conflict.
         resolutions: Vec<(i64, Resolution)>,
+        /// For the name of a file that is kept beside the restored one.
+        language: Option<Language>,
     },
     /// Starts or cancels the open folder's snapshot.
     PrepareUndo {
@@ -216,7 +257,7 @@ pub enum Request {
         provider: Provider,
     },
 
-    /// Checks a key with its provider, keeps it, and makes that provider the one in use.
+    /// Checks a key with its provider, and keeps it. The model in use stays, if it is another provider's.
     /// The key may be empty for a server on this computer.
     Connect {
         provider: Provider,
@@ -278,6 +319,10 @@ pub enum Response {
     Done,
     ListFolder { listing: Listing },
     ViewFile { view: FileView },
+    Browse { total: usize, files: Vec<BrowsedFile> },
+    FileVersion { version: String },
+    Show { shown: Shown },
+    FindMentioned { files: Vec<Attachment> },
     FindFiles { files: Vec<Attachment> },
     AttachPasted { attachment: Attachment },
     ReadInstructions { text: String },

@@ -71,7 +71,7 @@ pub struct MonthSpend {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
 pub struct Total {
-    /// A day as `2027-01-31`, a folder's path or a model's id.
+    /// A day as `2027-01-31`, a folder's path, a model's id or a task's title.
     pub name: String,
     pub cost: Money,
     pub tokens: u64,
@@ -87,6 +87,8 @@ pub struct SpendReport {
     /// Dearest first, as are the models.
     pub folders: Vec<Total>,
     pub models: Vec<Total>,
+    /// By their first words, which are gone with their conversation.
+    pub tasks: Vec<Total>,
     /// What caching saved, less what writing to the cache cost.
     pub saved: Money,
     /// The part of the cost for which no count came from the provider.

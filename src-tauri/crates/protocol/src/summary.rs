@@ -63,7 +63,7 @@ impl Conversation {
         self.updated_at = entry.at;
         if let Event::TaskStarted { task, text, .. } = &entry.event {
             if self.tasks.is_empty() {
-                self.title = title(text);
+                self.title = title_of(text);
             }
             self.tasks.push(TaskSummary { id: task.clone(), ..TaskSummary::default() });
         }
@@ -78,7 +78,7 @@ impl Conversation {
                 self.spend.add(charge);
             }
             Event::Replied { .. } => task.steps += 1,
-            Event::Renamed { title } => self.title = self::title(title),
+            Event::Renamed { title } => self.title = title_of(title),
             Event::Asked { .. } => self.activity = Activity::Waiting,
             Event::Answered { .. } | Event::CallFinished { .. } => self.activity = Activity::Working,
             Event::ChangesBegan => (task.is_uncounted, task.is_undone) = (true, false),
@@ -95,6 +95,7 @@ impl Conversation {
             }
             Event::Interjected { .. }
             | Event::Proposed { .. }
+            | Event::ReplyStopped { .. }
             | Event::TermsChanged { .. }
             | Event::Unreadable { .. }
             | Event::AttachmentRead { .. }
@@ -109,7 +110,7 @@ impl Conversation {
 }
 
 /// The task's first words.
-fn title(task: &str) -> String {
+pub fn title_of(task: &str) -> String {
     let words = task.split_whitespace().take(TITLE_CHARS).collect::<Vec<_>>().join(" ");
     let Some((limit, _)) = words.char_indices().nth(TITLE_CHARS) else { return words };
     let end = words[..limit].rfind(' ').unwrap_or(limit);
@@ -118,12 +119,12 @@ fn title(task: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::title;
+    use super::title_of;
 
     #[test]
     fn a_title_is_the_first_words_on_one_line() {
-        assert_eq!(title("  Sort the\nphotos "), "Sort the photos");
-        assert_eq!(title(&"çiçek ".repeat(30)), format!("{}…", "çiçek ".repeat(10).trim_end()));
-        assert_eq!(title(&"ğ".repeat(200)), format!("{}…", "ğ".repeat(60)));
+        assert_eq!(title_of("  Sort the\nphotos "), "Sort the photos");
+        assert_eq!(title_of(&"çiçek ".repeat(30)), format!("{}…", "çiçek ".repeat(10).trim_end()));
+        assert_eq!(title_of(&"ğ".repeat(200)), format!("{}…", "ğ".repeat(60)));
     }
 }

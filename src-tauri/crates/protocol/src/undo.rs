@@ -61,6 +61,22 @@ pub struct Changes {
     pub expired: bool,
     /// The first ones, by path.
     pub list: Vec<Change>,
+    pub created: u64,
+    pub deleted: u64,
+    /// Those that stay in their folder.
+    pub renamed: u64,
+    /// The folders into which files were moved or in which they were renamed, each with its count.
+    pub destinations: Vec<(String, u64)>,
+    /// The first files that are new or changed, documents before others.
+    pub made: Vec<Change>,
+}
+
+/// Which of a task's changes are listed.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Among {
+    Unmoved,
+    MovedInto { folder: String },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
@@ -107,7 +123,7 @@ pub enum Resolution {
     #[default]
     KeepMine,
     Restore,
-    /// The present one is renamed to "name (mine)".
+    /// The present one is renamed to "name (mine)", in the person's language.
     KeepBoth,
     /// As `restore`, and a file that is to go and can't be copied goes without a copy.
     RemoveForGood,

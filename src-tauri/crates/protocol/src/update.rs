@@ -1,7 +1,7 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{AppState, Attachment, CommandsView, Conversation, Entry, Failure, MonthSpend};
+use crate::{AppState, Attachment, CommandsView, Conversation, Draft, Entry, Failure, MonthSpend};
 
 /// What is happening right now. It is shown but not stored, and the conversation's next entry replaces all of it.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -53,6 +53,11 @@ pub enum Update {
     Live {
         conversation: String,
         live: Live,
+    },
+    /// The messages that wait for a running task's next step. It replaces the last one.
+    Queued {
+        conversation: String,
+        messages: Vec<Draft>,
     },
     /// For any conversation. It replaces the last one.
     Commands {

@@ -48,6 +48,16 @@ impl Store {
         Ok(Comparison::Sides { before: side(states[0], before), after: side(states[1], after) })
     }
 
+    /// The file as it was before or after one of the task's changes. `None` if it is over `most` bytes, or has no copy.
+    pub fn copy(&self, task: &str, id: i64, is_after: bool, most: u64) -> Result<Option<Vec<u8>>> {
+        let db = self.connect()?;
+        records::check_not_expired(&db, task)?;
+        let records = records::load_path(&db, task, id)?;
+        let state =
+            if is_after { records.last().map(|last| &last.after) } else { records.first().map(|first| &first.before) };
+        self.content_up_to(&db, state.unwrap_or(&None), most)
+    }
+
     pub(crate) fn count_lines(&self, db: &Connection, before: &State, after: &State) -> Option<(u32, u32)> {
         let [before, after] = [before, after].map(|state| text(&self.content(db, state).ok()?));
         let (before, after) = (before?, after?);
@@ -56,12 +66,16 @@ impl Store {
         Some((count(ChangeTag::Insert), count(ChangeTag::Delete))).filter(|counts| *counts != (0, 0))
     }
 
-    /// Empty where nothing is there, and `None` for what can't be shown.
     fn content(&self, db: &Connection, state: &State) -> Result<Option<Vec<u8>>> {
+        self.content_up_to(db, state, LARGEST_PICTURE)
+    }
+
+    /// Empty where nothing is there, and `None` for what can't be shown.
+    fn content_up_to(&self, db: &Connection, state: &State, most: u64) -> Result<Option<Vec<u8>>> {
         match state.as_ref().map(|node| &node.content) {
             None | Some(Content::Folder) => Ok(Some(Vec::new())),
             Some(Content::Link { target }) => Ok(Some(target.clone())),
-            Some(Content::File { hash, size, .. }) if *size <= LARGEST_PICTURE => {
+            Some(Content::File { hash, size, .. }) if *size <= most => {
                 let mut bytes = Vec::new();
                 match self.read_blob(db, hash, &mut bytes) {
                     Err(Error::CopyLost) => Ok(None),

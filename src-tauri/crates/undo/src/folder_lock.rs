@@ -55,7 +55,7 @@ impl Store {
         self.clear_drafts()?;
         let modes = Modes::open(folder.handle().try_clone()?, self.lock_path(&format!("{lock_name}.modes")));
         let (root, root_path) = (folder.handle().try_clone()?, folder.root().to_owned());
-        let site = Site { store: self.clone(), db, id, root, root_path, lock_name, modes };
+        let site = Site { store: self.clone(), db, id, root, root_path, lock_name, modes, word_for_mine: "mine" };
         if site.has_jobs_nearby()? {
             return Ok(None);
         }

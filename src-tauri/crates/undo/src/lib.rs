@@ -36,6 +36,7 @@ mod stamp;
 #[cfg_attr(unix, path = "system/unix.rs")]
 #[cfg_attr(windows, path = "system/windows.rs")]
 mod system;
+mod tally;
 
 use std::io;
 use std::path::PathBuf;

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
-use kalfa_protocol::{Change, ChangeKind, Changes, Direction, Subject};
+use kalfa_protocol::{Among, Change, ChangeKind, Changes, Direction, Subject};
 use rusqlite::Connection;
 
 use crate::key::Key;
 use crate::node::{Node, State, alike, both, is_folder};
 use crate::records::{self, Record};
+use crate::tally::{self, Tally};
 use crate::{Result, Store, moves};
 
 /// Counting lines reads both copies, so it is done only for as many as a receipt shows.
@@ -181,6 +182,11 @@ impl Store {
 
     /// Lists at most `most` of them.
     pub fn changes(&self, task: &str, most: usize) -> Result<Changes> {
+        self.changes_among(task, most, None)
+    }
+
+    /// The counts are of all of them, whichever are listed.
+    pub fn changes_among(&self, task: &str, most: usize, among: Option<&Among>) -> Result<Changes> {
         let db = self.connect()?;
         let (records, expired) = (records::load(&db, task)?, records::is_expired(&db, task)? == Some(true));
         let has_earlier = |of_path: &&[Record]| {
@@ -188,19 +194,21 @@ impl Store {
             of_path[..of_path.len() - shown].iter().any(|record| !record.is_undone)
         };
         let earlier = records.chunk_by(|a, b| a.key == b.key).filter(has_earlier).count() as u64;
-        let mut changes = Changes { expired, earlier, ..Changes::default() };
+        let (mut changes, mut tally) = (Changes { expired, earlier, ..Changes::default() }, Tally::default());
         for (line, mut change) in lines(&records).iter().filter_map(|line| Some((line, line.change()?))) {
             change.restorable &= expired || self.has_copies_for(&db, line)?;
             changes.total += 1;
             changes.undone += u64::from(change.undone && change.restorable);
             changes.unrestorable += u64::from(!change.restorable);
-            let is_counted = changes.list.len() < most.min(MOST_COUNTED) && line.whole.is_none() && !expired;
+            tally.add(&change);
+            let is_listed = changes.list.len() < most && among.is_none_or(|among| tally::is_among(&change, among));
+            let is_counted = is_listed && changes.list.len() < MOST_COUNTED && line.whole.is_none() && !expired;
             if is_counted && change.kind == ChangeKind::Modified {
                 change.lines = self.count_lines(&db, line.parts[0].before, &line.parts[0].last.after);
             }
-            changes.list.extend((changes.list.len() < most).then_some(change));
+            changes.list.extend(is_listed.then_some(change));
         }
-        Ok(changes)
+        Ok(tally.added_to(changes))
     }
 
     fn has_copies_for(&self, db: &Connection, line: &Line<'_>) -> Result<bool> {

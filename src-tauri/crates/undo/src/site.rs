@@ -30,6 +30,8 @@ pub(crate) struct Site {
     /// Names the folder's locks. It stays the same when the folder is renamed.
     pub lock_name: String,
     pub modes: Modes,
+    /// It goes into the name of a file that is kept beside the restored one.
+    pub word_for_mine: &'static str,
 }
 
 /// What is under way. It is stored first, so that the next holder can finish it after a crash.

@@ -11,7 +11,7 @@ use crate::fonts;
 use crate::link::{self, Link, Result};
 use crate::office::about;
 
-pub const RENDERER: Renderer = Renderer { lay_out, draw: kalfa_pages::draw };
+pub const RENDERER: Renderer = Renderer { lay_out, draw: kalfa_pages::draw, split: crate::table::cells_of_text };
 
 /// With hidden slides, or a picture's number would not be its slide's.
 fn lay_out(file: &[u8], sheet: Option<&str>) -> Made {

@@ -72,7 +72,7 @@ function phrase(action: Action, proposal: Proposal | null, form: number): Phrase
 
 function facts(action: Action, result: CallResult): string {
   if (action.type === "run") {
-    if (result.remark?.type === "running") return " · it goes on in the background";
+    if (result.remark?.type === "running") return "";
     return ` · ${duration(result.millis)}${result.exit_code === 0 ? "" : " · it reported a problem"}`;
   }
   if (result.count === null) return "";

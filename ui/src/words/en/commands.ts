@@ -38,6 +38,13 @@ export const commands = {
     running: "Running",
     stop: "Stop this command",
     note: "Until it stops, changes in this folder count as this task’s.",
+    goesOn: "It goes on in the background.",
+    over: "It went on in the background, and has ended.",
+    ended: {
+      finished: "It has finished in the background.",
+      stopped: "It was stopped.",
+      failed: "It ended with an error in the background.",
+    },
     stopsFirst: "Commands that are still running in this folder are stopped first.",
   },
 
@@ -70,6 +77,7 @@ export const commands = {
 
   file: {
     open: "Open",
+    openIn: (program: string): string => `Open in ${program}`,
     reveal: "Show in folder",
     warningTitle: "Open this file?",
     anyway: "Open anyway",

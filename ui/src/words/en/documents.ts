@@ -1,5 +1,5 @@
 import type { Measure, Unreadable } from "../../protocol";
-import { counted, number } from "../format";
+import { number } from "../format";
 
 const measure = {
   megabytes: "MB",
@@ -29,11 +29,8 @@ export const documents = {
   crowdedOut: "Earlier pictures were dropped to make room. The model can read them again.",
   page: (page: number): string => `Page ${number(page)}`,
   slide: (slide: number): string => `Slide ${number(slide)}`,
-  scan: "This page has no text. It may be a scan.",
   hidden: (sheet: string): string => `${sheet} (hidden)`,
-  cell: "Cell",
   sameCells: "No cell’s content changed.",
-  moreCells: (count: number): string => `${counted(count, "more changed cell")} not shown`,
 
   attach: {
     button: "Attach files",

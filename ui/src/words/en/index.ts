@@ -6,6 +6,7 @@ import { spend } from "./money";
 import { problem } from "./problems";
 import { sandbox } from "./sandbox";
 import { screens } from "./screens";
+import { stage } from "./stage";
 import { start } from "./start";
 import { tools } from "./tools";
 import { undo } from "./undo";
@@ -19,6 +20,7 @@ export const en = {
   problem,
   sandbox,
   spend,
+  stage,
   start,
   tools,
   undo,

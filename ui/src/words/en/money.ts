@@ -42,6 +42,8 @@ export const spend = {
       month: "Add $1 to this month and continue",
     } satisfies Record<Reached, string>,
     keep: "Stop and keep",
+    change: "Change the ceiling",
+    month: (spent: string, limit: string): string => `This month: ${spent} of ${limit}.`,
     waiting: "Waiting for other tasks, which may need the rest of this month’s ceiling…",
   },
 
@@ -72,6 +74,8 @@ export const spend = {
     later: "Later month",
     none: "Nothing was spent in this month.",
     byDay: "Spend by day",
+    tasks: "By task",
+    deleted: "A deleted task",
     folders: "By folder",
     models: "By model",
     carried: "From an earlier history",

@@ -87,6 +87,10 @@ export function problem(problem: Problem): string {
       return `Instructions can be ${number(problem.limit)} characters long. Shorten them.`;
     case "changed_meanwhile":
       return `${problem.path} has changed since it was opened here. Copy your text, then open it again.`;
+    case "no_copy_to_show":
+      return "Kalfa has no copy of this version to show.";
+    case "tool_server_exists":
+      return `There is already a server named ${problem.name}. Choose another name, or replace that one.`;
     case "bad_tool_server":
       return "That doesn’t describe a tool server. Compare it with the server’s own guide.";
     case "tool_server_down":

@@ -1,4 +1,4 @@
-import type { KeyState, Mode, Preset, Provider, Status } from "../../protocol";
+import type { FileOrder, KeyState, Mode, Preset, Provider, Status } from "../../protocol";
 import { compact, counted, number } from "../format";
 
 export const screens = {
@@ -21,6 +21,7 @@ export const screens = {
 
   remedy: {
     retry: "Try again",
+    key: "Add a key",
     settings: "Open Settings",
     models: "Choose a model",
     folder: "Choose a folder…",
@@ -97,6 +98,7 @@ export const screens = {
       other: "It is another one",
     },
     dialogTitle: "Choose a folder",
+    waiting: "A task in another folder is waiting for you",
     choose: "Choose a folder…",
     none: "No folder",
     menu: "Folder",
@@ -154,6 +156,7 @@ export const screens = {
     thinking: "Thinking…",
     thought: "Thinking",
     cut: "A reply was cut off at its limit, so none of its steps ran.",
+    stoppedHere: "Stopped here",
     retrying: (seconds: number, attempt: number, attempts: number): string =>
       `Trying again ${seconds > 0 ? `in ${seconds} s` : "now"} (attempt ${attempt} of ${attempts})`,
     ended: {
@@ -206,8 +209,12 @@ export const screens = {
     toggle: "Show or hide the side panel",
     empty: "This folder is empty.",
     emptyInside: "Empty",
-    omitted: (count: number): string => `${number(count)} more not shown`,
-    back: "Back to the files",
+    search: "Search files",
+    orderBy: "Sort by",
+    order: { name: "Name", newest: "Newest", largest: "Largest", kind: "Kind" } satisfies Record<FileOrder, string>,
+    up: (folder: string): string => `Back from ${folder}`,
+    tick: (name: string): string => `Select ${name}`,
+    askAbout: (count: number): string => (count === 1 ? "Ask about this" : `Ask about these ${number(count)}`),
     partial: "Only the start of this file is shown.",
     emptyFile: "This file is empty.",
     noViewer: "Kalfa can’t show this kind of file.",

@@ -4,6 +4,11 @@ export const start = {
   sample: "Try a sample folder",
   suggestions: "Suggested tasks",
   suggestion: {
+    merge: "Merge the tables that belong together into one workbook, with totals and a chart",
+    invoices: "Rename the PDFs here by date and sender, and list them in a spreadsheet",
+    photos: "Sort the photos here into folders by the month they were taken",
+    deck: "Make a short deck from the main report here",
+    onePdf: "Merge the PDFs here into one",
     documents: "Make a spreadsheet of the documents here, with their dates and any amounts",
     tables: "Look through the tables here and tell me what stands out",
     pictures: "Give the pictures here names that say what they show",

@@ -48,6 +48,16 @@ export const undo = {
     repository: "git data",
   } satisfies Record<Subject, string>,
   changed: (count: number): string => `${counted(count, "file")} changed`,
+  did: {
+    created: (count: number): string => counted(count, "new file"),
+    deleted: (count: number): string => `${counted(count, "file")} deleted`,
+    renamed: (count: number): string => `${counted(count, "file")} renamed`,
+    moved: (count: number, folders: number): string =>
+      `${counted(count, "file")} moved${folders > 1 ? ` into ${number(folders)} folders` : ""}`,
+  },
+  renamed: "Renamed",
+  files: (count: number): string => counted(count, "file"),
+  moreFolders: (count: number): string => counted(count, "more folder"),
   undone: "Undone",
   undoneAll: (count: number): string => `${counted(count, "change")} undone`,
   undoneSome: (undone: number, total: number): string => `${counted(total, "file")} changed, ${number(undone)} undone`,
@@ -63,7 +73,6 @@ export const undo = {
   earlier: (count: number): string => `Kalfa also keeps an earlier version of ${counted(count, "file")}.`,
   goFurther: "Go further back",
   stopFirst: "Stop the running task first",
-  from: (path: string): string => `Moved from ${path}`,
   none: "When a task changes files, you can review them here.",
   taskNumber: (index: number, count: number): string => `Task ${index} of ${count}`,
   earlierTask: "Earlier task",
@@ -94,6 +103,11 @@ export const undo = {
     } satisfies Record<Effect, string>,
     reason: {
       changed_since: reason((count) => `${counted(count, "file was", "files were")} changed again since`),
+      edited_new: reason(
+        (count) => `${counted(count, "new file was", "new files were")} edited since`,
+        "If it is removed, Redo brings it back with its edits.",
+        { keep_mine: "Keep it", restore: "Remove it" },
+      ),
       may_be_yours: reason(
         (count) => `${counted(count, "change")} may be your own`,
         "This happened while Kalfa was closed, or came from outside during a command.",

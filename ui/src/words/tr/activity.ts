@@ -76,7 +76,7 @@ function phrase(action: Action, proposal: Proposal | null, form: number): [subje
 }
 
 function facts(action: Action, { remark, millis, exit_code, count }: CallResult): string {
-  if (remark?.type === "running" && action.type === "run") return " · arka planda sürüyor";
+  if (remark?.type === "running" && action.type === "run") return "";
   if (action.type === "run") return ` · ${duration(millis)}${exit_code === 0 ? "" : " · bir sorun bildirdi"}`;
   return count === null ? "" : ` · ${number(count)} ${action.type === "list" ? "öğe" : "eşleşme"}`;
 }

@@ -38,6 +38,13 @@ export const commands: Words["commands"] = {
     running: "Çalışıyor",
     stop: "Bu komutu durdur",
     note: "Durana kadar bu klasördeki değişiklikler bu göreve sayılır.",
+    goesOn: "Arka planda sürüyor.",
+    over: "Arka planda sürdü ve sona erdi.",
+    ended: {
+      finished: "Arka planda tamamlandı.",
+      stopped: "Durduruldu.",
+      failed: "Arka planda bir hatayla sona erdi.",
+    },
     stopsFirst: "Bu klasörde hâlâ çalışan komutlar önce durdurulur.",
   },
 
@@ -68,5 +75,11 @@ export const commands: Words["commands"] = {
     note: "Yalnızca bu klasörden ve her zaman izin verdiğiniz sitelerden yüklenir.",
   },
 
-  file: { open: "Aç", reveal: "Klasörde göster", warningTitle: "Bu dosya açılsın mı?", anyway: "Yine de aç" },
+  file: {
+    open: "Aç",
+    openIn: (program) => `${program} ile aç`,
+    reveal: "Klasörde göster",
+    warningTitle: "Bu dosya açılsın mı?",
+    anyway: "Yine de aç",
+  },
 };

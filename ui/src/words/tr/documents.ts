@@ -30,11 +30,8 @@ export const documents: Words["documents"] = {
   crowdedOut: "Yer açmak için önceki resimler çıkarıldı. Model onları yeniden okuyabilir.",
   page: (page) => `Sayfa ${number(page)}`,
   slide: (slide) => `Slayt ${number(slide)}`,
-  scan: "Bu sayfada metin yok. Taranmış olabilir.",
   hidden: (sheet) => `${sheet} (gizli)`,
-  cell: "Hücre",
   sameCells: "Hiçbir hücrenin içeriği değişmedi.",
-  moreCells: (count) => `Değişen ${number(count)} hücre daha var`,
 
   attach: {
     button: "Dosya ekle",

@@ -7,6 +7,7 @@ import { spend } from "./money";
 import { problem } from "./problems";
 import { sandbox } from "./sandbox";
 import { screens } from "./screens";
+import { stage } from "./stage";
 import { start } from "./start";
 import { tools } from "./tools";
 import { undo } from "./undo";
@@ -20,6 +21,7 @@ export const tr: Words = {
   problem,
   sandbox,
   spend,
+  stage,
   start,
   tools,
   undo,

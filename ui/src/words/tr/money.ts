@@ -42,6 +42,8 @@ export const spend: Words["spend"] = {
       month: "Bu aya $1 ekle ve sürdür",
     },
     keep: "Durdur, böyle kalsın",
+    change: "Üst sınırı değiştir",
+    month: (spent, limit) => `Bu ay: ${spent} / ${limit}.`,
     waiting: "Bu ayın kalan tutarına ihtiyaç duyabilecek başka görevler bekleniyor…",
   },
 
@@ -72,6 +74,8 @@ export const spend: Words["spend"] = {
     later: "Sonraki ay",
     none: "Bu ayda hiç harcama yok.",
     byDay: "Günlere göre harcama",
+    tasks: "Göreve göre",
+    deleted: "Silinmiş bir görev",
     folders: "Klasöre göre",
     models: "Modele göre",
     carried: "Önceki geçmişten",

@@ -86,6 +86,10 @@ export function problem(problem: Problem): string {
       return `Talimatlar en çok ${number(problem.limit)} karakter olabilir. Kısaltın.`;
     case "changed_meanwhile":
       return `${problem.path} burada açıldıktan sonra değişti. Metninizi kopyalayıp yeniden açın.`;
+    case "no_copy_to_show":
+      return "Kalfa’da bu sürümün gösterilebilecek bir kopyası yok.";
+    case "tool_server_exists":
+      return `${problem.name} adında bir sunucu zaten var. Başka bir ad seçin ya da onun yerine koyun.`;
     case "bad_tool_server":
       return "Bu bir araç sunucusunu tanımlamıyor. Sunucunun kendi kılavuzuyla karşılaştırın.";
     case "tool_server_down":

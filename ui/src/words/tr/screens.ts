@@ -16,6 +16,7 @@ export const screens: typeof english = {
 
   remedy: {
     retry: "Yeniden dene",
+    key: "Anahtar ekle",
     settings: "Ayarlar’ı aç",
     models: "Model seç",
     folder: "Klasör seç…",
@@ -92,6 +93,7 @@ export const screens: typeof english = {
       other: "Başka bir klasör",
     },
     dialogTitle: "Klasör seçin",
+    waiting: "Başka bir klasördeki görev sizi bekliyor",
     choose: "Klasör seç…",
     none: "Klasör yok",
     menu: "Klasör",
@@ -151,6 +153,7 @@ export const screens: typeof english = {
     thinking: "Düşünüyor…",
     thought: "Düşünce",
     cut: "Bir yanıt sınırında kesildiği için adımlarından hiçbiri çalışmadı.",
+    stoppedHere: "Burada durduruldu",
     retrying: (seconds, attempt, attempts) =>
       `${seconds > 0 ? `${seconds} sn sonra` : "Şimdi"} yeniden deneniyor (deneme ${attempt} / ${attempts})`,
     ended: {
@@ -206,8 +209,12 @@ export const screens: typeof english = {
     toggle: "Yan paneli göster ya da gizle",
     empty: "Bu klasör boş.",
     emptyInside: "Boş",
-    omitted: (count) => `Gösterilmeyen ${number(count)} öğe daha var`,
-    back: "Dosyalara dön",
+    search: "Dosya ara",
+    orderBy: "Sırala",
+    order: { name: "Ad", newest: "En yeni", largest: "En büyük", kind: "Tür" },
+    up: (folder) => `${folder} klasöründen çık`,
+    tick: (name) => `Seç: ${name}`,
+    askAbout: (count) => (count === 1 ? "Bunu sor" : `Seçilen ${number(count)} öğeyi sor`),
     partial: "Bu dosyanın yalnızca başı gösteriliyor.",
     emptyFile: "Bu dosya boş.",
     noViewer: "Kalfa bu tür dosyaları gösteremez.",

@@ -6,6 +6,11 @@ export const start: Words["start"] = {
   sample: "Örnek klasörü dene",
   suggestions: "Önerilen görevler",
   suggestion: {
+    merge: "Birbirine ait tabloları toplamlar ve bir grafikle tek çalışma kitabında birleştir",
+    invoices: "Buradaki PDF’leri tarihe ve gönderene göre adlandır, bir tabloda listele",
+    photos: "Buradaki fotoğrafları çekildikleri aya göre klasörlere ayır",
+    deck: "Buradaki ana rapordan kısa bir sunum hazırla",
+    onePdf: "Buradaki PDF’leri tek dosyada birleştir",
     documents: "Buradaki belgeleri tarihleri ve varsa tutarlarıyla bir tabloda topla",
     tables: "Buradaki tabloları incele ve dikkat çekenleri anlat",
     pictures: "Buradaki resimlere içeriklerini anlatan adlar ver",

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use kalfa_protocol::{Measure, Passage, Unreadable};
+use kalfa_protocol::{Mail, Measure, Passage, Unreadable};
 
 use super::Read;
 
@@ -27,6 +27,8 @@ pub(crate) struct Contents {
     pub remarks: Vec<String>,
     /// By the sheet's name.
     pub grids: HashMap<String, Grid>,
+    /// Without its body, which is among the passages.
+    pub mail: Option<Mail>,
     most_text: usize,
     text: usize,
 }

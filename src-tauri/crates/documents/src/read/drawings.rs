@@ -158,7 +158,7 @@ fn chart(root: Node<'_, '_>, contents: &mut Contents) -> Vec<Passage> {
 }
 
 /// In their places. Those of several levels are joined.
-fn points(holder: Node<'_, '_>) -> Vec<String> {
+pub(crate) fn points(holder: Node<'_, '_>) -> Vec<String> {
     const LONGEST_GAP: u32 = 50;
     let mut found = BTreeMap::<u32, Vec<String>>::new();
     for point in

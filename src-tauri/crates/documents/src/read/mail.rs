@@ -1,9 +1,11 @@
 //! Saved mail, as eml and as Outlook's msg.
 
+use kalfa_protocol::Mail;
 use mailparse::{DispositionType, MailHeaderMap, ParsedMail};
 
 use super::{Contents, Read, damaged};
 
+pub(crate) const ATTACHMENT: &str = "[attachment]";
 const HEADERS: [&str; 6] = ["From", "To", "Cc", "Bcc", "Date", "Subject"];
 /// So wide that no paragraph is broken.
 const HTML_WIDTH: usize = 4000;
@@ -85,8 +87,10 @@ pub(super) fn read_outlook(file: &[u8], contents: &mut Contents) -> Read {
 }
 
 fn add_headers(values: [String; 6], contents: &mut Contents) -> Read {
-    let mut present = HEADERS.into_iter().zip(values).filter(|(_, value)| !value.is_empty());
-    present.try_for_each(|(name, value)| contents.add_lines(&format!("{name}: {value}")))
+    let present = HEADERS.into_iter().zip(values).filter(|(_, value)| !value.is_empty());
+    let headers: Vec<_> = present.map(|(name, value)| (name.to_owned(), value.replace(['\n', '\r'], " "))).collect();
+    contents.mail.get_or_insert_with(|| Mail { headers: headers.clone(), ..Mail::default() });
+    headers.iter().try_for_each(|(name, value)| contents.add_lines(&format!("{name}: {value}")))
 }
 
 fn add_html(html: &str, contents: &mut Contents) -> Read {
@@ -102,5 +106,6 @@ fn add_html(html: &str, contents: &mut Contents) -> Read {
 
 fn add_attachment(name: &str, size: usize, contents: &mut Contents) -> Read {
     contents.count("attachment, not read|attachments, not read", 1);
-    contents.add_lines(&format!("[attachment] {name} ({size} bytes)"))
+    contents.mail.iter_mut().for_each(|mail| mail.attachments.push((name.to_owned(), size as u64)));
+    contents.add_lines(&format!("{ATTACHMENT} {name} ({size} bytes)"))
 }

@@ -1,8 +1,8 @@
 //! Tells a file's kind by its content, and reads a document whole or says what it left out.
 
 mod contents;
-mod drawings;
-mod mail;
+pub(crate) mod drawings;
+pub(crate) mod mail;
 mod marks;
 mod numbering;
 mod old_office;

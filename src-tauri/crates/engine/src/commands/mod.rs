@@ -11,8 +11,8 @@ use std::time::Duration;
 
 use hosts::Hosts;
 use kalfa_folder::Folder;
-use kalfa_protocol::{CommandsView, Failure, HostAnswer, HostQuestion, JobView, Update};
-use kalfa_sandbox::{Job, Network, Policy, Program, Sandbox};
+use kalfa_protocol::{CommandsView, Failure, HostAnswer, HostQuestion, JobEnding, JobView, Update};
+use kalfa_sandbox::{Ending, Job, Network, Policy, Program, Progress, Sandbox};
 use kalfa_undo::JobWatch;
 use parking_lot::Mutex;
 use tokio::sync::{Notify, OnceCell};
@@ -36,7 +36,15 @@ pub(crate) struct Commands {
     shown: Mutex<CommandsView>,
 }
 
+/// The task and the call that start a command.
+#[derive(Clone, Default)]
+pub(crate) struct Origin {
+    pub task: String,
+    pub call: String,
+}
+
 struct Started {
+    origin: Origin,
     command: String,
     job: Arc<Job>,
     /// Given once it has outlasted its call.
@@ -59,16 +67,28 @@ impl Commands {
         })
     }
 
-    pub async fn start(self: &Arc<Self>, sandbox: &Sandbox, policy: &Policy, command: &str) -> io::Result<Arc<Job>> {
+    pub async fn start(
+        self: &Arc<Self>,
+        sandbox: &Sandbox,
+        policy: &Policy,
+        command: &str,
+        origin: Origin,
+    ) -> io::Result<Arc<Job>> {
         let network = self.network.get_or_try_init(|| sandbox.network(self.hosts.clone())).await?;
         let job = Arc::new(sandbox.spawn(network, Program::Shell(command), policy)?);
-        self.started.lock().push(Started { command: command.to_owned(), job: job.clone(), id: None, watch: None });
+        self.started.lock().push(Started {
+            origin,
+            command: command.to_owned(),
+            job: job.clone(),
+            id: None,
+            watch: None,
+        });
         tokio::spawn(self.clone().follow(job.clone()));
         Ok(job)
     }
 
     /// Makes a job of a command that has outlasted its call, and gives its id. `None` if there are too many.
-    pub fn make_job(&self, job: &Arc<Job>) -> Option<String> {
+    pub fn make_job(&self, job: &Arc<Job>, origin: Origin) -> Option<String> {
         let mut started = self.started.lock();
         if started.iter().filter(|other| other.id.is_some() && other.job.is_running()).count() >= MOST_JOBS {
             return None;
@@ -78,11 +98,17 @@ impl Commands {
         match started.iter_mut().find(|other| Arc::ptr_eq(&other.job, job)) {
             Some(own) => own.id = Some(id.clone()),
             // It ended just now.
-            None => {
-                started.push(Started { command: String::new(), job: job.clone(), id: Some(id.clone()), watch: None })
-            }
+            None => started.push(Started {
+                origin,
+                command: String::new(),
+                job: job.clone(),
+                id: Some(id.clone()),
+                watch: None,
+            }),
         }
-        self.changed.notify_one();
+        drop(started);
+        // Before the call's result, which would otherwise read as that of a job that is gone.
+        self.publish(false);
         Some(id)
     }
 
@@ -108,7 +134,13 @@ impl Commands {
 
     /// Returns once all of their processes are gone.
     pub async fn stop_all(&self) {
-        let jobs: Vec<_> = self.started.lock().iter().map(|started| started.job.clone()).collect();
+        self.stop_those_of(None).await;
+    }
+
+    /// Those of one task, or of all.
+    pub async fn stop_those_of(&self, task: Option<&str>) {
+        let is_chosen = |started: &&Started| task.is_none_or(|task| task == started.origin.task);
+        let jobs: Vec<_> = self.started.lock().iter().filter(is_chosen).map(|started| started.job.clone()).collect();
         jobs.iter().for_each(|job| job.stop());
         for job in jobs {
             job.ended().await;
@@ -134,9 +166,19 @@ impl Commands {
     fn view(&self) -> CommandsView {
         let started = self.started.lock();
         let running = || started.iter().filter(|started| started.job.is_running());
-        let jobs = running().filter_map(|Started { id, command, job, .. }| {
-            Some(JobView { id: id.clone()?, command: command.clone(), output: job.latest_output(SHOWN_OUTPUT) })
-        });
+        let shown = |Started { id, origin, command, job, .. }: &Started| {
+            Some(JobView {
+                id: id.clone()?,
+                call: origin.call.clone(),
+                command: command.clone(),
+                output: job.latest_output(SHOWN_OUTPUT),
+            })
+        };
+        let ended = started
+            .iter()
+            .rev()
+            .filter_map(|own| Some((ending(&own.job)?, shown(own)?)))
+            .map(|(ending, job)| (job, ending));
         let questions = self.hosts.questions().into_iter().map(|destination| HostQuestion {
             host: destination.rule().to_string(),
             is_private: destination.is_private(),
@@ -146,7 +188,12 @@ impl Commands {
             .find(|started| started.id.is_some())
             .zip(self.network())
             .map(|(any, network)| network.ports(&any.job));
-        CommandsView { jobs: jobs.collect(), questions: questions.collect(), ports: ports.unwrap_or_default() }
+        CommandsView {
+            jobs: running().filter_map(shown).collect(),
+            ended: ended.take(MOST_JOBS).collect(),
+            questions: questions.collect(),
+            ports: ports.unwrap_or_default(),
+        }
     }
 
     async fn follow(self: Arc<Self>, job: Arc<Job>) {
@@ -186,6 +233,16 @@ impl Commands {
         self.publish(false);
         !watches.is_empty()
     }
+}
+
+fn ending(job: &Job) -> Option<JobEnding> {
+    let Progress::Ended(ending) = job.progress() else { return None };
+    Some(match ending {
+        Ending::Exited(0) => JobEnding::Finished,
+        Ending::Exited(_) | Ending::NotStarted => JobEnding::Failed,
+        Ending::Stopped => JobEnding::Stopped,
+        Ending::Exceeded(limit) => JobEnding::Exceeded { limit },
+    })
 }
 
 impl Engine {

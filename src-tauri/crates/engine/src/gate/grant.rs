@@ -15,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::files::{LocatedFile, Target, Writer};
 use super::plan::{Reach, UnconfinedProgram, Writes};
-use crate::commands::Commands;
+use crate::commands::{Commands, Origin};
 use crate::task::{Journal, Task};
 use crate::tool_servers::ToolError;
 use crate::tools::{Reading, ResultLimits, advice};
@@ -80,7 +80,11 @@ impl Grant<'_> {
             return Err(io::Error::other(NOT_GRANTED));
         }
         let policy = self.sandbox_policy().map_err(|failure| io::Error::other(failure.to_string()))?;
-        self.task.commands.start(&self.task.sandbox, &policy, command).await
+        self.task.commands.start(&self.task.sandbox, &policy, command, self.origin()).await
+    }
+
+    pub fn origin(&self) -> Origin {
+        Origin { task: self.journal.task().to_owned(), call: self.call.to_owned() }
     }
 
     pub async fn call_own_tool(

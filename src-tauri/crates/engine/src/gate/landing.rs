@@ -24,6 +24,7 @@ impl Gate<'_> {
         ran: CallResult,
     ) -> (CallResult, Result<(), Halt>) {
         let batch = Arc::new(batch);
+        *self.task.control.batch.lock() = Arc::downgrade(&batch);
         let (result, outcome) = match self.clear_batch(journal, call, &batch).await {
             Ok(proposal) => self.apply(journal, batch, &proposal).await,
             Err(denial) => {

@@ -4,15 +4,20 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::io::Read;
 
+use kalfa_documents::{spreadsheet, word_document};
 use kalfa_folder::{Batch, Folder, Place, text_of};
-use kalfa_protocol::{Comparison, LineKind, Proposal, Proposed, ProposedFile};
+use kalfa_protocol::{Action, Comparison, Event, LineKind, Proposal, Proposed, ProposedFile};
 use serde_json::json;
+
+use crate::Engine;
 
 /// Of each kind.
 const MOST_LISTED: usize = 500;
 const MOST_TOLD: usize = 12;
 const MOST_COMPARED: usize = 20;
 const MOST_LINES: usize = 60;
+/// No more entries follow the start of a call that is still open.
+const OPEN_CALL_ENTRIES: u64 = 10;
 const LARGEST_COMPARED: u64 = 1 << 20;
 
 pub(super) fn of(batch: &Batch, folder: &Folder, shows_differences: bool) -> Proposal {
@@ -79,4 +84,28 @@ pub(super) fn for_model(Proposal { deleted, changed, renamed, moved, created }: 
     let all =
         [("Created", created), ("Changed", changed), ("Renamed", renamed), ("Moved", moved), ("Deleted", deleted)];
     all.into_iter().filter(|(_, files)| files.count > 0).map(line).collect::<Vec<_>>().join("\n")
+}
+
+impl Engine {
+    /// What the conversation's open call would write there, unless that is over `most` bytes.
+    pub(crate) fn proposed_content(&self, conversation: &str, path: &str, most: u64) -> Option<Vec<u8>> {
+        let batch = self.running.lock().get(conversation)?.batch.lock().upgrade();
+        if let Some(batch) = batch {
+            let file = batch.created.iter().chain(&batch.replaced).find(|file| file.to_string() == path)?;
+            let (content, mut bytes) = (batch.new_content(file).ok()?, Vec::new());
+            return (content.take(most).read_to_end(&mut bytes).ok()? < most as usize).then_some(bytes);
+        }
+        let after = self.log.page_start(conversation, OPEN_CALL_ENTRIES).ok()?.0;
+        let latest =
+            self.log.entries(conversation, after).ok()?.into_iter().rev().find_map(|entry| match entry.event {
+                Event::CallStarted { action, .. } => Some(action),
+                _ => None,
+            });
+        let Action::Write { path: own, content, .. } = latest? else { return None };
+        match (own == path).then_some(path.rsplit('.').next()?.to_lowercase())?.as_str() {
+            "docx" => word_document(&content).ok(),
+            "xlsx" => spreadsheet(&serde_json::from_str(&content).ok()?).ok(),
+            _ => Some(content.into()),
+        }
+    }
 }

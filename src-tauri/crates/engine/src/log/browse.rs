@@ -1,7 +1,7 @@
 //! Opens, searches and deletes conversations without loading them. An event's JSON starts with its type.
 
 use kalfa_folder::plain_letters;
-use kalfa_protocol::{Entry, Event, Failure, reply_text};
+use kalfa_protocol::{Entry, Event, Failure, reply_text, title_of};
 use rusqlite::{OptionalExtension, params};
 
 use super::{Log, entry, event};
@@ -51,9 +51,25 @@ impl Log {
         Ok(found)
     }
 
+    /// By their ids. A conversation's first task has the conversation's.
+    pub fn task_titles(&self, conversation: &str) -> Result<Vec<(String, String)>, Failure> {
+        let started = self.read(|db| {
+            let sql =
+                "SELECT event FROM events WHERE conversation = ? AND substr(event, 10, 7) = 'task_st' ORDER BY seq";
+            db.prepare_cached(sql)?.query_map([conversation], |row| Ok(event(row, 0)))?.collect::<Result<Vec<_>, _>>()
+        })?;
+        let mut own = if started.is_empty() { None } else { Some(self.conversation(conversation)?.title) };
+        let titled = |event| match event {
+            Event::TaskStarted { task, text, .. } => Some((task, own.take().unwrap_or_else(|| title_of(&text)))),
+            _ => None,
+        };
+        Ok(started.into_iter().filter_map(titled).collect())
+    }
+
     pub fn delete(&self, conversation: &str) -> Result<(), Failure> {
         self.write(|db| {
             db.execute("DELETE FROM events WHERE conversation = ?", [conversation])?;
+            db.execute("DELETE FROM queue WHERE conversation = ?", [conversation])?;
             db.execute("DELETE FROM drafts WHERE place = ?", [conversation])?;
             db.execute("DELETE FROM conversations WHERE id = ?", [conversation])
         })?;
@@ -64,7 +80,9 @@ impl Log {
 
 fn said(event: Event) -> String {
     match event {
-        Event::TaskStarted { text, .. } | Event::Interjected { text, .. } => text,
+        Event::TaskStarted { text, attachments, .. } | Event::Interjected { text, attachments } => {
+            attachments.iter().fold(text, |text, attachment| text + "\n" + &attachment.path)
+        }
         Event::Replied { blocks, .. } => reply_text(&blocks),
         _ => String::new(),
     }

@@ -6,7 +6,7 @@ use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::{Log, entries, from_json, to_json};
 
-const COLUMNS: &str = "id, folder, allowance, summary";
+const COLUMNS: &str = "id, folder, allowance, summary, title";
 
 impl Log {
     pub fn conversation(&self, id: &str) -> Result<Conversation, Failure> {
@@ -21,6 +21,17 @@ impl Log {
              ORDER BY updated_at, rowid"
         );
         self.read(|db| db.prepare_cached(&sql)?.query_map([folder], |row| read(db, row))?.collect())
+    }
+
+    /// The one that the person gave it, if any.
+    pub fn own_title(&self, id: &str) -> Result<Option<String>, Failure> {
+        self.read(|db| {
+            db.prepare_cached("SELECT title FROM conversations WHERE id = ?")?.query_row([id], |row| row.get(0))
+        })
+    }
+
+    pub fn rename(&self, id: &str, title: &str) -> Result<(), Failure> {
+        self.write(|db| db.execute("UPDATE conversations SET title = ? WHERE id = ?", [title, id])).map(drop)
     }
 
     pub fn allowance(&self, id: &str) -> Result<Allowance, Failure> {
@@ -53,7 +64,8 @@ fn read(db: &Connection, row: &Row<'_>) -> rusqlite::Result<Conversation> {
         let mut summary = Conversation::new(id.clone(), folder.clone());
         entries(db, &id, 0).map(|all| all.iter().for_each(|entry| summary.apply(entry))).map(|()| summary)
     })?;
-    Ok(Conversation { id, folder, allowance: from_json(row, 2).unwrap_or_default(), ..summary })
+    let title = row.get::<_, Option<String>>(4)?.unwrap_or(summary.title.clone());
+    Ok(Conversation { id, folder, title, allowance: from_json(row, 2).unwrap_or_default(), ..summary })
 }
 
 /// `folder` counts for a new conversation only. Gives the folder and the allowance that are stored afterwards.

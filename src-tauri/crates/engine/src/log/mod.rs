@@ -63,6 +63,9 @@ impl Log {
                 db.prepare_cached("INSERT INTO events (conversation, seq, at, event) VALUES (?, ?, ?, ?)")?;
             for entry in entries {
                 insert.execute(params![conversation.id, entry.seq.cast_signed(), entry.at, to_json(&entry.event)?])?;
+                if matches!(entry.event, Event::Interjected { .. }) {
+                    drafts::dequeue(db, &conversation.id)?;
+                }
             }
             Ok(stored)
         })?;

@@ -52,6 +52,8 @@ fn format_2(db: &Connection) -> rusqlite::Result<()> {
         "ALTER TABLE conversations ADD COLUMN allowance TEXT;
          ALTER TABLE conversations ADD COLUMN identity TEXT;
          ALTER TABLE conversations ADD COLUMN refused_identity TEXT;
+         ALTER TABLE conversations ADD COLUMN title TEXT;
+         CREATE TABLE queue (id INTEGER PRIMARY KEY, conversation TEXT NOT NULL, message TEXT NOT NULL) STRICT;
          UPDATE conversations SET allowance = (
              SELECT json_object('mode', event ->> '$.terms.mode', 'cost', event ->> '$.terms.ceiling.cost',
                                 'tokens', event ->> '$.terms.ceiling.tokens')

@@ -1,4 +1,7 @@
-use kalfa_protocol::Event;
+use std::sync::Weak;
+
+use kalfa_folder::Batch;
+use kalfa_protocol::{Event, Failure};
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
@@ -14,6 +17,8 @@ pub(crate) struct Control {
     question: Mutex<Option<(String, oneshot::Sender<bool>)>>,
     /// Typed during the task, and not yet logged. `None` once the task takes no more.
     messages: Mutex<Option<Vec<Words>>>,
+    /// A script's changes, while they are being judged.
+    pub batch: Mutex<Weak<Batch>>,
 }
 
 impl Control {
@@ -23,12 +28,17 @@ impl Control {
             attended,
             question: Mutex::new(None),
             messages: Mutex::new(Some(Vec::new())),
+            batch: Mutex::default(),
         }
     }
 
-    /// Returns whether the task will get it.
-    pub fn queue(&self, words: Words) -> bool {
-        self.messages.lock().as_mut().map(|messages| messages.push(words)).is_some()
+    /// Returns whether the task will get it. `store` is called before the task can take it.
+    pub fn queue(&self, words: Words, store: impl FnOnce(&Words) -> Result<(), Failure>) -> Result<bool, Failure> {
+        let mut messages = self.messages.lock();
+        let Some(messages) = messages.as_mut() else { return Ok(false) };
+        store(&words)?;
+        messages.push(words);
+        Ok(true)
     }
 
     pub(super) fn take_messages(&self) -> Vec<Event> {

@@ -1,7 +1,9 @@
 use std::sync::Arc;
 
 use kalfa_folder::{Folder, Identity};
-use kalfa_protocol::{CallResult, Charge, Conversation, Entry, Event, Failure, Live, Outcome, Problem, Status, Update};
+use kalfa_protocol::{
+    CallResult, Charge, Conversation, Draft, Entry, Event, Failure, Live, Outcome, Problem, Status, Update,
+};
 
 use crate::context::shed;
 use crate::log::{Lease, Reservation};
@@ -41,6 +43,8 @@ impl Journal {
         }
         if journal.conversation.is_running() {
             let mut events = journal.close_open_call();
+            let queued = journal.engine.log.queued(id)?.into_iter();
+            events.extend(queued.map(|Draft { text, attachments }| Event::Interjected { text, attachments }));
             events.push(Event::TaskEnded { status: Status::Interrupted, failure: None, reached: None, changes: None });
             journal.record_at(journal.conversation.updated_at, events, None)?;
         }
@@ -85,11 +89,6 @@ impl Journal {
         self.record_at(now(), events, None)
     }
 
-    /// It keeps its place in the list.
-    pub fn rename(&mut self, title: String) -> Result<(), Failure> {
-        self.record_at(self.conversation.updated_at, [Event::Renamed { title }], None)
-    }
-
     /// Records a request's charge together with what came of it. Without a charge, the provider never took it.
     pub fn settle(
         &mut self,
@@ -117,6 +116,9 @@ impl Journal {
         entries.iter().for_each(|entry| conversation.apply(entry));
         self.engine.log.append(&mut conversation, self.folder, &entries, reservation)?;
         self.conversation = conversation;
+        if entries.iter().any(|entry| matches!(entry.event, Event::Interjected { .. })) {
+            self.engine.publish_queue(&self.conversation.id)?;
+        }
         let has_compacted = entries.iter().any(|entry| matches!(entry.event, Event::Compacted { .. }));
         self.entries.extend(entries);
         if has_compacted {

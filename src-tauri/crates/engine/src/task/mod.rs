@@ -72,7 +72,7 @@ impl Task {
         };
         let mut events = journal.close_open_call();
         if status == Status::Stopped || !self.keeps_jobs {
-            self.commands.stop_all().await;
+            self.commands.stop_those_of(self.keeps_jobs.then(|| journal.task())).await;
         }
         let changes = gate.close(journal).await;
         tracing::info!(?status, cause = failure.as_ref().map(Kind::kind_name), changes, "a task ends");

@@ -39,9 +39,12 @@ impl<'a> Requests<'a> {
             self.task.folder.check()?;
             let (reservation, output_limit, lowered_by) = self.reserve(journal, &request).await?;
             journal.show(if is_step { Live::Requesting } else { Live::Compacting });
-            let (request, shown) = (Request { output_limit, ..request }, &*journal);
+            let (request, shown, mut text) = (Request { output_limit, ..request }, &*journal, String::new());
             let show = &mut |live| {
                 if is_step {
+                    if let Live::Text { text: more } = &live {
+                        text += more;
+                    }
                     shown.show(live);
                 }
             };
@@ -52,7 +55,8 @@ impl<'a> Requests<'a> {
             let error = match outcome {
                 Some(Ok(reply)) => return Ok(Ok(Answer { reply, reservation, charge, lowered_by })),
                 unfinished => {
-                    journal.settle(&reservation, charge, None::<Event>)?;
+                    let is_kept = unfinished.is_none() && !text.trim().is_empty();
+                    journal.settle(&reservation, charge, is_kept.then_some(Event::ReplyStopped { text }))?;
                     unfinished.and_then(Result::err).ok_or(Halt::Stopped)?
                 }
             };

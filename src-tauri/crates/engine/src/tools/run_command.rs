@@ -57,7 +57,7 @@ impl Call for RunCommand {
         wait(&grant, &job, Duration::from_secs(self.wait_seconds.unwrap_or(USUAL_WAIT).clamp(1, LONGEST_WAIT))).await;
 
         let goes_on = job.is_running() && !grant.stop().is_cancelled();
-        let id = if goes_on { grant.commands().make_job(&job) } else { None };
+        let id = if goes_on { grant.commands().make_job(&job, grant.origin()) } else { None };
         if job.is_running() && id.is_none() {
             job.stop();
             job.ended().await;

@@ -52,12 +52,14 @@ impl Window {
             return Ok(model.model_ref());
         }
         // A provider that seems ready may have a malformed key or address, which is the better thing to report.
+        let mut problem =
+            Problem::NoKey { provider: settings.model.as_ref().map_or(Provider::Anthropic, |model| model.provider) };
         for provider in
             Provider::ALL.into_iter().filter(|provider| self.engine.keys.connection(*provider, &settings).ready)
         {
-            self.engine.keys.known_endpoint(provider, &settings)?;
+            problem = self.engine.keys.known_endpoint(provider, &settings).map(|_| Problem::NoModel)?;
         }
-        Err(Problem::NoModel.into())
+        Err(problem.into())
     }
 
     pub(super) fn set_model(&self, model: ModelRef) -> Result<(), Failure> {
@@ -124,7 +126,7 @@ impl Window {
         if provider == Provider::Local {
             return self.connect_local(server.as_deref().unwrap_or_default()).await;
         }
-        let engine = &self.engine;
+        let (engine, staying) = (&self.engine, self.model_of_another(provider)?);
         let current = engine.keys.connection(provider, &engine.log.settings()?);
         let typed = server.filter(|server| current.server_editable && !server.trim().is_empty());
         let mut endpoint = Endpoint::new(provider, typed.as_deref().unwrap_or(&current.server))?;
@@ -149,8 +151,16 @@ impl Window {
             }
             let still_offered =
                 settings.model.take().filter(|model| model.provider == provider && server == current.server);
-            settings.model = still_offered.or(default);
+            settings.model = staying.or(still_offered).or(default);
         })
+    }
+
+    /// The model in use, if connecting this provider is to leave it alone.
+    pub(super) fn model_of_another(&self, provider: Provider) -> Result<Option<ModelRef>, Failure> {
+        Ok(self
+            .model(&self.engine.log.settings()?)
+            .map(|model| model.model_ref())
+            .filter(|model| model.provider != provider))
     }
 
     pub(super) async fn disconnect(&self, provider: Provider) -> Result<(), Failure> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use kalfa_protocol::{Failure, Request, Response};
+use kalfa_protocol::{Failure, Language, Request, Response};
 use secrecy::ExposeSecret;
 
 use super::{Window, documents};
@@ -18,10 +18,21 @@ impl Window {
             }
             Request::ListFolder { path } => return Ok(Response::ListFolder { listing: self.list_folder(path).await? }),
             Request::ViewFile { path } => return Ok(Response::ViewFile { view: self.view_file(path).await? }),
+            Request::Browse { browsing, version, first, count } => {
+                return self.browse(browsing, version, (first, count)).await;
+            }
+            Request::FileVersion { path } => {
+                return Ok(Response::FileVersion { version: self.file_version(path).await? });
+            }
+            Request::Show { showing, part } => return Ok(Response::Show { shown: self.show(showing, part).await? }),
+            Request::CloseStage => self.stage.close(),
 
             Request::OpenSample { language } => self.open_sample(language).await?,
             Request::SurveyFolder => return Ok(Response::SurveyFolder { extensions: self.survey_folder().await? }),
             Request::FindFiles { words } => return Ok(Response::FindFiles { files: self.find_files(words).await? }),
+            Request::FindMentioned { text } => {
+                return Ok(Response::FindMentioned { files: self.find_mentioned(text).await? });
+            }
             Request::AttachPasted { name, data } => {
                 return Ok(Response::AttachPasted { attachment: self.attach_pasted(name, data).await? });
             }
@@ -30,24 +41,30 @@ impl Window {
             }
             Request::SaveInstructions { scope, text, seen } => self.save_instructions(scope, text, seen).await?,
 
-            Request::AddToolServers { definition, without_keyring } => {
-                let names = engine.add_tool_servers(definition.expose_secret(), without_keyring).await?;
+            Request::AddToolServers { definition, without_keyring, only_new } => {
+                let names = engine.add_tool_servers(definition.expose_secret(), without_keyring, only_new).await?;
                 names.into_iter().for_each(|name| self.check_tool_server(name));
             }
             Request::RemoveToolServer { name } => engine.remove_tool_server(&name).await?,
+            Request::ChangeToolServer { name, target, secrets } => {
+                engine.edit_tool_server(&name, target, secrets).await?;
+                self.check_tool_server(name);
+            }
+            Request::RestoreToolServer { name } => engine.restore_tool_server(&name).await?,
             Request::CheckToolServer { name } => self.check_tool_server(name),
             Request::SetToolAlways { server, tool, always } => self.set_tool_always(&server, tool, always)?,
 
-            Request::Watch { conversation, most } => engine.feed.open(&engine.log, conversation, most)?,
+            Request::Watch { conversation, most } => {
+                engine.feed.open(&engine.log, conversation.clone(), most)?;
+                engine.publish_queue(&conversation)?;
+            }
             Request::ReadEntries { conversation } => {
                 return Ok(Response::ReadEntries { entries: engine.log.entries(&conversation, 0)? });
             }
             Request::SearchConversations { words } => {
                 return Ok(Response::SearchConversations { found: self.search_conversations(words).await? });
             }
-            Request::RenameConversation { conversation, title } => {
-                self.rename_conversation(&conversation, title).await?
-            }
+            Request::RenameConversation { conversation, title } => self.rename_conversation(&conversation, &title)?,
             Request::DeleteConversation { conversation } => self.delete_conversation(conversation).await?,
             Request::ReadDrafts => return Ok(Response::ReadDrafts { drafts: engine.log.drafts()? }),
             Request::SaveDraft { place, draft } => engine.log.save_draft(&place, &draft)?,
@@ -78,8 +95,10 @@ impl Window {
             Request::AllowSandbox => self.allow_sandbox().await?,
             Request::Preview { target } => return Ok(Response::Preview { url: self.preview(target).await? }),
 
-            Request::ListChanges { conversation, task, most } => {
-                return Ok(Response::ListChanges { changes: engine.changes(&conversation, &task, most).await? });
+            Request::ListChanges { conversation, task, most, among } => {
+                return Ok(Response::ListChanges {
+                    changes: engine.changes_among(&conversation, &task, most, among.as_ref())?,
+                });
             }
             Request::Compare { task, change } => {
                 let own = engine.clone();
@@ -91,8 +110,8 @@ impl Window {
             Request::PreviewRestore { order } => {
                 return Ok(Response::PreviewRestore { steps: engine.preview_restore(order).await? });
             }
-            Request::Restore { order, resolutions } => {
-                let outcome = engine.restore(order, resolutions).await?;
+            Request::Restore { order, resolutions, language } => {
+                let outcome = engine.restore_in(language.unwrap_or(Language::En), order, resolutions).await?;
                 self.recount();
                 return Ok(Response::Restore { outcome });
             }

@@ -1,6 +1,6 @@
 //! Looking after the list of conversations.
 
-use kalfa_protocol::{Failure, Problem};
+use kalfa_protocol::{Failure, Problem, Update, title_of};
 
 use super::Window;
 use crate::blocking;
@@ -14,11 +14,12 @@ impl Window {
         blocking(move || engine.log.search(&folder, &words)).await
     }
 
-    pub(super) async fn rename_conversation(&self, id: &str, title: String) -> Result<(), Failure> {
-        if title.trim().is_empty() {
-            return Ok(());
+    pub(super) fn rename_conversation(&self, id: &str, title: &str) -> Result<(), Failure> {
+        let log = &self.engine.log;
+        if !title.trim().is_empty() {
+            log.rename(id, &title_of(title))?;
         }
-        self.journal(id).await?.rename(title)
+        self.engine.feed.send_fresh(|| Ok(Update::Conversation { conversation: log.conversation(id)? }))
     }
 
     pub(super) async fn delete_conversation(&self, id: String) -> Result<(), Failure> {

@@ -6,7 +6,7 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use kalfa_documents::word_document;
+use kalfa_documents::{calculated, spreadsheet, word_document};
 use kalfa_protocol::{Failure, Language, Problem};
 
 use super::Window;
@@ -16,7 +16,7 @@ const MOST_SURVEYED: usize = 1000;
 
 struct Sample {
     folder: &'static str,
-    /// Each file follows a line with `=== ` and its path. A docx is given in Markdown.
+    /// Each file follows a line with `=== ` and its path. A docx is given in Markdown, and an xlsx as JSON rows.
     files: &'static str,
 }
 
@@ -49,8 +49,14 @@ impl Sample {
         for (name, text) in self.files.split("=== ").filter_map(|file| file.split_once('\n')) {
             let file = folder.join(name);
             fs::create_dir_all(file.parent().unwrap_or(folder))?;
-            let bytes =
-                if name.ends_with(".docx") { word_document(text).map_err(io::Error::other)? } else { text.into() };
+            let bytes = match name.rsplit('.').next() {
+                Some("docx") => word_document(text),
+                Some("xlsx") => {
+                    spreadsheet(&serde_json::from_str(text)?).and_then(|file| calculated(&file)).map(|(file, _)| file)
+                }
+                _ => Ok(text.into()),
+            };
+            let bytes = bytes.map_err(io::Error::other)?;
             fs::write(file, bytes)?;
         }
         Ok(())

@@ -4,7 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use kalfa_folder::{Change, FileError, Folder, Place, Watcher};
-use kalfa_protocol::{Failure, FileKind, FileView, Listing, Opening, Problem, UnsureFolder, Update};
+use kalfa_protocol::{
+    Browsing, Failure, FileKind, FileView, Listing, Opening, Problem, Response, UnsureFolder, Update,
+};
+use parking_lot::Mutex;
 
 use super::{Window, documents};
 use crate::blocking;
@@ -23,6 +26,8 @@ pub(super) struct OpenFolder {
     /// The earlier folders that it may or may not be, the latest in use first.
     unsure: Vec<KnownFolder>,
     watcher: Arc<Watcher>,
+    /// The latest list that was sorted, and its version.
+    sorted: Arc<Mutex<Option<(Browsing, u32, Vec<Place>)>>>,
 }
 
 impl OpenFolder {
@@ -104,7 +109,13 @@ impl Window {
                 window.folder_changed(change);
             }
         });
-        *open = Some(OpenFolder { path, failure: None, unsure: Vec::new(), watcher: Arc::new(watcher) });
+        *open = Some(OpenFolder {
+            path,
+            failure: None,
+            unsure: Vec::new(),
+            watcher: Arc::new(watcher),
+            sorted: Arc::default(),
+        });
         drop(open);
         *self.preview.lock() = None;
         self.prepare_unless_vast();
@@ -140,11 +151,50 @@ impl Window {
         .await
     }
 
+    pub(super) async fn browse(
+        &self,
+        browsing: Browsing,
+        version: u32,
+        (first, count): (usize, usize),
+    ) -> Result<Response, Failure> {
+        let sorted = self.folder.lock().as_ref().ok_or(Problem::NoFolder)?.sorted.clone();
+        self.look(browsing.folder.clone(), move |folder, place, path, watcher| {
+            let mut sorted = sorted.lock();
+            let all = match sorted.take().filter(|(own, own_version, _)| (own, *own_version) == (&browsing, version)) {
+                Some((.., all)) => all,
+                None => {
+                    watcher.watch(folder, place, path);
+                    folder.browse(place, &browsing.words, browsing.order)?
+                }
+            };
+            let all = &sorted.insert((browsing, version, all)).2;
+            let files = all.iter().skip(first).take(count.min(MOST_ENTRIES_SHOWN)).map(|place| folder.describe(place));
+            Ok(Response::Browse { total: all.len(), files: files.collect() })
+        })
+        .await
+    }
+
     pub(super) async fn view_file(&self, path: String) -> Result<FileView, Failure> {
         let engine = self.engine.clone();
+        self.look_at_file(path, move |folder, place| documents::view(&engine, folder, place)).await
+    }
+
+    pub(super) async fn file_version(&self, path: String) -> Result<String, Failure> {
+        self.look_at_file(path, |folder, place| {
+            Ok(format!("{} {:?}", folder.describe(place).size, folder.modified(place)))
+        })
+        .await
+    }
+
+    /// From then on, the page is told when the file's folder changes.
+    pub(super) async fn look_at_file<T: Send + 'static>(
+        &self,
+        path: String,
+        look: impl FnOnce(&Folder, &Place) -> Result<T, FileError> + Send + 'static,
+    ) -> Result<T, Failure> {
         self.look(path, move |folder, place, path, watcher| {
             watcher.watch(folder, &place.parent(), path.rsplit_once('/').map_or("", |(parent, _)| parent));
-            documents::view(&engine, folder, place)
+            look(folder, place)
         })
         .await
     }

@@ -40,6 +40,13 @@ impl Window {
         .await
     }
 
+    pub(super) async fn find_mentioned(&self, text: String) -> Result<Vec<Attachment>, Failure> {
+        self.in_folder(move |folder| {
+            Ok(folder.mentioned(&text).iter().filter_map(|place| attachments::of_folder(folder, place)).collect())
+        })
+        .await
+    }
+
     pub(super) async fn read_instructions(&self, scope: Scope) -> Result<String, Failure> {
         match scope {
             Scope::AllFolders => Ok(self.engine.log.settings()?.instructions),

@@ -49,6 +49,7 @@ impl Window {
         }
         let model =
             engine.models.fetch(&engine.log, &endpoint).await?.models.first().ok_or(Problem::NoModel)?.model_ref();
+        let model = self.model_of_another(Provider::Local)?.unwrap_or(model);
         self.change_settings(|settings| {
             (settings.local_server, settings.model) = (Some(endpoint.server().to_owned()), Some(model))
         })

@@ -11,6 +11,7 @@ mod local;
 mod preview;
 mod readiness;
 mod sandbox;
+mod stage;
 mod state;
 mod tasks;
 
@@ -26,6 +27,7 @@ use tokio_util::sync::CancellationToken;
 use self::folders::OpenFolder;
 use self::preview::Preview;
 use self::readiness::Preparation;
+use self::stage::Stage;
 use crate::diagnostics::{Kind, OrLog};
 use crate::feed::Screen;
 use crate::home::Home;
@@ -46,6 +48,7 @@ struct Window {
     engine: Arc<Engine>,
     folder: Mutex<Option<OpenFolder>>,
     preparation: Mutex<Preparation>,
+    stage: Stage,
     /// Shared with the app, which must know its address without waiting.
     preview: Arc<Mutex<Option<Preview>>>,
     /// Until it is being waited for, and what cancels that wait.
@@ -81,9 +84,9 @@ impl App {
         let config = self.config.clone();
         let (engine, runtime) =
             (blocking(|| Engine::open_with(config, screen)).await?, tokio::runtime::Handle::current());
-        let (folder, preparation, signing_in) = Default::default();
+        let (folder, preparation, stage, signing_in) = Default::default();
         let window =
-            Arc::new(Window { engine, folder, preparation, preview: self.preview.clone(), signing_in, runtime });
+            Arc::new(Window { engine, folder, preparation, stage, preview: self.preview.clone(), signing_in, runtime });
         window.begin(self.first_folder.clone()).await?;
         Ok(slot.insert(window).clone())
     }
@@ -96,6 +99,14 @@ impl App {
         missed.into_iter().for_each(|update| window.engine.feed.send(update));
         window.publish_state()?;
         window.engine.all_commands().iter().for_each(|commands| commands.publish(true));
+        window.stage.close();
+        // Those of other folders may be waiting for an answer.
+        for id in window.engine.running_conversations() {
+            window
+                .engine
+                .feed
+                .send_fresh(|| Ok(Update::Conversation { conversation: window.engine.conversation(&id)? }))?;
+        }
         window.publish_conversations().map(drop)
     }
 
@@ -133,7 +144,13 @@ impl App {
     /// Writes the whole ledger as CSV.
     pub async fn export_spend(&self, path: PathBuf) -> Result<(), Failure> {
         let window = self.window().await?;
-        blocking(move || spend::export(&window.engine.log, &path)).await
+        blocking(move || spend::export(&window.engine.log, "", &path)).await
+    }
+
+    /// As `export_spend`, for a month such as `2027-01`.
+    pub async fn export_month(&self, month: String, path: PathBuf) -> Result<(), Failure> {
+        let window = self.window().await?;
+        blocking(move || spend::export(&window.engine.log, &month, &path)).await
     }
 
     pub async fn request(&self, request: Request) -> Result<Response, Failure> {

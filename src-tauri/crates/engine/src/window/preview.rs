@@ -9,16 +9,17 @@ use std::sync::{Arc, Weak};
 
 use futures_util::TryStreamExt;
 use http_body_util::{BodyExt, StreamBody};
-use hyper::StatusCode;
 use hyper::body::Frame;
 use hyper::header::{
-    CACHE_CONTROL, CONTENT_LENGTH, CONTENT_SECURITY_POLICY, CONTENT_TYPE, HOST, HeaderMap, HeaderName,
+    ACCEPT, CACHE_CONTROL, CONTENT_LENGTH, CONTENT_SECURITY_POLICY, CONTENT_TYPE, HOST, HeaderMap, HeaderName,
     InvalidHeaderValue, LOCATION, ORIGIN, REFERER, REFERRER_POLICY, X_DNS_PREFETCH_CONTROL, X_FRAME_OPTIONS,
 };
+use hyper::{Method, StatusCode};
 use kalfa_folder::Folder;
 use kalfa_protocol::{Failure, PreviewTarget, Problem};
 use kalfa_sandbox::HostRule;
 use kalfa_sandbox::http::{self, Exchange, Response};
+use parking_lot::Mutex;
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
@@ -34,10 +35,15 @@ pub(super) struct Preview {
     pub host: String,
     target: PreviewTarget,
     root: PathBuf,
+    visited: Visited,
     _stop: DropGuard,
 }
 
+/// The path of the page that the frame went to last.
+type Visited = Arc<Mutex<Option<String>>>;
+
 struct Server {
+    visited: Visited,
     engine: Weak<Engine>,
     host: String,
     root: PathBuf,
@@ -45,7 +51,7 @@ struct Server {
 }
 
 impl Window {
-    /// Gives its address. The same target keeps its origin, and with it what the page has stored.
+    /// Gives its address. The same target keeps its origin, and with it what the page has stored, and stays on its page.
     pub(super) async fn preview(&self, target: PreviewTarget) -> Result<String, Failure> {
         let root = self.folder_path()?;
         let path = match &target {
@@ -56,7 +62,7 @@ impl Window {
         };
         self.watch_for_preview().await;
         if let Some(same) = self.preview.lock().as_ref().filter(|last| last.target == target && last.root == root) {
-            return Ok(format!("http://{}{path}", same.host));
+            return Ok(format!("http://{}{}", same.host, same.visited.lock().as_ref().unwrap_or(&path)));
         }
         let listen = async || -> io::Result<_> {
             let listener = TcpListener::bind("127.0.0.1:0").await?;
@@ -65,7 +71,9 @@ impl Window {
             Ok((format!("p{:x}{:x}.localhost:{}", high?, low?, listener.local_addr()?.port()), listener))
         };
         let (host, listener) = listen().await.map_err(|error| Problem::NoPreview.because(error))?;
+        let visited = Visited::default();
         let server = Server {
+            visited: visited.clone(),
             engine: Arc::downgrade(&self.engine),
             host: host.clone(),
             root: root.clone(),
@@ -73,7 +81,7 @@ impl Window {
         };
         let stop = CancellationToken::new();
         tokio::spawn(stop.clone().run_until_cancelled_owned(server.serve(listener)));
-        *self.preview.lock() = Some(Preview { host: host.clone(), target, root, _stop: stop.drop_guard() });
+        *self.preview.lock() = Some(Preview { host: host.clone(), target, root, visited, _stop: stop.drop_guard() });
         Ok(format!("http://{host}{path}"))
     }
 }
@@ -92,6 +100,9 @@ impl Server {
         if header(exchange.request.headers(), HOST) != Some(&self.host) {
             return http::text(StatusCode::FORBIDDEN, "");
         }
+        let is_page = exchange.request.method() == Method::GET
+            && header(exchange.request.headers(), ACCEPT).is_some_and(|kinds| kinds.starts_with("text/html"));
+        let asked = exchange.request.uri().path_and_query().map(ToString::to_string);
         let mut response = match &self.target {
             PreviewTarget::Page { .. } => self
                 .file(exchange.request.uri().path())
@@ -102,6 +113,9 @@ impl Server {
                 .await
                 .unwrap_or_else(|| http::text(StatusCode::BAD_GATEWAY, "The server isn't running.")),
         };
+        if is_page {
+            *self.visited.lock() = asked.filter(|_| response.status().is_success());
+        }
         match self.confine(response.headers_mut()) {
             Ok(()) => response,
             Err(_) => http::text(StatusCode::INTERNAL_SERVER_ERROR, ""),

@@ -7,6 +7,7 @@ mod charts;
 mod formula;
 mod layout;
 mod look;
+mod paint;
 mod pointers;
 mod rows;
 mod sheet;
@@ -22,7 +23,9 @@ use std::rc::Rc;
 pub use address::{Area, At, LAST_COLUMN, LAST_ROW, column_name};
 pub use cells::Entry;
 pub use charts::{Chart, ChartKind};
+pub use formula::taken_apart;
 pub use look::Look;
+pub use paint::Paint;
 pub use sheet::{Cell, Formula, Row, Sheet, Value};
 pub use shown::{date_text, number_text};
 pub use tables::Table;
@@ -71,6 +74,28 @@ pub struct Name {
 impl Book {
     pub fn open(file: &[u8]) -> Result<Self> {
         let (package, main) = Package::open_as(file, "workbook", "an xlsx or xlsm")?;
+        Self::of(package, main)
+    }
+
+    /// Only about the first `bytes` of each sheet, for a first look. Nothing if no sheet is longer, or that fails.
+    pub fn open_start(file: &[u8], bytes: u64) -> Option<Self> {
+        let (mut package, main) = Package::open_as(file, "workbook", "a workbook").ok()?;
+        let sheets = package.related(&main, "worksheet").ok()?;
+        // Texts are listed in the order of their first use.
+        let lists = sheets.into_iter().map(|part| (part, bytes, "</row>", "</sheetData></worksheet>"));
+        let texts =
+            package.related(&main, "sharedStrings").ok()?.into_iter().map(|part| (part, 4 * bytes, "</si>", "</sst>"));
+        for (part, most, item_end, end) in lists.chain(texts) {
+            let mut start = package.start_of(&part, most).ok()?;
+            if start.len() as u64 == most {
+                start.truncate(memchr::memmem::rfind(&start, item_end.as_bytes())? + item_end.len());
+                package.set(&part, [&start, end.as_bytes()].concat());
+            }
+        }
+        package.is_changed().then(|| Self::of(package, main).ok())?
+    }
+
+    fn of(package: Package, main: String) -> Result<Self> {
         let strings: Vec<Rc<str>> = match package.related(&main, "sharedStrings")?.first() {
             Some(part) => sheet_xml::shared_strings(&package.text(part)?)?,
             None => Vec::new(),

@@ -188,6 +188,16 @@ impl Sheet {
         self.rows.iter().filter_map(last).max().unwrap_or(0)
     }
 
+    /// How many rows and columns stay in view.
+    pub fn frozen(&self) -> (u32, u32) {
+        let split = |root: Node<'_, '_>| {
+            let pane = all(root, "pane")
+                .find(|own| attribute(*own, "state").is_some_and(|state| state.starts_with("frozen")))?;
+            Some((number(pane, "ySplit").unwrap_or(0), number(pane, "xSplit").unwrap_or(0)))
+        };
+        self.read_frame(split).ok().flatten().flatten().unwrap_or_default()
+    }
+
     pub fn hidden_columns(&self) -> impl Iterator<Item = Range<u32>> {
         self.columns.iter().filter(|columns| columns.is_hidden).map(|columns| columns.range.clone())
     }

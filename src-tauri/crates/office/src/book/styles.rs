@@ -139,6 +139,10 @@ impl Styles {
         self.formats.get(style as usize).unwrap_or(&self.formats[0])
     }
 
+    pub fn count(&self) -> u32 {
+        self.formats.len() as u32
+    }
+
     pub fn is_struck(&self, style: u32) -> bool {
         let font = self.get(List::Fonts, self.get(List::Cells, style).number("fontId"));
         font.child("strike").is_some_and(|strike| !matches!(strike.get("val"), Some("0" | "false")))

@@ -121,6 +121,11 @@ impl Package {
     }
 
     pub fn bytes(&self, part: &str) -> Result<Vec<u8>> {
+        self.start_of(part, MOST_UNPACKED)
+    }
+
+    /// A part that has been changed comes whole.
+    pub(crate) fn start_of(&self, part: &str, most: u64) -> Result<Vec<u8>> {
         let index = match (self.changes.get(&key(part)), self.entries.get(&key(part))) {
             (Some(Some((_, bytes))), _) => return Ok(bytes.to_vec()),
             (None, Some((index, _))) => *index,
@@ -131,7 +136,7 @@ impl Package {
             Err(ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED)) => return Err(Fault::Password),
             other => other.map_err(damaged)?,
         };
-        let (size, mut bytes) = (entry.size(), Vec::new());
+        let (size, mut bytes) = (entry.size().min(most - 1), Vec::new());
         bytes.try_reserve_exact(size as usize + 1).map_err(|_| Fault::TooLargeUnpacked)?;
         entry.take(size + 1).read_to_end(&mut bytes).map_err(damaged)?;
         Ok(bytes)

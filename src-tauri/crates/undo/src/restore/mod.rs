@@ -35,6 +35,11 @@ impl FolderLock {
         Ok(preview::of(&planned?.0, selection.direction))
     }
 
+    /// For "name (mine)".
+    pub fn set_word_for_mine(&mut self, word: &'static str) {
+        self.site.word_for_mine = word;
+    }
+
     /// A conflict without a resolution is left as it is.
     pub fn restore(&mut self, selection: &Selection<'_>, resolutions: &[(i64, Resolution)]) -> Result<Restored> {
         if self.has_jobs() {

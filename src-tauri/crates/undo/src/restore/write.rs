@@ -144,7 +144,7 @@ impl Site {
     }
 
     pub(super) fn set_aside(&self, key: &Key) -> Result<()> {
-        self.rename_with_note(key, &key.parent().unwrap_or_default(), "mine").map(drop)
+        self.rename_with_note(key, &key.parent().unwrap_or_default(), self.word_for_mine).map(drop)
     }
 
     /// Gives it a free name such as `name (word 2).ext` in `folder`.

@@ -206,3 +206,15 @@ fn lay_out(file: &[u8], options: &Options, notes: &mut Vec<String>) -> std::resu
     notes.extend(layout.rows.is_empty().then(|| "it has no rows.".to_owned()));
     Ok((grid, layout))
 }
+
+/// For the window, which shows a CSV file's cells as they are written.
+pub fn cells_of_text(text: &str) -> Option<Vec<kalfa_protocol::Cell>> {
+    let grid = separated::read(text, None).ok()?;
+    let cells = grid.rows.iter().flat_map(|row| grid.cells(row).map(|cell| (row.number - 1, cell)));
+    let cell = |(row, (column, cell))| {
+        let grid::Cell::Text(text) = cell else { return None };
+        let is_number = number::Number::parse(text).is_some();
+        Some(kalfa_protocol::Cell { row, column, text: text.to_owned(), is_number, formula: None })
+    };
+    Some(cells.filter_map(cell).collect())
+}

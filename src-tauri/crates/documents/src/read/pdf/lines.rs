@@ -43,7 +43,12 @@ pub(super) fn of(glyphs: Vec<Glyph>, fields: Vec<Glyph>) -> Vec<String> {
         .collect()
 }
 
-fn shares_line(a: &Glyph, b: &Glyph) -> bool {
+/// Each stands for letters that follow each other on a line.
+pub(super) fn stretches(glyphs: &[Glyph]) -> impl Iterator<Item = Glyph> {
+    pieces(glyphs).into_iter().map(|piece| piece.whole)
+}
+
+pub(super) fn shares_line(a: &Glyph, b: &Glyph) -> bool {
     a.angle == b.angle
         && (a.baseline - b.baseline).abs() < a.size.max(b.size).min(a.size.min(b.size) * 1.6) * LINE_SHIFT
 }

@@ -3,6 +3,7 @@
 mod annotations;
 mod glyphs;
 mod lines;
+pub(crate) mod places;
 
 use std::io::{self, Read as _};
 use std::panic::{AssertUnwindSafe, catch_unwind};

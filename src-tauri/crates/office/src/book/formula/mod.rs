@@ -10,7 +10,7 @@ pub(super) use reference::Reference;
 pub(super) use tokens::{Kind, Token, tokens};
 pub(super) use typed::typed;
 
-use super::At;
+use super::{Area, At};
 
 /// Tokens for which `change` gives nothing stay as they are.
 pub(super) fn rewritten(formula: &str, mut change: impl FnMut(&Token<'_>) -> Option<String>) -> String {
@@ -27,6 +27,18 @@ pub(super) fn copied(formula: &str, from: At, to: At) -> String {
         Kind::Reference(reference) => Some(format!("{}{}", token.prefix, reference.copied(from, to))),
         _ => None,
     })
+}
+
+/// The formula without the rows of its references, and those references, each with the sheet that it names.
+pub fn taken_apart(formula: &str) -> (String, Vec<(Option<String>, Area)>) {
+    let mut references = Vec::new();
+    let rest = rewritten(formula, |token| {
+        let Kind::Reference(reference) = token.kind else { return None };
+        let area = reference.area();
+        references.push((token.sheets().map(|(first, _)| first), area));
+        Some(format!("{}{}:{}", token.prefix, area.left, area.right))
+    });
+    (rest, references)
 }
 
 pub(super) fn without_prefixes(formula: &str) -> String {

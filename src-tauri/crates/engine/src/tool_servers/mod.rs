@@ -1,23 +1,26 @@
-//! The person's own tool servers: what is stored of each, and its connection, which opens on first use.
+//! The person's own tool servers. A connection opens on first use.
+
+mod stored;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use kalfa_mcp::{CallError, Connection, Launch, Output};
+use kalfa_mcp::{CallError, Connection, Output};
 use kalfa_protocol::{Failure, Problem, ServerState, ToolServer};
 use parking_lot::Mutex;
-use secrecy::ExposeSecret;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 use tokio::sync::watch;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use crate::Engine;
-use crate::keys::{UNLOCK_WAIT, Vault};
+use crate::keys::Vault;
 
 pub(crate) struct ToolServers {
     vault: Vault,
     slots: Mutex<HashMap<String, Arc<Slot>>>,
+    /// By their names, so that a removal can be undone until Kalfa quits.
+    removed: Mutex<HashMap<String, stored::Stored>>,
     pub changed: watch::Sender<()>,
 }
 
@@ -31,7 +34,12 @@ struct Slot {
 
 impl Default for ToolServers {
     fn default() -> Self {
-        Self { vault: Vault::named("tool servers"), slots: Mutex::default(), changed: watch::Sender::new(()) }
+        Self {
+            vault: Vault::named("tool servers"),
+            slots: Mutex::default(),
+            removed: Mutex::default(),
+            changed: watch::Sender::new(()),
+        }
     }
 }
 
@@ -73,51 +81,6 @@ fn down(name: &str) -> Problem {
 }
 
 impl Engine {
-    /// Returns their names. A server that replaces another inherits none of its permissions.
-    pub(crate) async fn add_tool_servers(
-        &self,
-        definition: &str,
-        without_keyring: bool,
-    ) -> Result<Vec<String>, Failure> {
-        let servers = kalfa_mcp::parse(definition).map_err(|fault| Problem::BadToolServer.because(fault))?;
-        if without_keyring && servers.iter().any(|(_, launch)| launch.has_secrets()) {
-            return Err(Problem::KeyringUnavailable.into());
-        }
-        for (name, launch) in &servers {
-            let stored = json!(launch).to_string();
-            if !without_keyring {
-                self.tool_servers.vault.save(name, Some(stored.clone().into())).await?;
-            }
-            self.log.change_settings(|settings| {
-                settings.tool_servers.retain(|server| server.name != *name);
-                settings.tool_servers.push(ToolServer {
-                    name: name.clone(),
-                    place: launch.place(),
-                    tools: Vec::new(),
-                    always: Vec::new(),
-                });
-                settings.plain_launches.remove(name);
-                settings.plain_launches.extend(without_keyring.then(|| (name.clone(), stored)));
-            })?;
-            self.tool_servers.close(name, None);
-        }
-        Ok(servers.into_iter().map(|(name, _)| name).collect())
-    }
-
-    pub(crate) async fn remove_tool_server(&self, name: &str) -> Result<(), Failure> {
-        if !self.log.settings()?.plain_launches.contains_key(name) {
-            // Without any keyring there is nothing to forget, and the server must still be removable.
-            let forgotten = self.tool_servers.vault.save(name, None).await;
-            forgotten.err().filter(|failure| failure.problem == Problem::KeyringLocked).map_or(Ok(()), Err)?;
-        }
-        self.log.change_settings(|settings| {
-            settings.tool_servers.retain(|server| server.name != name);
-            settings.plain_launches.remove(name);
-        })?;
-        self.tool_servers.close(name, None);
-        Ok(())
-    }
-
     pub(crate) fn change_tool_server(&self, name: &str, change: impl FnOnce(&mut ToolServer)) -> Result<(), Failure> {
         self.log.change_settings(|settings| {
             settings.tool_servers.iter_mut().find(|server| server.name == name).map(change);
@@ -173,13 +136,7 @@ impl Engine {
     }
 
     async fn open_tool_server(&self, name: &str) -> Result<Arc<Connection>, Failure> {
-        let vault = &self.tool_servers.vault;
-        let stored = match self.log.settings()?.plain_launches.remove(name) {
-            Some(plain) => Some(plain.into()),
-            None => vault.read(UNLOCK_WAIT).await.map(|()| vault.key(name))?,
-        };
-        let launch = stored.and_then(|stored| serde_json::from_str::<Launch>(stored.expose_secret()).ok());
-        let launch = launch.ok_or_else(|| down(name).because("its settings are not in the keyring; add it again"))?;
+        let launch = self.stored_launch(name).await?;
         let (home, path) = (self.home.tool_servers()?, self.toolchains().await.path());
         let patience = self.config.tool_patience;
         let opened = timeout(patience, Connection::open(launch, &home, &path)).await;
