@@ -107,6 +107,11 @@ class Window:
     def sees(self, text, within=SEEN):
         eventually(lambda: text in self.text(within), lambda: f"{text!r} in:\n{self.text(within)}")
 
+    def sees_on_page(self, text):
+        """In the text that lies over the pictures of a document's pages."""
+        shown = lambda: self.script("return [...document.querySelectorAll('.leaf text')].map((it) => it.textContent).join('')")
+        eventually(lambda: text in shown(), lambda: f"{text!r} in:\n{shown()}\n{self.text()}")
+
     def stops_seeing(self, text, within=SEEN):
         eventually(lambda: text not in self.text(within), lambda: f"{text!r} to leave:\n{self.text(within)}")
 
@@ -124,6 +129,18 @@ class Window:
 
     def click(self, name, within=""):
         self.act(lambda: self.script(FIND_CONTROL, name, within), "click", {}, name)
+
+    def press_on(self, selector):
+        self.act(lambda: self.script("return document.querySelector(arguments[0])", selector), "click", {}, selector)
+
+    def drag(self, selector, by=(0, 0), to=None):
+        """From the middle of an element, by so many pixels or to the middle of another."""
+        middle = "const box = document.querySelector(arguments[0]).getBoundingClientRect(); return [box.x + box.width / 2, box.y + box.height / 2]"
+        start = self.script(middle, selector)
+        end = self.script(middle, to) if to else [start[0] + by[0], start[1] + by[1]]
+        first, half, last = ({"type": "pointerMove", "x": int(x), "y": int(y)} for x, y in [start, [(a + b) / 2 for a, b in zip(start, end)], end])
+        steps = [first, {"type": "pointerDown", "button": 0}, half, last, {"type": "pointerUp", "button": 0}]
+        self.command("/actions", {"actions": [{"type": "pointer", "id": "mouse", "actions": steps}]})
 
     def type(self, selector, text):
         source = "return document.querySelector(arguments[0] + ':not([readonly])')"

@@ -17,37 +17,40 @@ def test_three_invoices_become_a_spreadsheet_that_changes_shows_and_undo_removes
     model.will(*[read(f"invoice-{number}.pdf") for number in [101, 102, 103]], summarise, say("They come to 300 EUR."))
     window.open(documents).ask("Add up these invoices and put them in a spreadsheet")
     window.click("Review")
-    window.sees("B5\t300", ".panel")
+    window.sees("300", ".sheet")
     window.review("cells-new")
     window.click("Undo", ".receipt")
     window.click("Undo", ".buttons")
     eventually(lambda: not (documents / "summary.xlsx").exists())
 
 
-def test_changes_compares_paragraphs_and_cells(window, model, documents):
+def test_changes_lists_the_files_and_opens_each(window, model, documents):
     text = "# Kira sözleşmesi\n\nThe shop on Işık Street is let for two years."
-    rows = {"Giderler": [["Elektrik", "2026-01-31", 990]]}
-    model.will(call("read_file", path="lease.docx"), call("read_file", path="costs.xlsx"))
-    model.will(call("write_document", path="lease.docx", content=text), call("write_document", path="costs.xlsx", content=rows), say("Done"))
+    (documents / "page.html").write_text("<p>old</p>\n")
+    model.will(call("read_file", path="lease.docx"), call("read_file", path="page.html"))
+    model.will(call("write_document", path="lease.docx", content=text), call("write_file", path="page.html", content="<p>new</p>\n"), say("Done"))
     window.open(documents).ask("Update them")
     window.click("Review")
-    window.sees("C1\t1250.5\t990", ".panel")
-    assert "A1" not in window.text(".panel")
-    window.review("cells-changed")
     window.click("Changed\nlease.docx", ".panel")
-    window.sees("two years", ".diff-line.added")
-    window.review("paragraphs")
+    window.sees("two years", ".stage ins")
+    window.click("Next file")
+    window.sees("<p>new</p>", ".diff-line.added")
+    window.review("lines")
 
 
-def test_files_shows_documents_and_tables(window, documents):
+def test_each_kind_of_file_is_shown_or_says_why_not(window, documents):
     (documents / "staff.csv").write_text('Ad;Şehir\n"Işıl; Jr";<b>İzmir</b>\n', encoding="cp1254")
+    (documents / "cut.docx").write_bytes((documents / "lease.docx").read_bytes()[:900])
+    (documents / "memo.rtf").write_text(r"{\rtf1 Bring the keys\par}")
+    (documents / "blob.bin").write_bytes(bytes(range(256)))
     window.open(documents)
-    shown = {"lease.docx": "January\t1250", "costs.xls": "2026-01-31", "half-scanned.pdf": "may be a scan"}
-    for name, text in {**shown, "locked.pdf": "password", "staff.csv": "Işıl; Jr\t<b>İzmir</b>"}.items():
-        window.click(name)
-        window.sees(text, ".viewer")
+    shown = {"costs.xls": "2026-01-31", "costs.ods": "Elektrik", "locked.pdf": "password", "cut.docx": "damaged", "memo.rtf": "Bring the keys"}
+    shown |= {"staff.csv": "Işıl; Jr\n<b>İzmir</b>", "sideways.jpg": " × ", "blob.bin": "can’t show", "half-scanned.pdf": "Page 1 / "}
+    for name, text in shown.items():
+        window.click(f"{name}\n", ".file-list")
+        window.sees(text, ".stage")
         window.review(f"view-{name}")
-        window.click("Back to the files")
+        window.click("Close this view")
 
 
 def test_files_are_attached_by_button_mention_and_paste(window, display, model, documents, scratch):

@@ -330,7 +330,7 @@ is_newer: boolean, };
  */
 export type Exceeded = "processes" | "memory" | "temporary_space" | "disk";
 
-export type Exhibit = { "type": "pages", kind: PagesKind, sizes: Array<[number, number]>, has_gaps: boolean, } | { "type": "grid", grid: Grid, } | { "type": "mail", mail: Mail, } | { "type": "plain", view: FileView, } | { "type": "paragraphs", paragraphs: Array<MarkedParagraph>, omitted: number, is_tracked: boolean, new_comments: Array<string>, } | { "type": "page_pairs", kind: PagesKind, pairs: Array<[number | null, number | null]>, } | { "type": "lines", lines: Array<DiffLine>, omitted: number, } | { "type": "sides" };
+export type Exhibit = { "type": "pages", kind: PagesKind, sizes: Array<[number, number]>, has_gaps: boolean, } | { "type": "grid", grid: Grid, } | { "type": "mail", mail: Mail, } | { "type": "picture", data_url: string, size: number, pixels: [number, number] | null, } | { "type": "plain", view: FileView, } | { "type": "paragraphs", paragraphs: Array<MarkedParagraph>, omitted: number, is_tracked: boolean, new_comments: Array<string>, } | { "type": "page_pairs", kind: PagesKind, pairs: Array<[number | null, number | null]>, } | { "type": "lines", lines: Array<DiffLine>, omitted: number, } | { "type": "sides" };
 
 export type Failure = { problem: Problem,
 /**

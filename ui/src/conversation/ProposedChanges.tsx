@@ -1,5 +1,6 @@
 import { Fragment, type JSX } from "preact";
 import type { Proposal, ProposedFile } from "../protocol";
+import { folderName } from "../store/app";
 import { currentId } from "../store/conversations";
 import { stage } from "../store/stage";
 import type { Call } from "../store/transcript";
@@ -66,7 +67,7 @@ export function ProposedChanges({ proposal, asking }: { proposal: Proposal; aski
                   {kind === "moved" &&
                     (index === 0 || folderOf(file.path) !== folderOf(files[index - 1]?.path ?? "")) && (
                       <strong>
-                        <bdi>{revealed(folderOf(file.path)) || t.stage.topFolder}</bdi>
+                        <bdi>{revealed(folderName(folderOf(file.path)))}</bdi>
                       </strong>
                     )}
                   {asking && isWritten && !file.path.endsWith("/") ? (

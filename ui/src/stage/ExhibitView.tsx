@@ -8,7 +8,7 @@ import { t } from "../words";
 import { Workbook } from "./grid/Workbook";
 import { PagePairs } from "./pages/PagePairs";
 import { Pages } from "./pages/Pages";
-import { Lines, MailView, Paragraphs, Plain } from "./Texts";
+import { Lines, MailView, Paragraphs, PictureView, Plain } from "./Texts";
 
 /** What is on screen stays until its next version is there. */
 export function ExhibitView({ showing }: { showing: Showing }): JSX.Element {
@@ -40,6 +40,8 @@ export function ExhibitView({ showing }: { showing: Showing }): JSX.Element {
       return <Lines {...exhibit} />;
     case "mail":
       return <MailView showing={shown} mail={exhibit.mail} />;
+    case "picture":
+      return <PictureView showing={shown} {...exhibit} />;
     case "plain":
       return <Plain showing={shown} view={exhibit.view} />;
     case "sides": {

@@ -4,13 +4,14 @@ import { Icon } from "../parts/Icon";
 import { Pending } from "../parts/Pending";
 import { isPicture, Thumbnail } from "../parts/Thumbnail";
 import type { Change } from "../protocol";
+import { folderName } from "../store/app";
 import { askToRestore, useChanges } from "../store/changes";
 import { isRunning } from "../store/conversations";
 import { stage } from "../store/stage";
 import { movesLine } from "../undo/headline";
 import { t } from "../words";
 import { number, revealed } from "../words/format";
-import { folderOf, nameOf } from "../words/paths";
+import { byName, folderOf, nameOf } from "../words/paths";
 
 const PAGE = 200;
 
@@ -62,7 +63,7 @@ function Destination({
       <button type="button" class="bare change-row" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
         <Icon name={isOpen ? "down" : "right"} />
         <strong class="clipped">
-          <bdi>{revealed(folder) || t.stage.topFolder}</bdi>
+          <bdi>{revealed(folderName(folder))}</bdi>
         </strong>
         <small>{number(count)}</small>
       </button>
@@ -77,9 +78,11 @@ function Arrivals({ task, folder, count }: { task: string; folder: string; count
   if (!loaded || "failure" in loaded) return <Pending loaded={loaded} />;
   return (
     <>
-      {loaded.value.list.map((change) => (
-        <Move key={change.id} task={task} change={change} />
-      ))}
+      {loaded.value.list
+        .toSorted((a, b) => byName(a.path, b.path))
+        .map((change) => (
+          <Move key={change.id} task={task} change={change} />
+        ))}
       {count > most && (
         <button type="button" class="small" onClick={() => setMost(most + PAGE)}>
           {t.undo.showMore(count - most)}
@@ -87,6 +90,12 @@ function Arrivals({ task, folder, count }: { task: string; folder: string; count
       )}
     </>
   );
+}
+
+/** Only what differs from the new path. */
+function oldName(old: string, path: string): string {
+  if (folderOf(old) === folderOf(path)) return nameOf(old);
+  return nameOf(old) === nameOf(path) ? `${folderName(folderOf(old))}/` : old;
 }
 
 function Move({ task, change: { id, path, from, undone, subject } }: { task: string; change: Change }): JSX.Element {
@@ -100,7 +109,7 @@ function Move({ task, change: { id, path, from, undone, subject } }: { task: str
         disabled={subject !== "file"}
         onClick={() => stage({ type: "file", path: now })}
       >
-        <bdi class="wrapped">{revealed(folderOf(old) === folderOf(path) ? nameOf(old) : old)}</bdi>
+        <bdi class="wrapped">{revealed(oldName(old, path))}</bdi>
         <span>→</span>
         <span class="path">
           {isPicture(path) && <Thumbnail source={{ type: "file", path: now }} />}

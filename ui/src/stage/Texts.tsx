@@ -1,6 +1,7 @@
 // What is shown as running text: mail, changed paragraphs and lines, and files that have no view of their own.
 
 import type { ComponentChildren, JSX } from "preact";
+import { useEffect, useRef } from "preact/hooks";
 import { Icon } from "../parts/Icon";
 import type { Exhibit, FileView, Mail, Passage, Showing } from "../protocol";
 import { DiffLines } from "../undo/DiffLines";
@@ -43,10 +44,12 @@ export function Paragraphs({
   new_comments,
 }: Extract<Exhibit, { type: "paragraphs" }> & { showing: Showing }): JSX.Element {
   const changed = paragraphs.filter(({ parts }) => parts.some(([kind]) => kind !== "same")).length + omitted;
+  const prose = useRef<HTMLDivElement>(null);
+  useEffect(() => prose.current?.querySelector("ins, del")?.scrollIntoView({ block: "center" }), []);
   if (changed + new_comments.length === 0) return <p class="stage-note hint">{t.undo.sameText}</p>;
   return (
     <Sheet showing={showing} summary={words.paragraphs(changed, is_tracked, new_comments.length)}>
-      <div class="prose">
+      <div class="prose" ref={prose}>
         {paragraphs.map(({ parts }, index) => (
           <p
             key={index}
@@ -124,16 +127,26 @@ export function MailView({
   );
 }
 
+export function PictureView({
+  showing,
+  data_url,
+  size: bytes,
+  pixels,
+}: Omit<Extract<Exhibit, { type: "picture" }>, "type"> & { showing: Showing }): JSX.Element {
+  return (
+    <figure class="picture">
+      <img src={data_url} alt={showing.source.path} />
+      <figcaption class="hint">{[pixels?.join(" × "), size(bytes)].filter(Boolean).join(" · ")}</figcaption>
+      <AskButton showing={showing} place={() => []} />
+    </figure>
+  );
+}
+
 export function Plain({ showing, view }: { showing: Showing; view: FileView }): JSX.Element {
   const note = (text: string): JSX.Element => <p class="stage-note hint">{text}</p>;
   switch (view.type) {
     case "picture":
-      return (
-        <figure class="picture">
-          <img src={view.data_url} alt={showing.source.path} />
-          <figcaption class="hint">{size(view.size)}</figcaption>
-        </figure>
-      );
+      return <PictureView showing={showing} {...view} pixels={null} />;
     case "unreadable":
       return note(t.documents.unreadable(view.cause));
     case "other":

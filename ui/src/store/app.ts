@@ -24,6 +24,9 @@ export const trouble = signal<Failure | null>(null);
 export const isOnline = signal(navigator.onLine);
 export const overlay = signal<Overlay | null>(null);
 
+/** The open folder itself has an empty path. */
+export const folderName = (path: string): string => path || (app.value?.folder?.name ?? "");
+
 /** Resolves to whether the work succeeded. A failure goes to the banner. */
 export async function attempt(work: Promise<unknown>): Promise<boolean> {
   try {

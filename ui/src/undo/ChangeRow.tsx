@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { Icon } from "../parts/Icon";
 import type { Change, Changes, Direction } from "../protocol";
+import { folderName } from "../store/app";
 import { askToRestore } from "../store/changes";
 import { isRunning } from "../store/conversations";
 import { t } from "../words";
@@ -40,7 +41,7 @@ export function MovesRows({ changes, onClick }: { changes: Changes; onClick: () 
       {all.slice(0, MOST_DESTINATIONS).map(([folder, count]) => (
         <button type="button" class="bare change-row" key={folder} onClick={onClick}>
           <span class="kind">{isRenaming ? t.undo.renamed : t.undo.kind.moved}</span>
-          <Path path={folder || t.stage.topFolder} />
+          <Path path={folderName(folder)} />
           <small>{t.undo.files(count)}</small>
         </button>
       ))}

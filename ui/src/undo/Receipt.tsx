@@ -50,17 +50,19 @@ export function Receipt({ task, figures, result, otherwise }: Props): JSX.Elemen
       <div class="card-head">
         <h2>{headline(changes)}</h2>
         <small>{figures}</small>
-        {total > 0 && (
-          <button type="button" onClick={reviewAll}>
-            {t.undo.review}
-          </button>
-        )}
-        {page && (
-          <button type="button" onClick={() => preview({ type: "page", path: page })}>
-            {t.commands.preview.tab}
-          </button>
-        )}
-        <RestoreButtons task={task} changes={changes} />
+        <div class="buttons">
+          {total > 0 && (
+            <button type="button" onClick={reviewAll}>
+              {t.undo.review}
+            </button>
+          )}
+          {page && (
+            <button type="button" onClick={() => preview({ type: "page", path: page })}>
+              {t.commands.preview.tab}
+            </button>
+          )}
+          <RestoreButtons task={task} changes={changes} />
+        </div>
       </div>
       {made.length > 0 && (
         <div class="file-cards">

@@ -45,7 +45,7 @@ pub(crate) fn draw(
     selection: &Selection,
     (first, most): (u32, usize),
 ) -> Result<(Drawn, Vec<u8>), Unreadable> {
-    let pdf = pdf::open(file)?;
+    let pdf = pdf::open_for_drawing(file)?;
     let count = pdf.pages().len() as u32;
     let numbers: Vec<_> = (first.max(1)..=count).filter(|number| selection.has_page(*number)).take(most).collect();
     let (mut pages, mut files) = (Vec::new(), Vec::new());

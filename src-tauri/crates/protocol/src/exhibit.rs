@@ -98,7 +98,13 @@ pub enum Exhibit {
     Mail {
         mail: Mail,
     },
-    /// Text, a picture, or a document that has no layout.
+    /// `pixels` are its own width and height. It may be shown with fewer.
+    Picture {
+        data_url: String,
+        size: u64,
+        pixels: Option<(u32, u32)>,
+    },
+    /// Text, or a document that has no layout.
     Plain {
         view: FileView,
     },

@@ -15,6 +15,8 @@ const ChartView = onDemand(async () => (await import("./ChartView")).ChartView);
 
 const words = t.stage;
 const PIXELS_PER_LETTER = 7.4;
+/** Cells are larger here than in Excel, and charts are not. */
+const CHART_SCALE = 0.85;
 const USUAL_WIDTH = 9;
 /** Empty rows and columns fill the screen, as in a spreadsheet. */
 const FEWEST_ROWS = 50;
@@ -156,8 +158,8 @@ export function SheetView({ showing, grid, sheet, position, selection, onSelect,
           const style = {
             top: `${(top + 1) * ROW_HEIGHT}px`,
             left: `${gutter + x}px`,
-            width: `${Math.max(end - x, 240)}px`,
-            height: `${Math.max(bottom - top, 8) * ROW_HEIGHT}px`,
+            width: `${Math.max((end - x) * CHART_SCALE, 240)}px`,
+            height: `${Math.max(bottom - top, 8) * ROW_HEIGHT * CHART_SCALE}px`,
           };
           return (
             <div class="sheet-chart" key={index} style={style}>

@@ -14,7 +14,6 @@ export const stage = {
   version: "Version",
   view: { changes: "What changed", before: "Before", after: "After" },
   fate: { added: "Added", removed: "Removed" } satisfies Record<Fate, string>,
-  topFolder: "Top folder",
 
   ask: "Ask about this",
   sheet: (name: string): string => `sheet “${name}”`,

@@ -14,7 +14,6 @@ export const stage: Words["stage"] = {
   version: "Sürüm",
   view: { changes: "Ne değişti", before: "Önce", after: "Sonra" },
   fate: { added: "Eklendi", removed: "Kaldırıldı" },
-  topFolder: "Ana klasör",
 
   ask: "Bunu sor",
   sheet: (name) => `“${name}” sayfası`,

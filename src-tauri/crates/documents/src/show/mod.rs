@@ -86,6 +86,10 @@ impl Kept {
             return self.compare(before);
         } else if let Some(cells) = self.cells(file, is_start_enough)? {
             return Ok(Opened::Cells(cells));
+        } else if kind_of(file) == Some(Kind::Picture) {
+            let (picture, bytes) = picture::prepare(file)?;
+            let (data_url, size) = (picture::data_url(&picture.mime, &bytes), file.len() as u64);
+            return Ok(Opened::Whole(Exhibit::Picture { data_url, size, pixels: Some(picture.original) }));
         }
         // One that can't be laid out is still shown as text.
         match pages_kind(file).map(|kind| (kind, Pages::open(file, kind, renderer))) {

@@ -28,7 +28,7 @@ pub(super) struct Pages {
 impl Pages {
     pub fn open(file: &[u8], kind: PagesKind, renderer: Renderer) -> Result<Self, Unreadable> {
         if kind == PagesKind::Pdf {
-            return Ok(Self { pdf: pdf::open(file)?, kind, has_gaps: false, renderer });
+            return Ok(Self { pdf: pdf::open_for_drawing(file)?, kind, has_gaps: false, renderer });
         }
         let (laid_out, notes) = (renderer.lay_out)(file, None).map_err(damaged)?;
         let has_gaps = notes.iter().any(|note| !note.contains(pages::STANDS_IN));

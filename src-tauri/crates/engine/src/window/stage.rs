@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use kalfa_documents::{Form, LARGEST_FILE, ReadError, Reader, Viewer, is_document_in_text, kind_of};
-use kalfa_folder::{FileError, Folder, LARGEST_PICTURE, Place, text_of, view_of};
+use kalfa_folder::{FileError, Folder, LARGEST_PICTURE, Place, text_of};
 use kalfa_protocol::{
     Comparison, Exhibit, Failure, FileKind, FileView, Measure, Part, Problem, Showing, Shown, Source, Unreadable,
 };
@@ -161,10 +161,8 @@ fn open(reader: &mut Reader<'_>, path: &str, contents: Vec<Content>) -> Result<O
     match (&*extension, text(file), before.map(text)) {
         ("svg", Some(_), None) if size <= LARGEST_PICTURE => {
             // As a picture, it runs no script and loads nothing.
-            plain(FileView::Picture {
-                data_url: format!("data:image/svg+xml;base64,{}", BASE64_STANDARD.encode(file)),
-                size,
-            })
+            let data_url = format!("data:image/svg+xml;base64,{}", BASE64_STANDARD.encode(file));
+            Ok(Opened::Whole(Exhibit::Picture { data_url, size, pixels: None }))
         }
         ("csv" | "tsv", Some(text), None) => hold(Form::Separated, text.as_bytes(), None),
         ("csv" | "tsv", Some(new), Some(Some(old))) => hold(Form::Separated, new.as_bytes(), Some(old.as_bytes())),
@@ -181,14 +179,14 @@ fn open(reader: &mut Reader<'_>, path: &str, contents: Vec<Content>) -> Result<O
         }
         (_, Some(_), Some(_)) => Ok(Opened::Whole(Exhibit::Sides)),
         _ if kind_of(file).is_some() || is_document_in_text(&extension, file) => hold(Form::Other, file, before),
-        (.., None) => plain(view_of(file)),
+        (.., None) => plain(FileView::Other { size }),
         _ => Ok(Opened::Whole(Exhibit::Sides)),
     }
 }
 
 fn thumbnail(exhibit: Exhibit) -> Shown {
     let (data_url, text) = match exhibit {
-        Exhibit::Plain { view: FileView::Picture { data_url, .. } } => (Some(data_url), String::new()),
+        Exhibit::Picture { data_url, .. } => (Some(data_url), String::new()),
         Exhibit::Plain { view: FileView::Text { text, .. } } => (None, text),
         _ => (None, String::new()),
     };

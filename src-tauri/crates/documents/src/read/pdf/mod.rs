@@ -1,6 +1,7 @@
 //! A PDF: each page's text as it is laid out, with its form values and comments.
 
 mod annotations;
+mod forms;
 mod glyphs;
 mod lines;
 pub(crate) mod places;
@@ -42,6 +43,12 @@ pub(crate) fn open(file: &[u8]) -> Result<Pdf, Unreadable> {
         }
     }
     Ok(pdf)
+}
+
+pub(crate) fn open_for_drawing(file: &[u8]) -> Result<Pdf, Unreadable> {
+    let pdf = open(file)?;
+    let has_form = pdf.xref().get::<Dict<'_>>(pdf.xref().root_id()).is_some_and(|root| root.contains_key("AcroForm"));
+    Ok(has_form.then(|| open(&forms::with_looks(file)?).ok()).flatten().unwrap_or(pdf))
 }
 
 fn content_streams<'a>(page: &Page<'a>) -> Vec<Stream<'a>> {
