@@ -1,6 +1,8 @@
 use kalfa_engine::App;
 use kalfa_protocol::{Shortcut, Theme};
+use serde_json::{Value, json};
 use tauri::async_runtime::spawn;
+use tauri::webview::NewWindowResponse;
 use tauri::{
     AppHandle, DragDropEvent, Manager, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder, Window, WindowEvent,
 };
@@ -14,7 +16,7 @@ pub fn main(shell: &AppHandle) -> Option<WebviewWindow> {
 
 pub fn open(shell: &AppHandle) -> tauri::Result<()> {
     let (preferences, mut config) = (shell.state::<Preferences>(), shell.config().app.windows[0].clone());
-    let (chosen, handle) = (preferences.get(), shell.clone());
+    let (chosen, handle, opener) = (preferences.get(), shell.clone(), shell.clone());
     config.url = WebviewUrl::App(format!("index.html?locale={}", preferences.locale()).into());
     let (width, height) = chosen.size.unwrap_or((config.width, config.height));
     shell.set_menu(menu::build(shell)?)?;
@@ -28,7 +30,16 @@ pub fn open(shell: &AppHandle) -> tauri::Result<()> {
         .maximized(chosen.is_maximised)
         .theme(chosen.look.theme.map(native_theme))
         .on_navigation(move |url| {
-            is_own_page(url) || (url.scheme() == "http" && handle.state::<App>().is_preview(url.authority()))
+            let is_allowed =
+                is_own_page(url) || (url.scheme() == "http" && handle.state::<App>().is_preview(url.authority()));
+            if !is_allowed {
+                offer_link(&handle, url);
+            }
+            is_allowed
+        })
+        .on_new_window(move |url, _| {
+            offer_link(&opener, &url);
+            NewWindowResponse::Deny
         })
         .build()?;
     chosen.zoom.map_or(Ok(()), |zoom| window.set_zoom(zoom))
@@ -90,11 +101,20 @@ pub fn raise(shell: &AppHandle) {
     }
 }
 
-/// Tauri's own events would need a permission that the page doesn't have.
+/// A link in the preview that can't be followed there. The page decides what becomes of it.
+fn offer_link(shell: &AppHandle, url: &Url) {
+    if matches!(url.scheme(), "http" | "https" | "mailto") {
+        dispatch(shell, "link", &json!(url.as_str()));
+    }
+}
+
 pub fn tell_page(shell: &AppHandle, shortcut: Shortcut) {
+    dispatch(shell, "shortcut", &json!(shortcut));
+}
+
+/// Tauri's own events would need a permission that the page doesn't have.
+fn dispatch(shell: &AppHandle, name: &str, detail: &Value) {
     if let Some(window) = main(shell) {
-        window
-            .eval(format!("dispatchEvent(new CustomEvent('shortcut', {{ detail: {} }}))", serde_json::json!(shortcut)))
-            .ok();
+        window.eval(format!("dispatchEvent(new CustomEvent('{name}', {{ detail: {detail} }}))")).ok();
     }
 }

@@ -145,8 +145,8 @@ def measure(cli, model, display):
 
 def main():
     page = Path(__file__).parents[2] / "ui/dist"
-    # All but the highlighter, which only a reply with code loads.
-    files = [file for file in page.glob("assets/*") if not file.name.startswith("common-")]
+    files = [page / name for name in re.findall(r"assets/[^\"]+", (page / "index.html").read_text())]
+    files += [page / "assets" / name for name in re.findall(r'from"\./([^"]+)"', files[0].read_text())]
     print(f"Script and styles at start: {sum(len(gzip.compress(file.read_bytes())) for file in files) / 1000:.0f} KB gzipped")
     with tempfile.TemporaryDirectory() as home, closing(Display(home)) as display:
         in_scratch(measure, display)

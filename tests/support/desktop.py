@@ -43,6 +43,16 @@ Gio.bus_own_name_on_connection(bus, name, 0, lambda *_: print("ready"))
 GLib.MainLoop().run()
 """
 
+# Gives the middle of the last enabled button of that name, as the distance from the page's left and bottom edges.
+BUTTON_PLACE = """
+const [name, within] = arguments;
+const button = [...document.querySelectorAll(`${within} button:enabled`)].findLast((it) => it.innerText.trim().startsWith(name));
+button?.scrollIntoView({ block: "nearest" });
+const box = button?.getBoundingClientRect();
+const [x, y] = box ? [box.left + box.width / 2, box.top + box.height / 2] : [];
+return box && button.contains(document.elementFromPoint(x, y)) ? [Math.round(x), Math.round(innerHeight - y)] : null;
+"""
+
 
 class Processes:
     def __init__(self, environment):
@@ -77,6 +87,23 @@ class Display(Processes):
     def press(self, *keys):
         self.output("xdotool", "key", *keys)
 
+    def write(self, text):
+        self.output("xdotool", "type", "--delay", "25", text)
+
+    def click(self, window, name, within="", times=1):
+        """Clicks with the real pointer, at a person's pace. Nothing may cover the button."""
+        x, from_bottom = eventually(lambda: window.script(BUTTON_PLACE, name, within), lambda: f"{name!r} in reach in:\n{window.text()}")
+        handle = self.find("Kalfa")
+        height = int(self.output("xdotool", "getwindowgeometry", "--shell", handle).partition("HEIGHT=")[2].split()[0])
+        place = ["--window", handle, str(x), str(height - from_bottom)]
+        # Without the pause, these would count as more of an earlier double click.
+        self.output("xdotool", "mousemove", *place, "sleep", "0.5", "click", "--repeat", str(times), "--delay", "150", "1")
+
+    def choose_from_menu_bar(self, menu, item):
+        """Both count from zero. GTK gives no sign of when a menu has opened."""
+        keys = [*["Right"] * menu, "Home", *["Down"] * item, "Return"]
+        self.output("xdotool", "mousemove", "--window", self.find("Kalfa"), *"20 12 click 1 sleep 1 key --delay 400".split(), *keys)
+
     def clipboard(self):
         return self.output("xclip", "-out", "-selection", "clipboard")
 
@@ -100,6 +127,11 @@ class Display(Processes):
         self.output("xdotool", "type", "--delay", "25", str(path))
         self.output("xdotool", *"sleep 1 key Delete sleep 0.5 key Return".split())
         eventually(lambda: not self.find(title), "the folder dialog to close")
+
+    def dismiss(self, title):
+        dialog = eventually(lambda: self.find(title), "the dialog")
+        self.output("xdotool", "windowactivate", "--sync", dialog, *"sleep 1 key Escape".split())
+        eventually(lambda: not self.find(title), "the dialog to close")
 
     def save_file(self, path, title):
         dialog = eventually(lambda: self.find(title), "the save dialog")

@@ -160,7 +160,7 @@ def test_a_task_is_started_allowed_and_undone_by_keyboard_alone(window, display,
     window.sees("May Kalfa")
     reach("Allow")
     display.press("space")
-    window.sees("1 file changed", ".receipt")
+    window.sees("1 new file", ".receipt")
     reach("Undo", "Tab")
     display.press("Return")
     window.sees("Remove", "dialog")
@@ -175,7 +175,7 @@ def test_turkish_follows_the_system_and_can_be_changed(window, environment, mode
     window.open(folder).sees("ne yapsın?")
     window.review("turkish-start")
     window.ask("Bir not yaz")
-    for text in ["not.txt oluşturuldu", "1 dosya değişti", "$0,21", "Bugün", "1,5 KB"]:
+    for text in ["not.txt oluşturuldu", "1 yeni dosya", "$0,21", "Bugün", "1,5 KB"]:
         window.sees(text)
     window.review("turkish")
     window.click("Ayarlar")

@@ -58,9 +58,11 @@ def test_a_new_user_gets_a_tested_flask_app_and_finds_it_after_a_restart(
     for line in ["Looked through the folder", "Created app.py", "Created tests/test_app.py", "Ran a command"]:
         window.sees(line, ".calls")
     assert "1 passed" in model.results[-1]
-    window.sees("app.py", ".tree")
-    window.click("tests", ".tree")
-    window.sees("test_app.py", ".tree")
+    window.sees("app.py", ".file-rows")
+    window.click("tests", ".file-rows")
+    window.sees("test_app.py", ".file-rows")
+    window.click("Back from tests")
+    window.stops_seeing("test_app.py", ".file-rows")
     # Each reply is 1,000 tokens at $2 a million and 100 at $10.
     window.sees("This task $0.01of $2.00\n4.4K tokens", ".meter")
     window.review("running")
@@ -69,8 +71,8 @@ def test_a_new_user_gets_a_tested_flask_app_and_finds_it_after_a_restart(
     window.sees("This task $0.02of $2.00\n5.5K tokens", ".meter")
     window.click("Ran a command")
     window.sees("1 passed", ".calls")
-    window.click("app.py", ".tree")
-    window.sees('jsonify(bakery="open")', ".viewer")
+    window.click("app.py", ".file-rows")
+    window.sees('jsonify(bakery="open")', ".stage")
     window.review("done")
     assert (folder / "app.py").read_text() == APP
 

@@ -53,7 +53,7 @@ def test_a_task_that_was_killed_in_a_command_and_continued_has_its_receipt(windo
     model.will(say("It is clean."))
     window.click("Continue")
     window.sees("It is clean.")
-    window.sees("1 file changed", ".receipt")
+    window.sees("1 file deleted", ".receipt")
     undo(window)
     assert files(folder) == {"a.txt": b"a"}
 
@@ -85,7 +85,7 @@ def test_undoing_a_move_under_a_later_move_leaves_no_twin(window, model, folder)
     (folder / "a.txt").write_text("only one")
     model.will(run("mv a.txt b.txt"), say("Moved."))
     window.open(folder).ask("Move")
-    window.sees("1 file changed", ".receipt")
+    window.sees("1 file renamed", ".receipt")
     (folder / "b.txt").rename(folder / "c.txt")
     window.click("Undo", ".receipt")
     window.sees("changed again since", "dialog")
@@ -99,7 +99,7 @@ def test_a_lost_copy_and_lost_records_are_named(window, model, folder, data):
     (folder / "note.txt").write_text("note")
     model.will(run("rm film.bin note.txt"), say("Removed."))
     window.open(folder).ask("Remove")
-    window.sees("2 files changed", ".receipt")
+    window.sees("2 files deleted", ".receipt")
     for blob in (data / "undo/blobs").iterdir():
         blob.unlink()
     window.click("Undo", ".receipt")
@@ -128,7 +128,7 @@ def test_a_damaged_store_can_be_set_aside(window, model, folder, data):
     window.sees("Every change can be undone")
     model.will(write("a.txt", "a"), say("Written."))
     window.ask("Write")
-    window.sees("1 file changed", ".receipt")
+    window.sees("1 new file", ".receipt")
     assert [path.read_bytes()[:7] for path in data.glob("undo-*/undo.db")] == [b"rubbish"]
 
 
@@ -157,7 +157,7 @@ def test_replies_of_nothing_end_as_a_failure(window, model, folder):
 def written(window, model, folder):
     model.will(write("a.txt", "a"), say("Written."))
     window.open(folder).ask("Write a note")
-    window.sees("1 file changed", ".receipt")
+    window.sees("1 new file", ".receipt")
 
 
 def test_a_folder_that_is_renamed_is_found_with_its_conversations(window, model, folder, scratch):

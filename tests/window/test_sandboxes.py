@@ -30,7 +30,7 @@ def test_ubuntus_block_is_named_and_has_two_ways_forward(window, opened, environ
     window.restart(folder)
     model.will(run("touch made"), say("Made."))
     window.ask("Make it")
-    window.sees("1 file changed", ".receipt")
+    window.sees("1 new file", ".receipt")
 
 
 def test_a_container_is_offered_and_its_server_is_previewed(window, image, environment, model, folder):

@@ -25,7 +25,7 @@ def test_sixty_renames_are_shown_approved_and_undone(window, model, folder, befo
     window.review("script-question")
     window.click("Allow")
     window.sees("Renamed 60 files", ".calls")
-    window.sees("60 files changed", ".receipt")
+    window.sees("60 files renamed", ".receipt")
     assert not any(name.startswith("scan") for name in files(folder))
     window.click("Renamed 60 files")
     window.sees("renameSync", ".calls")

@@ -88,7 +88,7 @@ def test_the_smallest_window_is_usable_at_double_size(window, display, model, fo
 
     model.will(write("a.txt", "x"), say("Written"))
     window.open(folder).ask("Write it")
-    window.sees("1 file changed", ".receipt")
+    window.sees("1 new file", ".receipt")
     display.resize(800, 600)
     eventually(lambda: window.script(SIZE)[0] == 800)
     window.review("smallest")
@@ -99,7 +99,7 @@ def test_the_smallest_window_is_usable_at_double_size(window, display, model, fo
     press("[aria-label^=Mode\\:]")
     assert eventually(lambda: fits(".menu-list"))
     window.review("zoomed-menu")
-    press(".narrow-only")
+    press(".sidebar-toggle")
     assert eventually(lambda: fits(".sidebar"))
     window.review("zoomed-sidebar")
     display.press("ctrl+comma")

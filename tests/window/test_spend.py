@@ -1,7 +1,9 @@
 import csv
+from datetime import date, timedelta
 from threading import Event
 
 from support import eventually
+from support.disk import execute
 from support.replies import Reply, call, say, write
 from support.window import ENTER
 
@@ -30,7 +32,7 @@ def test_a_task_pauses_at_its_ceiling_and_finishes_with_a_dollar_more(window, mo
     window.click("Add $1 and continue")
     window.sees("All four are written.")
     window.sees("of $1.50", ".meter")
-    window.sees("4 files changed", ".receipt")
+    window.sees("4 new files", ".receipt")
 
 
 def test_the_month_has_its_own_ceiling_and_a_pause_can_be_kept(window, model, folder):
@@ -135,3 +137,68 @@ def test_tasks_in_two_folders_run_side_by_side(window, model, folder, scratch):
     go_on.set()
     eventually((folder / "bread").exists)
     assert (scratch / "invoices" / "sum").exists()
+
+
+def test_a_double_click_adds_one_dollar(window, display, model, folder):
+    finish = Event()
+    window.open(folder).choose("Ceiling", "$0.25")
+    window.sees("Up to $0.25", ".task-box")
+    model.will(costly("a.txt"), costly("b.txt"))
+    window.ask("Write two files")
+    window.sees("Paused at this task’s ceiling")
+    window.sees("1 new file", ".receipt")
+    model.replies.clear()
+    model.will(say("Nearly there", hold=finish))
+    display.click(window, "Add $1", ".ending", times=2)
+    window.sees("Nearly there")
+    finish.set()
+    window.sees("Done", "[role=log]")
+    window.sees("of $1.25", ".meter")
+    assert window.text(".danger, dialog") == ""
+
+
+def test_a_pause_for_the_month_gives_its_figures_and_goes_on_once_the_ceiling_is_raised(window, model, folder):
+    window.open(folder).click("Settings")
+    window.type("[name=month_cost]", "0.25" + ENTER)
+    window.click("Close")
+    window.sees("Limit $0.25", ".sidebar")
+    model.will(costly("a.txt"), costly("b.txt"))
+    window.ask("Write")
+    window.sees("Paused at this month’s ceiling")
+    spent = window.text(".month strong")
+    window.sees(f"This month: {spent} of $0.25.", ".ending")
+    assert spent.startswith("$0.2") and "Continue" not in window.text(".ending")
+    window.review("month-paused")
+
+    window.click("Change the ceiling")
+    window.type("[name=month_cost]", "5" + ENTER)
+    window.click("Close")
+    window.sees(f"This month: {spent} of $5.00.", ".ending")
+    window.review("month-raised")
+    model.replies.clear()
+    model.will(say("Finished."))
+    window.click("Continue", ".ending")
+    window.sees("Finished.")
+    assert "Limit $5.00" in window.text(".sidebar")
+
+
+def test_an_earlier_month_is_listed_by_task_and_exported_alone(window, display, cli, model, folder, data, scratch):
+    model.will(say("Added up.", output_tokens=20_000), say("Sorted."), say("Written."))
+    cli.run(task="Add up the invoices")
+    cli.run(task="=Sort the photos")
+    day = date.today().replace(day=1) - timedelta(days=10)
+    execute(data / "history.db", f"UPDATE ledger SET day = '{day}', at = strftime('%s', '{day} 12:00') * 1000")
+    cli.run(task="Write the menu")
+
+    window.open(folder).click("This month")
+    window.sees("Write the menu", ".spend")
+    assert "invoices" not in window.text(".spend")
+    window.click("Earlier month")
+    window.sees("By task\nAdd up the invoices\n21K tokens\n$0.20\n=Sort the photos", ".spend")
+    assert "Write the menu" not in window.text(".spend")
+    window.review("spend-by-task")
+    window.click("Export as CSV…")
+    display.save_file(scratch / "spend.csv", "Export spend")
+    window.sees("Exported.")
+    rows = csv.DictReader((scratch / "spend.csv").read_text("utf-8-sig").splitlines())
+    assert [(row["time"][:7], row["title"]) for row in rows] == [(f"{day:%Y-%m}", title) for title in ["Add up the invoices", "'=Sort the photos"]]

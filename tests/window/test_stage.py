@@ -94,7 +94,7 @@ def test_a_phrase_is_found_on_a_far_page_and_a_passage_is_pointed_at(window, fol
     window.click("Zoom out")
     eventually(lambda: window.script("return document.querySelector('.leaf').offsetWidth") < before)
     window.review("pages-found")
-    window.drag("[data-number='40'] text", by=(400, 0))
+    window.drag("[data-number='40'] text", to="[data-number='40'] text + text")
     window.click("Ask about this")
     eventually(lambda: typed(window).startswith("“terms.pdf”, page 40, the passage “") and "is re-" in typed(window), lambda: typed(window))
     window.click("Page 39", ".strip")

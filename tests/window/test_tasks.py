@@ -82,8 +82,7 @@ def test_after_a_crash_the_conversation_goes_on_and_no_call_runs_twice(window, m
     model.will(run("echo once >> count.txt; sleep 86412"), say("Carrying on."))
     window.open(folder).ask("Count")
     eventually((folder / "count.txt").exists)
-    window.restart().click("Count", ".conversations")
-    window.sees("This task was interrupted")
+    window.restart().sees("This task was interrupted")
     window.click("Continue")
     window.sees("Carrying on.")
     assert (folder / "count.txt").read_text() == "once\n"

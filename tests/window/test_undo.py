@@ -4,6 +4,7 @@ import struct
 import zlib
 
 from support import eventually
+from support.disk import files
 from support.replies import call, run, say, write
 
 
@@ -28,10 +29,11 @@ def test_undo_brings_back_the_photos_that_a_command_deleted(window, model, folde
     window.open(folder).sees("All 12 files can be restored")
     model.will(run("rm -r photos"), say("I tidied up."))
     window.ask("Tidy up")
-    window.sees("12 files changed", ".receipt")
+    window.sees("12 files deleted", ".receipt")
     window.sees("This folder is empty", ".panel")
     window.click("Review")
-    eventually(lambda: window.script("return document.querySelector('.sides img')?.naturalWidth") == 120)
+    window.click("Deleted", ".panel")
+    eventually(lambda: window.script("return document.querySelector('.stage img')?.naturalWidth") == 120)
     window.review("receipt")
 
     window.click("Undo", ".receipt")
@@ -47,7 +49,7 @@ def test_undo_brings_back_the_photos_that_a_command_deleted(window, model, folde
     window.click("Redo", ".receipt")
     window.sees("Remove", "dialog")
     window.click("Redo")
-    window.sees("12 files changed", ".receipt")
+    window.sees("12 files deleted", ".receipt")
     assert list(folder.iterdir()) == []
 
 
@@ -65,6 +67,7 @@ def test_changes_shows_words_and_pictures_and_a_conflict_is_the_persons_choice(w
     window.open(folder).ask("Update the menu")
     window.sees("+1 −1", ".receipt")
     window.click("Review")
+    window.click("Changed\nlogo.png", ".panel")
     eventually(lambda: window.script("return document.querySelectorAll('.sides img').length") == 2)
     window.review("pictures")
     window.click("Undo this file")
@@ -73,6 +76,7 @@ def test_changes_shows_words_and_pictures_and_a_conflict_is_the_persons_choice(w
     window.sees("3 files changed, 1 undone", ".receipt")
     assert (folder / "logo.png").read_bytes() == picture(1)
 
+    window.click("Close this view")
     window.click("Changed\nmenu.html", ".panel")
     window.sees("25", ".added mark")
     assert "Simit" not in window.text("mark")
@@ -109,7 +113,7 @@ def test_five_thousand_changes_come_in_pages_and_settings_frees_the_space(window
     (folder / "archive.bin").write_bytes(os.urandom(3_000_000))
     model.will(run("rm archive.bin; for n in $(seq 4999); do echo $n > $n.txt; done"), say("Made."))
     window.open(folder).ask("Make files")
-    window.sees("5,000 files changed", ".receipt")
+    window.sees("4,999 new files, 1 file deleted", ".receipt")
     window.click("Review")
     window.click("Show more (4,800 left)")
     window.sees("4,600 left", ".panel")
@@ -142,3 +146,50 @@ def test_a_task_waits_visibly_for_another_in_its_folder(window, cli, model, fold
     (folder / "go").touch()
     window.sees("My turn came.")
     assert (cli.finish(other).code, (folder / "order").read_text()) == (3, "first\nsecond\n")
+
+
+def test_undoing_a_new_file_that_was_edited_offers_choices_that_say_what_they_do(window, model, folder):
+    model.will(write("menu.txt", "simit"), write("notes.txt", "flour"), say("Written."))
+    window.open(folder).ask("Write")
+    window.sees("2 new files", ".receipt")
+    (folder / "menu.txt").write_text("simit, by hand")
+    window.click("Undo", ".receipt")
+    window.sees("1 new file was edited since", "dialog")
+    assert window.text(".conflicts button").split("\n") == ["Keep it", "Remove it"]
+    window.review("edited-new-file")
+    window.click("Keep it")
+    window.click("Undo")
+    window.sees("1 undone", ".receipt")
+    assert files(folder) == {"menu.txt": b"simit, by hand"}
+
+    window.click("Undo", ".receipt")
+    window.click("Remove it")
+    window.click("Undo")
+    window.sees("2 changes undone", ".receipt")
+    assert files(folder) == {}
+    window.click("Redo", ".receipt")
+    window.sees("menu.txt", "dialog")
+    window.click("Redo")
+    eventually(lambda: window.text("dialog") == "", lambda: window.text("dialog"))
+    assert files(folder) == {"menu.txt": b"simit, by hand", "notes.txt": b"flour"}
+
+
+def test_a_receipt_names_each_kind_of_change_and_keep_both_speaks_turkish(window, environment, model, folder):
+    for name in ["eski.txt", "fazla.txt", "menü.txt", "not.txt"]:
+        (folder / name).write_text(name)
+    model.will(run("rm eski.txt fazla.txt; echo simit > menü.txt; mv not.txt notlar.txt; echo un > liste.txt"), say("Done."))
+    window.open(folder).ask("Tidy up")
+    window.sees("1 new file, 1 file changed, 1 file renamed, 2 files deleted", ".receipt h2")
+    window.review("receipt-of-every-kind")
+
+    environment["LANGUAGE"] = "tr_TR"
+    window.restart(folder).click("Tidy up")
+    window.sees("1 yeni dosya, 1 dosya değişti, 1 dosyanın adı değişti, 2 dosya silindi", ".receipt h2")
+    (folder / "menü.txt").write_text("elle")
+    window.click("Geri al", ".receipt")
+    window.click("İkisi de kalsın")
+    window.sees("“(benim)”", "dialog")
+    window.review("keep-both-tr")
+    window.click("Geri al")
+    window.sees("5 değişiklik geri alındı", ".receipt")
+    assert [(folder / name).read_text() for name in ["menü.txt", "menü (benim).txt"]] == ["menü.txt", "elle"]

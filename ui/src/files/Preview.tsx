@@ -5,7 +5,7 @@ import { Menu, MenuItem } from "../parts/Menu";
 import { Pending } from "../parts/Pending";
 import type { Change, PreviewTarget } from "../protocol";
 import { openLink, request } from "../shell";
-import { attempt } from "../store/app";
+import { attempt, overlay, show } from "../store/app";
 import { useChanges } from "../store/changes";
 import { commands } from "../store/commands";
 import { current, currentId, transcript } from "../store/conversations";
@@ -67,6 +67,17 @@ function Frame({ target, offered }: { target: PreviewTarget; offered: PreviewTar
   useEffect(() => {
     if (target.type === "page" || Date.now() - loadedAt.current > OWN_CHANGES_MS) reload();
   }, [fileChanges.value]);
+  const frame = useRef<HTMLIFrameElement>(null);
+  // There are no tabs here, so a page of its own opens in the frame.
+  useEffect(() => {
+    const follow = (event: Event): void => {
+      const url = (event as CustomEvent<string>).detail;
+      if (frame.current && new URL(url).origin === new URL(frame.current.src).origin) frame.current.src = url;
+      else if (overlay.value === null) show({ type: "link", url });
+    };
+    addEventListener("link", follow);
+    return () => removeEventListener("link", follow);
+  }, []);
 
   if (!loaded || "failure" in loaded) return <Pending loaded={loaded} />;
   const { url } = loaded.value;
@@ -92,6 +103,7 @@ function Frame({ target, offered }: { target: PreviewTarget; offered: PreviewTar
       </div>
       <iframe
         key={loaded.value.loads}
+        ref={frame}
         title={words.frame}
         src={url}
         sandbox="allow-scripts allow-same-origin allow-forms allow-modals allow-popups"

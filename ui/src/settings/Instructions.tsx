@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { Pending } from "../parts/Pending";
 import { Trouble } from "../parts/Trouble";
-import type { Request, Scope } from "../protocol";
+import type { Scope } from "../protocol";
 import { request } from "../shell";
 import { attempt } from "../store/app";
 import { useLoaded } from "../store/loading";
@@ -11,25 +11,28 @@ import { t } from "../words";
 
 const words = t.documents.instructions;
 
+/** What is typed is also saved when the field is left, or goes away. */
 export function Instructions({ scope, onSaved }: { scope: Scope; onSaved?: () => void }): JSX.Element {
-  const [saves, setSaves] = useState(0);
-  const [[typed, typedAfter], setTyped] = useState<[text: string | null, saves: number]>([null, 0]);
-  const loaded = useLoaded(() => request({ type: "read_instructions", scope }), [saves]);
-  const { isBusy, failure, run } = useWork();
-  // Leaving saves what was typed, as a form without a button would.
-  const unsaved = useRef<Request | null>(null);
-  useEffect(() => () => void (unsaved.current && attempt(request(unsaved.current))), []);
-  if (!loaded || "failure" in loaded) return <Pending loaded={loaded} />;
-  const seen = loaded.value.text;
+  const [typed, setTyped] = useState<string | null>(null);
+  const [saved, setSaved] = useState<string | null>(null);
+  const loaded = useLoaded(() => request({ type: "read_instructions", scope }), []);
+  const { failure, run } = useWork();
+  const seen = saved ?? (loaded && "value" in loaded ? loaded.value.text : "");
   const isChanged = typed !== null && typed !== seen;
-  const saving: Request = { type: "save_instructions", scope, text: typed ?? seen, seen };
-  unsaved.current = isChanged && !isBusy && saves === typedAfter ? saving : null;
-  const save = async (): Promise<void> => {
-    if (!(await run(request(saving)))) return;
-    unsaved.current = null;
-    setSaves(saves + 1);
-    onSaved?.();
+
+  const last = useRef<{ text: string | null; saving: Promise<boolean> }>({ text: null, saving: Promise.resolve(true) });
+  const save = (watch: (work: Promise<unknown>) => Promise<boolean>): Promise<boolean> => {
+    if (!isChanged || typed === last.current.text) return last.current.saving;
+    const saving = watch(request({ type: "save_instructions", scope, text: typed, seen }).then(() => setSaved(typed)));
+    last.current = { text: typed, saving };
+    // After a failure, the same text may be tried again.
+    void saving.then((isSaved) => isSaved || Object.assign(last.current, { text: null }));
+    return saving;
   };
+  const latestSave = useRef(save);
+  latestSave.current = save;
+  useEffect(() => () => void latestSave.current(attempt), []);
+  if (!loaded || "failure" in loaded) return <Pending loaded={loaded} />;
   return (
     <section class="stack">
       {scope === "all_folders" && <h3>{words[scope]}</h3>}
@@ -42,14 +45,20 @@ export function Instructions({ scope, onSaved }: { scope: Scope; onSaved?: () =>
         aria-label={words[scope]}
         placeholder={words.example}
         value={typed ?? seen}
-        onInput={(event) => setTyped([event.currentTarget.value, saves])}
+        onInput={(event) => setTyped(event.currentTarget.value)}
+        onBlur={() => save(run)}
       />
       {failure && <Trouble failure={failure} />}
       <div class="row">
-        <button type="button" class="primary" disabled={!isChanged || isBusy} onClick={save}>
+        <button
+          type="button"
+          class="primary"
+          disabled={typed === null}
+          onClick={async () => (await save(run)) && onSaved?.()}
+        >
           {words.save}
         </button>
-        <small role="status">{saves > 0 && !isChanged && words.saved}</small>
+        <small role="status">{saved !== null && !isChanged && words.saved}</small>
       </div>
     </section>
   );

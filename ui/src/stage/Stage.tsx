@@ -11,6 +11,7 @@ import { useChanges } from "../store/changes";
 import { isRunning, stopTask, transcript } from "../store/conversations";
 import { fileChanges } from "../store/files";
 import { useLoaded } from "../store/loading";
+import { fitsTwo } from "../store/panel";
 import { closeStage, leaveStage, type Staged, stage } from "../store/stage";
 import { Path, RestoreButton } from "../undo/ChangeRow";
 import { t } from "../words";
@@ -57,8 +58,8 @@ function Head({ title, children }: { title: string; children?: ComponentChildren
         <Path path={title} />
       </h2>
       {children}
-      {isRunning.value && (
-        <button type="button" class="small narrow-only" onClick={stopTask}>
+      {isRunning.value && !fitsTwo.value && (
+        <button type="button" class="small" onClick={stopTask}>
           {t.task.stop}
         </button>
       )}

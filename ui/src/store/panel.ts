@@ -15,7 +15,9 @@ function widthOver(pixels: number): Signal<boolean> {
   return isOver;
 }
 
-const [fitsTwo, fitsThree] = [widthOver(640), widthOver(1039)];
+/** Whether the window is wide enough for so many columns. */
+export const fitsTwo = widthOver(640);
+const fitsThree = widthOver(1039);
 
 export const showsPanel = signal(false);
 fitsThree.subscribe((fits) => {

@@ -94,7 +94,7 @@ export function problem(problem: Problem): string {
     case "bad_tool_server":
       return "That doesn’t describe a tool server. Compare it with the server’s own guide.";
     case "tool_server_down":
-      return `${problem.name} could not be started or reached. Check its settings, and add it again.`;
+      return `${problem.name} could not be started or reached. Edit its settings under Tools.`;
     case "disk_full":
       return "The disk is full, so Kalfa can’t go on. Free some space, then try again.";
     case "history_damaged":

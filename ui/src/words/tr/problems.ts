@@ -93,7 +93,7 @@ export function problem(problem: Problem): string {
     case "bad_tool_server":
       return "Bu bir araç sunucusunu tanımlamıyor. Sunucunun kendi kılavuzuyla karşılaştırın.";
     case "tool_server_down":
-      return `${problem.name} başlatılamadı ya da yanıt vermiyor. Ayarlarını denetleyip yeniden ekleyin.`;
+      return `${problem.name} başlatılamadı ya da yanıt vermiyor. Araçlar bölümünden ayarlarını düzenleyin.`;
     case "disk_full":
       return "Disk dolu olduğu için Kalfa devam edemiyor. Yer açıp yeniden deneyin.";
     case "history_damaged":

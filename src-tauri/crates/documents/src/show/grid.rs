@@ -10,7 +10,6 @@ use crate::Renderer;
 /// In bytes of a sheet or a text. It holds several screens of rows.
 pub(super) const START: usize = 64 << 10;
 const MOST_ROWS_AT_ONCE: usize = 200;
-const ROWS_MEASURED: usize = 200;
 /// In letters.
 const WIDEST: usize = 40;
 const THUMBNAIL_COLUMNS: u32 = 4;
@@ -95,16 +94,21 @@ impl Cells {
     }
 }
 
-/// So that no number is cut, and a changed cell has room for its old value too.
+/// So that nothing is cut, and a changed cell has room for its old value too. A text may go on over empty cells.
 pub(super) fn widen(widths: &mut [f32], rows: &[GridRow]) {
-    for cell in rows.iter().flat_map(|row| &row.cells).filter(|cell| cell.merged == 0) {
+    let cells =
+        rows.iter().flat_map(|row| row.cells.iter().enumerate().map(|(at, cell)| (cell, row.cells.get(at + 1))));
+    for (cell, next) in cells.filter(|(cell, _)| cell.merged == 0) {
+        let is_hemmed_in = next.is_some_and(|next| next.column == cell.column + 1 && !next.text.is_empty());
         let old = cell
             .change
             .as_ref()
             .filter(|edit| edit.old_text != cell.text)
             .map(|edit| edit.old_text.chars().count() + 1);
-        if let Some(width) = widths.get_mut(cell.column as usize).filter(|_| cell.is_number || old.is_some()) {
-            *width = width.max((cell.text.chars().count() + old.unwrap_or(0)).min(WIDEST) as f32 * 1.1 + 1.0);
+        if let Some(width) =
+            widths.get_mut(cell.column as usize).filter(|_| cell.is_number || is_hemmed_in || old.is_some())
+        {
+            *width = width.max((cell.text.chars().count() + old.unwrap_or(0)).min(WIDEST) as f32 * 1.05 + 0.5);
         }
     }
 }
@@ -115,17 +119,12 @@ pub(super) fn row_numbered(rows: &mut Vec<GridRow>, number: u32) -> &mut GridRow
     &mut rows[number as usize - 1]
 }
 
-/// Its columns are as wide as their first texts.
 fn plain_sheet(mut sheet: GridSheet, cells: Vec<Cell>) -> (GridSheet, Vec<GridRow>) {
     let mut rows = Vec::new();
     for Cell { row, column, text, is_number, formula } in
         cells.into_iter().filter(|cell| cell.row < MOST_ROWS && cell.column < MOST_COLUMNS)
     {
         sheet.widths.resize(sheet.widths.len().max(column as usize + 1), 8.0);
-        if (row as usize) < ROWS_MEASURED {
-            let width = &mut sheet.widths[column as usize];
-            *width = width.max(text.chars().take(WIDEST).count() as f32 * 1.1 + 2.0);
-        }
         let entry = formula.map(|formula| format!("={formula}").into());
         row_numbered(&mut rows, row + 1).cells.push(GridCell { column, text, entry, is_number, ..GridCell::default() });
     }

@@ -51,7 +51,7 @@ struct Server {
 }
 
 impl Window {
-    /// Gives its address. The same target keeps its origin, and with it what the page has stored, and stays on its page.
+    /// Gives its address. A folder's pages share an origin, and with it what they store. The same target stays on its page.
     pub(super) async fn preview(&self, target: PreviewTarget) -> Result<String, Failure> {
         let root = self.folder_path()?;
         let path = match &target {
@@ -61,7 +61,17 @@ impl Window {
             PreviewTarget::Server { .. } => "/".to_owned(),
         };
         self.watch_for_preview().await;
-        if let Some(same) = self.preview.lock().as_ref().filter(|last| last.target == target && last.root == root) {
+        let are_pages =
+            |last: &PreviewTarget| matches!((last, &target), (PreviewTarget::Page { .. }, PreviewTarget::Page { .. }));
+        if let Some(same) = self
+            .preview
+            .lock()
+            .as_mut()
+            .filter(|last| last.root == root && (last.target == target || are_pages(&last.target)))
+        {
+            if std::mem::replace(&mut same.target, target.clone()) != target {
+                *same.visited.lock() = None;
+            }
             return Ok(format!("http://{}{}", same.host, same.visited.lock().as_ref().unwrap_or(&path)));
         }
         let listen = async || -> io::Result<_> {
