@@ -101,7 +101,7 @@ class Display(Processes):
 
     def choose_from_menu_bar(self, menu, item):
         """Both count from zero. GTK gives no sign of when a menu has opened."""
-        keys = [*["Right"] * menu, "Home", *["Down"] * item, "Return"]
+        keys = ["Down", *["Right"] * menu, *["Down"] * item, "Return"]
         self.output("xdotool", "mousemove", "--window", self.find("Kalfa"), *"20 12 click 1 sleep 1 key --delay 400".split(), *keys)
 
     def clipboard(self):

@@ -10,12 +10,12 @@ def test_a_sample_folder_and_a_suggestion_start_a_first_task(window, model, scra
     window.open().sees("Where should Kalfa work?")
     window.review("choose-folder")
     window.click("Try a sample folder")
-    window.sees("Look through the tables")
+    window.sees("Merge the tables")
     window.review("suggestions")
     model.will(read("invoices/invoice-102.docx"), say("Here it is"))
     window.click("Make a spreadsheet of the documents")
     window.sees("Here it is")
-    assert "| Butter, 20 kg | 168.00 |" in model.results[0] and (scratch / "home/Kalfa sample/sales.csv").exists()
+    assert "| Butter, 20 kg | 168.00 |" in model.results[0] and (scratch / "home/Kalfa sample/budget.xlsx").exists()
 
 
 def test_conversations_are_searched_renamed_exported_and_deleted(window, display, cli, model, folder, data, scratch):
