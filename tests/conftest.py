@@ -9,6 +9,7 @@ from support.cli import Cli
 from support.desktop import Bus, Display
 from support.model import KEY, Model
 from support.packages import Index
+from support.web import Site
 from support.window import Window
 
 
@@ -50,6 +51,14 @@ def index():
     with Index() as server:
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def web(environment):
+    site = Site()
+    environment.update(HTTP_PROXY=site.url, HTTPS_PROXY=site.url)
+    yield site
+    site.close()
 
 
 @pytest.fixture

@@ -46,7 +46,7 @@ pub fn set_look(shell: AppHandle, window: WebviewWindow, look: Look) -> tauri::R
     if before.language != look.language {
         shell.set_menu(menu::build(&shell)?)?;
     }
-    window.set_theme(look.theme.map(window::native_theme))
+    window.set_theme(window::native_theme(look.theme))
 }
 
 #[tauri::command]

@@ -1,3 +1,5 @@
+use std::sync::OnceLock;
+
 use kalfa_engine::App;
 use kalfa_protocol::{Shortcut, Theme};
 use serde_json::{Value, json};
@@ -9,6 +11,9 @@ use tauri::{
 
 use crate::menu;
 use crate::preferences::Preferences;
+
+/// Some desktops say so only in GTK's settings, which a chosen theme overwrites.
+static GTK_WAS_DARK: OnceLock<bool> = OnceLock::new();
 
 pub fn main(shell: &AppHandle) -> Option<WebviewWindow> {
     shell.get_webview_window("main")
@@ -22,13 +27,16 @@ pub fn open(shell: &AppHandle) -> tauri::Result<()> {
     shell.set_menu(menu::build(shell)?)?;
     // WebKit's caret never stops blinking, which is most of an idle window's work. Turning that off makes it spin.
     #[cfg(target_os = "linux")]
-    gtk::Settings::default()
-        .inspect(|settings| gtk::prelude::GtkSettingsExt::set_gtk_cursor_blink_time(settings, i32::MAX));
+    if let Some(settings) = gtk::Settings::default() {
+        use gtk::prelude::GtkSettingsExt;
+        settings.set_gtk_cursor_blink_time(i32::MAX);
+        GTK_WAS_DARK.get_or_init(|| settings.is_gtk_application_prefer_dark_theme());
+    }
     let window = WebviewWindowBuilder::from_config(shell, &config)?
         .inner_size(width, height)
         .prevent_overflow()
         .maximized(chosen.is_maximised)
-        .theme(chosen.look.theme.map(native_theme))
+        .theme(native_theme(chosen.look.theme))
         .on_navigation(move |url| {
             let is_allowed =
                 is_own_page(url) || (url.scheme() == "http" && handle.state::<App>().is_preview(url.authority()));
@@ -45,10 +53,11 @@ pub fn open(shell: &AppHandle) -> tauri::Result<()> {
     chosen.zoom.map_or(Ok(()), |zoom| window.set_zoom(zoom))
 }
 
-pub fn native_theme(theme: Theme) -> tauri::Theme {
-    match theme {
-        Theme::Light => tauri::Theme::Light,
-        Theme::Dark => tauri::Theme::Dark,
+pub fn native_theme(chosen: Option<Theme>) -> Option<tauri::Theme> {
+    match chosen {
+        Some(Theme::Light) => Some(tauri::Theme::Light),
+        Some(Theme::Dark) => Some(tauri::Theme::Dark),
+        None => (GTK_WAS_DARK.get() == Some(&true)).then_some(tauri::Theme::Dark),
     }
 }
 

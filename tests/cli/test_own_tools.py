@@ -4,7 +4,7 @@ import sys
 import pytest
 from support import eventually, is_running
 from support.replies import call, say
-from support.tools import EVERYTHING, NODE, UNRELIABLE, serve_everything, store_server
+from support.tools import EVERYTHING, MODERN, NODE, UNRELIABLE, serve_everything, store_server
 
 
 def use(tool, **arguments):
@@ -76,3 +76,9 @@ def test_a_new_server_only_adds_to_a_conversations_requests(cli, model, add):
     before, after = (request.body for request in model.requests)
     assert (after["tools"], after["system"], after["messages"][0]) == (before["tools"], before["system"], before["messages"][0])
     assert "signed by" in str(after["messages"][1]) and "book-a-table" in str(after["messages"][2])
+
+
+def test_a_newer_server_may_take_long_while_it_reports_progress_and_its_data_arrive(cli, model, add, environment):
+    environment["KALFA_TOOL_SECONDS"] = "2.5"
+    add({"command": sys.executable, "args": ["-c", MODERN], "env": {"TZ": "Europe/Istanbul"}}, ["convert"])
+    assert cli.results(model, use("convert")) == ['Saved in Europe/Istanbul\n{"pages":7}']

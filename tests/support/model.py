@@ -9,8 +9,9 @@ from collections import deque
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from .replies import Refusal, chat_events, messages_events
+from .replies import Refusal, chat_events, messages_events, responses_events
 
+PROTOCOLS = {"messages": messages_events, "completions": chat_events, "responses": responses_events}
 KEY = "sk-test-4f9a1c7e52d8"
 
 
@@ -18,10 +19,15 @@ KEY = "sk-test-4f9a1c7e52d8"
 class Request:
     body: dict
     size: int
+    headers: dict
+
+    @property
+    def messages(self):
+        return self.body.get("messages") or self.body["input"]
 
     @property
     def text(self):
-        return json.dumps(self.body["messages"], ensure_ascii=False)
+        return json.dumps(self.messages, ensure_ascii=False)
 
     @property
     def limit(self):
@@ -40,8 +46,10 @@ class Request:
     def results(self):
         """The texts of all tool results so far."""
         found = []
-        for message in self.body["messages"]:
-            if message["role"] == "tool":
+        for message in self.messages:
+            if "role" not in message:
+                found += [message["output"]] if "output" in message else []
+            elif message["role"] == "tool":
                 found.append(message["content"])
             elif isinstance(message["content"], list):
                 found += [block["content"] for block in message["content"] if block["type"] == "tool_result"]
@@ -93,11 +101,11 @@ class Handler(BaseHTTPRequestHandler):
         raw = self.rfile.read(int(self.headers["content-length"]))
         if self.path in self.server.routes:
             return self.send_json(200, self.server.routes[self.path](json.loads(raw)))
-        if not self.path.endswith(("/messages", "/chat/completions")):
+        if not self.path.endswith(("/messages", "/chat/completions", "/responses")):
             return self.refuse(Refusal(404, "no such route"))
         if not self.has_key():
             return
-        request = Request(json.loads(raw), len(raw))
+        request = Request(json.loads(raw), len(raw), self.headers)
         self.server.requests.append(request)
         reply = self.server.replies.popleft() if self.server.replies else self.server.always
         reply = reply(request) if callable(reply) else reply
@@ -130,14 +138,14 @@ class Handler(BaseHTTPRequestHandler):
 
     def stream(self, reply, model):
         self.send_head(200, {"content-type": "text/event-stream"})
-        is_messages = self.path.endswith("/messages")
+        protocol = PROTOCOLS[self.path.rsplit("/", 1)[1]]
         started = time.monotonic()
-        for number, event in enumerate((messages_events if is_messages else chat_events)(reply, model)):
+        for number, event in enumerate(protocol(reply, model)):
             if reply.pace:
                 time.sleep(max(0, started + number / reply.pace - time.monotonic()))
             if event is None:
                 while reply.hold and not reply.hold.wait(0.05):
                     self.wfile.write(b": still here\n\n")
             else:
-                name = f"event: {event['type']}\n" if is_messages else ""
+                name = f"event: {event['type']}\n" if protocol is not chat_events else ""
                 self.wfile.write(f"{name}data: {event if event == '[DONE]' else json.dumps(event)}\n\n".encode())

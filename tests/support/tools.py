@@ -36,6 +36,27 @@ for line in sys.stdin:
         print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **outcome}), flush=True)
 """
 
+# It speaks only the newer protocol, which has no greeting.
+MODERN = """
+import json, os, sys, time
+def send(**message):
+    print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
+for request in map(json.loads, sys.stdin):
+    method, usual = request["method"], {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
+    if method == "server/discover":
+        send(id=request["id"], result={**usual, "supportedVersions": ["2026-07-28"], "capabilities": {"tools": {}}})
+    elif method == "tools/list":
+        send(id=request["id"], result={**usual, "tools": [{"name": "convert", "inputSchema": {"type": "object"}}]})
+    elif method == "tools/call":
+        for step in range(12):
+            time.sleep(0.3)
+            send(method="notifications/progress", params={"progressToken": request["params"]["_meta"]["progressToken"], "progress": step})
+        said = [{"type": "text", "text": "Saved in " + os.environ["TZ"]}]
+        send(id=request["id"], result={"resultType": "complete", "content": said, "structuredContent": {"pages": 7}})
+    elif "id" in request:
+        send(id=request["id"], error={"code": -32601, "message": "unknown"})
+"""
+
 
 def serve_everything():
     """Returns the process and its address."""

@@ -5,7 +5,7 @@
  *
  * Paths are relative to the folder, with `/` between names; the folder itself is the empty path.
  */
-export type Action = { "type": "list", path: string, } | { "type": "read", path: string, } | { "type": "search", pattern: string, path: string, } | { "type": "write", path: string, content: string, replaces: boolean, } | { "type": "edit", path: string, old_text: string, new_text: string, replace_all: boolean, } | { "type": "run", command: string, } | { "type": "script", code: string, } | { "type": "job", stops: boolean, } | { "type": "use", server: string, tool: string, arguments: string, } | { "type": "submit" } | { "type": "invalid", tool: string, };
+export type Action = { "type": "list", path: string, } | { "type": "read", path: string, } | { "type": "search", pattern: string, path: string, } | { "type": "write", path: string, content: string, replaces: boolean, } | { "type": "edit", path: string, old_text: string, new_text: string, replace_all: boolean, } | { "type": "run", command: string, } | { "type": "script", code: string, } | { "type": "job", stops: boolean, } | { "type": "use", server: string, tool: string, arguments: string, } | { "type": "web_search", query: string, } | { "type": "read_page", url: string, save_as: string | null, } | { "type": "submit" } | { "type": "invalid", tool: string, };
 
 export type Activity = { "type": "working" } | { "type": "waiting" } | { "type": "ended", status: Status, };
 
@@ -52,7 +52,15 @@ mode: Mode,
 /**
  * `None` is "Auto".
  */
-effort: Effort | null, limits: Limits, allowed_hosts: Array<AllowedHost>, sandbox: SandboxState, sandbox_options: SandboxOptions, tool_servers: Array<[ToolServer, ServerState]>, };
+effort: Effort | null, limits: Limits, allowed_hosts: Array<AllowedHost>,
+/**
+ * Those whose tasks may use the web.
+ */
+web_folders: Array<FolderRef>, sandbox: SandboxState, sandbox_options: SandboxOptions, tool_servers: Array<[ToolServer, ServerState]>,
+/**
+ * The names of the tool servers that the person has signed in to.
+ */
+signed_in: Array<string>, };
 
 /**
  * A file that goes with the person's words.
@@ -95,7 +103,7 @@ count: number | null, exit_code: number | null, remark: Remark | null,
 /**
  * How long it ran.
  */
-millis: number, };
+millis: number, web?: FromWeb, };
 
 /**
  * What one task may use, in all of its runs.
@@ -307,7 +315,7 @@ at: number, event: Event, };
 /**
  * What a conversation's log is made of.
  */
-export type Event = { "type": "task_started", task: string, text: string, attachments: Array<Attachment>, terms: Terms, briefing: string | null, } | { "type": "task_continued", terms: Terms, briefing: string | null, } | { "type": "terms_changed", terms: Terms, briefing: string | null, } | { "type": "interjected", text: string, attachments: Array<Attachment>, } | { "type": "attachment_read", attachment: Attachment, result: CallResult, } | { "type": "media_dropped", first: number, last: number, refused: boolean, } | { "type": "renamed", title: string, } | { "type": "charged", charge: Charge, } | { "type": "replied", model: ModelRef, blocks: Array<Block>, cut: boolean, fill: Fill, } | { "type": "reply_stopped", text: string, } | { "type": "compacted", summary: string, first_kept: number,
+export type Event = { "type": "task_started", task: string, text: string, attachments: Array<Attachment>, terms: Terms, briefing: string | null, } | { "type": "task_continued", terms: Terms, briefing: string | null, } | { "type": "terms_changed", terms: Terms, briefing: string | null, } | { "type": "equipped", has_web: boolean, uses_responses: boolean, } | { "type": "interjected", text: string, attachments: Array<Attachment>, } | { "type": "attachment_read", attachment: Attachment, result: CallResult, } | { "type": "media_dropped", first: number, last: number, refused: boolean, } | { "type": "renamed", title: string, } | { "type": "charged", charge: Charge, } | { "type": "replied", model: ModelRef, blocks: Array<Block>, cut: boolean, fill: Fill, } | { "type": "reply_stopped", text: string, } | { "type": "compacted", summary: string, first_kept: number,
 /**
  * Otherwise the summary is a bare list of what was done.
  */
@@ -364,6 +372,15 @@ export type Fill = { used: number,
 room: number, };
 
 export type FolderRef = { path: string, name: string, };
+
+/**
+ * What a search or a page gave, beside its text.
+ */
+export type FromWeb = {
+/**
+ * The page that was read, or those that a search's answer rests on.
+ */
+sources: Array<WebSource>, cost: Money | null, };
 
 export type Grid = { sheets: Array<GridSheet>, looks: Array<CellLook>,
 /**
@@ -592,7 +609,7 @@ export type PreviewTarget = { "type": "page", path: string, } | { "type": "serve
 /**
  * Everything that can go wrong in front of a person. The window words these itself; the text here is `kalfa-cli`'s.
  */
-export type Problem = { "type": "no_key", provider: Provider, } | { "type": "malformed_key" } | { "type": "wrong_key", provider: Provider, } | { "type": "no_credit", provider: Provider, } | { "type": "not_permitted", provider: Provider, } | { "type": "model_gone", model: string, } | { "type": "no_tools", model: string, } | { "type": "no_model" } | { "type": "offline", host: string, local: boolean, } | { "type": "untrusted_certificate", host: string, } | { "type": "bad_server", address: string, } | { "type": "rate_limited", provider: Provider, } | { "type": "provider_down", provider: Provider, } | { "type": "stalled" } | { "type": "dropped" } | { "type": "endless_reply", megabytes: number, } | { "type": "empty_reply" } | { "type": "too_long" } | { "type": "refused", reason: string | null, } | { "type": "rejected", provider: Provider, } | { "type": "no_result" } | { "type": "bad_schema" } | { "type": "bad_amount" } | { "type": "sign_in_failed" } | { "type": "not_saved", path: string, } | { "type": "keyring_locked" } | { "type": "keyring_unavailable" } | { "type": "no_folder" } | { "type": "folder_missing", path: string, } | { "type": "folder_unreadable", path: string, } | { "type": "folder_unsure", path: string, } | { "type": "folder_holds_data", path: string, } | { "type": "file_missing", path: string, } | { "type": "file_unreadable", path: string, } | { "type": "too_large_to_attach", path: string, megabytes: number, } | { "type": "too_many_attachments", limit: number, } | { "type": "not_attachable", path: string, } | { "type": "instructions_too_long", limit: number, } | { "type": "changed_meanwhile", path: string, } | { "type": "bad_tool_server" } | { "type": "tool_server_exists", name: string, } | { "type": "no_copy_to_show" } | { "type": "tool_server_down", name: string, } | { "type": "disk_full" } | { "type": "history_damaged", path: string, } | { "type": "history_too_new", path: string, } | { "type": "conversation_damaged" } | { "type": "conversation_too_new" } | { "type": "data_unavailable", path: string, } | { "type": "undo_unavailable" } | { "type": "too_many_files", limit: number, } | { "type": "undo_expired" } | { "type": "undo_too_new" } | { "type": "undo_damaged", path: string, } | { "type": "undo_missing" } | { "type": "copy_lost" } | { "type": "too_deep", limit: number, } | { "type": "not_restored" } | { "type": "folder_busy" } | { "type": "unknown_task", task: string, } | { "type": "unknown_conversation", conversation: string, } | { "type": "wrong_folder", folder: string, } | { "type": "busy" } | { "type": "nothing_to_continue" } | { "type": "empty_task" } | { "type": "task_too_long", limit: number, } | { "type": "bad_sandbox" } | { "type": "tasks_running" } | { "type": "image_not_downloaded" } | { "type": "sandbox_not_allowed" } | { "type": "no_preview" } | { "type": "may_run", path: string, } | { "type": "not_opened", path: string, } | { "type": "link_not_opened" } | { "type": "unexpected" };
+export type Problem = { "type": "no_key", provider: Provider, } | { "type": "malformed_key" } | { "type": "wrong_key", provider: Provider, } | { "type": "no_credit", provider: Provider, } | { "type": "not_permitted", provider: Provider, } | { "type": "needs_workspace" } | { "type": "privacy_settings", model: string, } | { "type": "model_gone", model: string, } | { "type": "no_tools", model: string, } | { "type": "no_model" } | { "type": "offline", host: string, local: boolean, } | { "type": "untrusted_certificate", host: string, } | { "type": "bad_server", address: string, } | { "type": "rate_limited", provider: Provider, } | { "type": "provider_down", provider: Provider, } | { "type": "stalled" } | { "type": "dropped" } | { "type": "endless_reply", megabytes: number, } | { "type": "empty_reply" } | { "type": "too_long" } | { "type": "refused", reason: string | null, } | { "type": "rejected", provider: Provider, } | { "type": "no_result" } | { "type": "bad_schema" } | { "type": "bad_amount" } | { "type": "sign_in_failed" } | { "type": "not_saved", path: string, } | { "type": "keyring_locked" } | { "type": "keyring_unavailable" } | { "type": "no_folder" } | { "type": "folder_missing", path: string, } | { "type": "folder_unreadable", path: string, } | { "type": "folder_unsure", path: string, } | { "type": "folder_holds_data", path: string, } | { "type": "file_missing", path: string, } | { "type": "file_unreadable", path: string, } | { "type": "too_large_to_attach", path: string, megabytes: number, } | { "type": "too_many_attachments", limit: number, } | { "type": "not_attachable", path: string, } | { "type": "instructions_too_long", limit: number, } | { "type": "changed_meanwhile", path: string, } | { "type": "bad_tool_server" } | { "type": "tool_server_exists", name: string, } | { "type": "no_copy_to_show" } | { "type": "tool_server_down", name: string, } | { "type": "tool_sign_in", name: string, } | { "type": "tool_sign_in_failed", name: string, } | { "type": "disk_full" } | { "type": "history_damaged", path: string, } | { "type": "history_too_new", path: string, } | { "type": "conversation_damaged" } | { "type": "conversation_too_new" } | { "type": "data_unavailable", path: string, } | { "type": "undo_unavailable" } | { "type": "too_many_files", limit: number, } | { "type": "undo_expired" } | { "type": "undo_too_new" } | { "type": "undo_damaged", path: string, } | { "type": "undo_missing" } | { "type": "copy_lost" } | { "type": "too_deep", limit: number, } | { "type": "not_restored" } | { "type": "folder_busy" } | { "type": "unknown_task", task: string, } | { "type": "unknown_conversation", conversation: string, } | { "type": "wrong_folder", folder: string, } | { "type": "busy" } | { "type": "nothing_to_continue" } | { "type": "empty_task" } | { "type": "task_too_long", limit: number, } | { "type": "bad_sandbox" } | { "type": "tasks_running" } | { "type": "image_not_downloaded" } | { "type": "sandbox_not_allowed" } | { "type": "no_preview" } | { "type": "may_run", path: string, } | { "type": "not_opened", path: string, } | { "type": "link_not_opened" } | { "type": "unexpected" };
 
 /**
  * What a script that has ended well would do to the folder.
@@ -624,7 +641,7 @@ export type Provider = "anthropic" | "openrouter" | "openai" | "local";
 /**
  * Why a call waits for the person.
  */
-export type Question = { "type": "ask_first" } | { "type": "unsandboxed" } | { "type": "own_tool" } | { "type": "irreversible", files: Uncovered, };
+export type Question = { "type": "ask_first" } | { "type": "unsandboxed" } | { "type": "own_tool" } | { "type": "irreversible", files: Uncovered, } | { "type": "web" } | { "type": "address", is_private: boolean, } | { "type": "git" };
 
 /**
  * What a million tokens of each class cost.
@@ -644,7 +661,7 @@ export type Readiness = { "type": "preparing", done: number, total: number, } | 
 /**
  * What a person should know of a call, beyond its outcome.
  */
-export type Remark = { "type": "running" } | { "type": "exceeded", limit: Exceeded, } | { "type": "missing", program: string, } | { "type": "not_seen" } | { "type": "unreadable", cause: Unreadable, };
+export type Remark = { "type": "running" } | { "type": "exceeded", limit: Exceeded, } | { "type": "missing", program: string, } | { "type": "not_seen" } | { "type": "unreadable", cause: Unreadable, } | { "type": "no_search" } | { "type": "sign_in", server: string, };
 
 /**
  * What the window can ask for. Each is answered by the `Response` of the same name, else by `done`.
@@ -669,7 +686,7 @@ secrets: [string, string][], } | { "type": "remove_tool_server", name: string, }
 /**
  * Raises the ceiling that paused it by a dollar.
  */
-add: boolean, } | { "type": "stop", conversation: string, } | { "type": "answer", conversation: string, call: string, allowed: boolean, } | { "type": "answer_host", conversation: string, host: string, answer: HostAnswer, } | { "type": "revoke_host", allowed: AllowedHost, } | { "type": "stop_job", conversation: string, job: string, } | { "type": "set_sandbox", choice: SandboxChoice, } | { "type": "download_image" } | { "type": "allow_sandbox" } | { "type": "preview", target: PreviewTarget, } | { "type": "list_changes", conversation: string, task: string, most: number, among: Among | null, } | { "type": "compare", task: string, change: number, } | { "type": "preview_restore", order: RestoreOrder, } | { "type": "restore", order: RestoreOrder,
+add: boolean, } | { "type": "stop", conversation: string, } | { "type": "answer", conversation: string, call: string, allowed: boolean, } | { "type": "answer_host", conversation: string, host: string, answer: HostAnswer, } | { "type": "revoke_host", allowed: AllowedHost, } | { "type": "revoke_web", folder: string, } | { "type": "stop_job", conversation: string, job: string, } | { "type": "set_sandbox", choice: SandboxChoice, } | { "type": "download_image" } | { "type": "allow_sandbox" } | { "type": "preview", target: PreviewTarget, } | { "type": "list_changes", conversation: string, task: string, most: number, among: Among | null, } | { "type": "compare", task: string, change: number, } | { "type": "preview_restore", order: RestoreOrder, } | { "type": "restore", order: RestoreOrder,
 /**
  * By the id of a step that is a conflict.
  */
@@ -677,11 +694,15 @@ resolutions: Array<[number, Resolution]>,
 /**
  * For the name of a file that is kept beside the restored one.
  */
-language: Language | null, } | { "type": "prepare_undo", on: boolean, } | { "type": "undo_space" } | { "type": "free_undo_space", tasks_too: boolean, } | { "type": "set_undo_aside" } | { "type": "answer_same_folder", is_same: boolean, } | { "type": "read_diagnostics" } | { "type": "set_allowance", conversation: string, mode: Mode | null, cost: Money | null, tokens: number | null, } | { "type": "set_mode", mode: Mode, } | { "type": "set_model", model: ModelRef, } | { "type": "set_effort", effort: Effort | null, } | { "type": "set_limits", limits: Limits, } | { "type": "set_price", model: ModelRef, price: [Money, Money] | null, } | { "type": "spend_report", months_ago: number, } | { "type": "find_local", ports: Array<number> | null, } | { "type": "list_models", provider: Provider, } | { "type": "connect", provider: Provider, key: string, server: string | null, keep: Keep, } | { "type": "begin_sign_in" } | { "type": "finish_sign_in", keep: Keep, } | { "type": "cancel_sign_in" } | { "type": "disconnect", provider: Provider, } | { "type": "read_keyring" } | { "type": "set_history_aside" };
+language: Language | null, } | { "type": "prepare_undo", on: boolean, } | { "type": "undo_space" } | { "type": "free_undo_space", tasks_too: boolean, } | { "type": "set_undo_aside" } | { "type": "answer_same_folder", is_same: boolean, } | { "type": "read_diagnostics" } | { "type": "set_allowance", conversation: string, mode: Mode | null, cost: Money | null, tokens: number | null, } | { "type": "set_mode", mode: Mode, } | { "type": "set_model", model: ModelRef, } | { "type": "set_effort", effort: Effort | null, } | { "type": "set_limits", limits: Limits, } | { "type": "set_price", model: ModelRef, price: [Money, Money] | null, } | { "type": "spend_report", months_ago: number, } | { "type": "find_local", ports: Array<number> | null, } | { "type": "list_models", provider: Provider, } | { "type": "connect", provider: Provider, key: string, server: string | null,
+/**
+ * For an Anthropic key that spans several.
+ */
+workspace?: string, keep: Keep, } | { "type": "begin_sign_in" } | { "type": "finish_sign_in", keep: Keep, } | { "type": "cancel_sign_in" } | { "type": "begin_tool_sign_in", name: string, } | { "type": "finish_tool_sign_in" } | { "type": "sign_out_of_tool", name: string, } | { "type": "disconnect", provider: Provider, } | { "type": "read_keyring" } | { "type": "set_history_aside" };
 
 export type Resolution = "keep_mine" | "restore" | "keep_both" | "remove_for_good";
 
-export type Response = { "type": "done" } | { "type": "list_folder", listing: Listing, } | { "type": "view_file", view: FileView, } | { "type": "browse", total: number, files: Array<BrowsedFile>, } | { "type": "file_version", version: string, } | { "type": "show", shown: Shown, } | { "type": "find_mentioned", files: Array<Attachment>, } | { "type": "find_files", files: Array<Attachment>, } | { "type": "attach_pasted", attachment: Attachment, } | { "type": "read_instructions", text: string, } | { "type": "read_diagnostics", text: string, } | { "type": "read_entries", entries: Array<Entry>, } | { "type": "search_conversations", found: Array<string>, } | { "type": "read_drafts", drafts: Array<[string, Draft]>, } | { "type": "survey_folder", extensions: Array<[string, number]>, } | { "type": "start_task", conversation: string, queued: boolean, } | { "type": "spend_report", report: SpendReport, } | { "type": "find_local", ports: Array<number>, servers: Array<LocalServer>, } | { "type": "begin_sign_in", url: string, } | { "type": "preview", url: string, } | { "type": "list_changes", changes: Changes, } | { "type": "compare", comparison: Comparison, } | { "type": "preview_restore", steps: Array<RestoreStep>, } | { "type": "restore", outcome: Restored, } | { "type": "undo_space", space: UndoSpace, } | { "type": "list_models", models: Array<ModelOption>, };
+export type Response = { "type": "done" } | { "type": "list_folder", listing: Listing, } | { "type": "view_file", view: FileView, } | { "type": "browse", total: number, files: Array<BrowsedFile>, } | { "type": "file_version", version: string, } | { "type": "show", shown: Shown, } | { "type": "find_mentioned", files: Array<Attachment>, } | { "type": "find_files", files: Array<Attachment>, } | { "type": "attach_pasted", attachment: Attachment, } | { "type": "read_instructions", text: string, } | { "type": "read_diagnostics", text: string, } | { "type": "read_entries", entries: Array<Entry>, } | { "type": "search_conversations", found: Array<string>, } | { "type": "read_drafts", drafts: Array<[string, Draft]>, } | { "type": "survey_folder", extensions: Array<[string, number]>, } | { "type": "start_task", conversation: string, queued: boolean, } | { "type": "spend_report", report: SpendReport, } | { "type": "find_local", ports: Array<number>, servers: Array<LocalServer>, } | { "type": "begin_sign_in", url: string, } | { "type": "begin_tool_sign_in", url: string, } | { "type": "preview", url: string, } | { "type": "list_changes", changes: Changes, } | { "type": "compare", comparison: Comparison, } | { "type": "preview_restore", steps: Array<RestoreStep>, } | { "type": "restore", outcome: Restored, } | { "type": "undo_space", space: UndoSpace, } | { "type": "list_models", models: Array<ModelOption>, };
 
 export type RestoreOrder = { conversation: string, task: string, direction: Direction,
 /**
@@ -927,3 +948,9 @@ path: string, };
  * What the engine tells a screen, in order.
  */
 export type Update = { "type": "state", state: AppState, } | { "type": "conversations", conversations: Array<Conversation>, } | { "type": "conversation", conversation: Conversation, } | { "type": "entries", conversation: string, entries: Array<Entry>, } | { "type": "live", conversation: string, live: Live, } | { "type": "queued", conversation: string, messages: Array<Draft>, } | { "type": "commands", conversation: string, view: CommandsView, } | { "type": "jobs_recorded" } | { "type": "month", month: MonthSpend, } | { "type": "files_changed", folders: Array<string>, } | { "type": "opened", conversation: string, before: Array<Entry>, entries: Array<Entry>, } | { "type": "attached", attachments: Array<Attachment>, } | { "type": "trouble", failure: Failure, };
+
+export type WebSource = {
+/**
+ * It can be empty.
+ */
+title: string, url: string, };

@@ -14,6 +14,10 @@ export function ActionFacts({ action }: { action: Action }): JSX.Element | null 
       return <Excerpt name={t.activity.script} text={revealed(action.code)} />;
     case "use":
       return action.arguments === "{}" ? null : <Excerpt name={t.activity.sent} text={revealed(action.arguments)} />;
+    case "web_search":
+      return <Excerpt name={t.web.query} text={revealed(action.query)} />;
+    case "read_page":
+      return <Excerpt name={t.web.address} text={action.url} />;
     case "write":
       return <Excerpt name={t.activity.content} text={action.content} />;
     case "edit":

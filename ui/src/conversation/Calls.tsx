@@ -2,14 +2,14 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Icon, Spinner } from "../parts/Icon";
 import type { Question } from "../protocol";
-import { app, send } from "../store/app";
+import { app, send, show } from "../store/app";
 import { answer, stream } from "../store/conversations";
 import type { Call } from "../store/transcript";
 import { savingText, UncoveredFiles } from "../undo/Coverage";
 import { t } from "../words";
 import { revealed, type Sentence } from "../words/format";
 import { ActionFacts, Excerpt, LiveOutput } from "./CallFacts";
-import { JobFate } from "./Jobs";
+import { hasJobFailed, JobFate } from "./Jobs";
 import { ProposedCards, ProposedChanges, writtenDocuments } from "./ProposedChanges";
 
 export function Calls({ calls }: { calls: Call[] }): JSX.Element {
@@ -52,7 +52,16 @@ function CallLine({ call }: { call: Call }): JSX.Element {
           text={result.text}
         />
       )}
-      {remark && <p class="hint">{remark}</p>}
+      {remark && (
+        <p class="hint">
+          {remark}{" "}
+          {result?.remark?.type === "sign_in" && (
+            <button type="button" class="link" onClick={() => show({ type: "settings", part: "tools" })}>
+              {t.remedy.settings}
+            </button>
+          )}
+        </p>
+      )}
       {action.type === "run" && result?.remark?.type === "running" && <JobFate call={call.id} />}
       {!result && <Progress call={call.id} />}
     </div>
@@ -76,8 +85,9 @@ function Progress({ call }: { call: string }): JSX.Element | null {
   }
 }
 
-function Mark({ call: { result } }: { call: Call }): JSX.Element {
+function Mark({ call: { id, result } }: { call: Call }): JSX.Element {
   if (!result) return <Spinner />;
+  if (hasJobFailed(id)) return <Icon name="warning" />;
   if (result.outcome === "done" && !result.exit_code) return <Icon name="check" />;
   return <Icon name={["done", "failed"].includes(result.outcome) ? "warning" : "minus"} />;
 }
@@ -112,7 +122,7 @@ function QuestionCard({ call, question }: { call: Call; question: Question }): J
       )}
       <div class="buttons">
         <button type="button" class="primary" onClick={allow}>
-          {t.activity.allow}
+          {question.type === "web" ? t.web.allow : t.activity.allow}
         </button>
         {question.type === "own_tool" && (
           <button type="button" onClick={allowAlways}>

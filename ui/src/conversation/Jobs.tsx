@@ -31,6 +31,11 @@ export function Jobs(): JSX.Element | null {
   );
 }
 
+export function hasJobFailed(call: string): boolean {
+  const [, ending] = endedJobs.value[`${currentId.value} ${call}`] ?? [];
+  return ending?.type === "failed" || ending?.type === "exceeded";
+}
+
 /** What has become of the command that a call left running. */
 export function JobFate({ call }: { call: string }): JSX.Element {
   const words = t.commands.jobs;

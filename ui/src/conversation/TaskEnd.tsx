@@ -55,10 +55,10 @@ export function TaskEnd({ end, isLast }: { end: End; isLast: boolean }): JSX.Ele
   const canUndo = task !== undefined && (task.changes > 0 || task.is_uncounted) && !task.is_undone;
   const choices: Remedy[] = [
     ...(reached && !hasRoom(reached) ? [] : [{ label: t.task.continue, act: goOn }]),
-    ...(reached && (reached === "month" || !hasRoom(reached))
-      ? [{ label: t.spend.pause.add[reached], act: () => continueTask(true) }]
+    ...(reached && !hasRoom(reached) ? [{ label: t.spend.pause.add[reached], act: () => continueTask(true) }] : []),
+    ...(reached === "month" && !hasRoom(reached)
+      ? [{ label: t.spend.pause.change, act: () => show({ type: "settings" }) }]
       : []),
-    ...(reached === "month" ? [{ label: t.spend.pause.change, act: () => show({ type: "settings" }) }] : []),
     ...(isPaused ? [{ label: t.spend.pause.keep, act: stopTask }] : []),
     ...(isPaused && canUndo ? [{ label: t.undo.action.undo, act: () => askToRestore(end.task, "undo") }] : []),
   ];

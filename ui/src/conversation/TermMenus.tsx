@@ -3,6 +3,7 @@
 import type { JSX } from "preact";
 import { Menu, MenuItem } from "../parts/Menu";
 import type { AppState, Effort, Mode, ModelOption } from "../protocol";
+import { providerName, runsElsewhere } from "../settings/providerNames";
 import { priceText } from "../spend/figures";
 import { allowanceIn, ceilingUnit, changeAllowance } from "../store/allowance";
 import { send, show } from "../store/app";
@@ -21,6 +22,9 @@ const shortName = ({ preset, name }: ModelOption): string => (preset ? t.model.p
 export function ModelMenu({ state: { model: chosen, effort, connections } }: { state: AppState }): JSX.Element {
   const provider = chosen?.model.provider;
   const hasSeveral = connections.filter(({ ready }) => ready).length > 1;
+  const connection = connections.find((other) => other.provider === provider);
+  const place =
+    chosen && runsElsewhere(chosen) ? " · Ollama" : hasSeveral && connection ? ` · ${providerName(connection)}` : "";
   const loaded = provider && models.value[provider];
   const listed = loaded && "value" in loaded ? loaded.value : [];
   const presets = listed.filter(({ preset }) => preset !== null);
@@ -28,7 +32,7 @@ export function ModelMenu({ state: { model: chosen, effort, connections } }: { s
   return (
     <Menu
       name={t.model.menu}
-      value={chosen ? shortName(chosen) + (hasSeveral ? ` · ${t.provider[chosen.model.provider]}` : "") : t.model.none}
+      value={chosen ? shortName(chosen) + place : t.model.none}
       look="chip"
       onOpen={() => provider && loadModels(provider)}
     >

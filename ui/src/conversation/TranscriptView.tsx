@@ -10,6 +10,7 @@ import { revealed } from "../words/format";
 import { Attachments } from "./Attachments";
 import { Calls } from "./Calls";
 import { LiveReply, Reply } from "./Reply";
+import { Sources } from "./Sources";
 import { TaskEnd } from "./TaskEnd";
 
 export function TranscriptView(): JSX.Element {
@@ -110,7 +111,12 @@ function ItemView({ item, isLast }: { item: Item; isLast: boolean }): JSX.Elemen
           </details>
         );
       case "end":
-        return <TaskEnd end={item} isLast={isLast} />;
+        return (
+          <>
+            <Sources sources={item.sources} />
+            <TaskEnd end={item} isLast={isLast} />
+          </>
+        );
     }
   }, [item, isLast]);
 }

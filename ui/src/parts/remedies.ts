@@ -16,6 +16,7 @@ const BILLING: Partial<Record<Provider, string>> = {
   anthropic: "https://platform.claude.com/settings/billing",
   openrouter: "https://openrouter.ai/settings/credits",
 };
+const PRIVACY = "https://openrouter.ai/settings/privacy";
 
 const settings: Remedy = { label: t.remedy.settings, act: () => show({ type: "settings" }) };
 const space: Remedy = { label: t.remedy.settings, act: () => show({ type: "settings", part: "general" }) };
@@ -46,6 +47,7 @@ export function remedies(problem: Problem, retry?: () => void): Remedy[] {
   switch (problem.type) {
     case "no_key":
       return [{ ...settings, label: t.remedy.key }, ...again];
+    case "needs_workspace":
     case "malformed_key":
     case "wrong_key":
     case "bad_server":
@@ -56,6 +58,8 @@ export function remedies(problem: Problem, retry?: () => void): Remedy[] {
       const url = BILLING[problem.provider];
       return [url ? { label: t.remedy.credit, act: () => show({ type: "link", url }) } : settings, ...again];
     }
+    case "privacy_settings":
+      return [{ label: t.remedy.privacy, act: () => show({ type: "link", url: PRIVACY }) }, models, ...again];
     case "not_permitted":
     case "model_gone":
     case "no_tools":

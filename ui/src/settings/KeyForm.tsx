@@ -5,6 +5,7 @@ import type { Connection, Failure, Keep, KeyringState, Provider } from "../proto
 import { openLink, request } from "../shell";
 import { send } from "../store/app";
 import { t } from "../words";
+import { OPENAI_SERVER } from "./providerNames";
 
 const KEY_PAGES: Partial<Record<Provider, string>> = {
   anthropic: "https://platform.claude.com/settings/keys",
@@ -15,13 +16,21 @@ const KEY_PAGES: Partial<Record<Provider, string>> = {
 export interface ConnectProps {
   connection: Connection;
   keyring: KeyringState;
+  /** Whether the provider `openai` means OpenAI itself, or an address that is still to be typed. */
+  server?: "openai" | "typed";
   onConnected?: () => void;
 }
 
-export function KeyForm({ connection, keyring, onConnected }: ConnectProps): JSX.Element {
+export function KeyForm({ connection, keyring, server: meant, onConnected }: ConnectProps): JSX.Element {
   const { provider, server_editable: takesServer } = connection;
   const [key, setKey] = useState("");
-  const [server, setServer] = useState(connection.server);
+  const [server, setServer] = useState(() => {
+    if (meant === "openai") return OPENAI_SERVER;
+    return meant === "typed" && connection.server === OPENAI_SERVER ? "" : connection.server;
+  });
+  // Null until Anthropic asks for one.
+  const [workspace, setWorkspace] = useState<string | null>(null);
+  const mayLackKey = provider === "openai" && meant !== "openai";
   const [isChecking, setChecking] = useState(false);
   const [failure, setFailure] = useState<Failure | null>(null);
 
@@ -34,11 +43,19 @@ export function KeyForm({ connection, keyring, onConnected }: ConnectProps): JSX
     setChecking(true);
     setFailure(null);
     try {
-      await request({ type: "connect", provider, key, server: takesServer ? server : null, keep });
+      await request({
+        type: "connect",
+        provider,
+        key,
+        server: takesServer ? server : null,
+        workspace: workspace ?? undefined,
+        keep,
+      });
       setKey("");
       onConnected?.();
     } catch (error) {
       setFailure(error as Failure);
+      if ((error as Failure).problem.type === "needs_workspace") setWorkspace(workspace ?? "");
     }
     setChecking(false);
   };
@@ -47,13 +64,20 @@ export function KeyForm({ connection, keyring, onConnected }: ConnectProps): JSX
     void send({ type: "read_keyring" });
   };
 
-  const label = keyringProblem && (key || provider !== "openai") ? t.connect.untilQuit : t.connect.submit;
+  const label = keyringProblem && (key || !mayLackKey) ? t.connect.untilQuit : t.connect.submit;
   return (
     <form class="stack" onSubmit={(event) => submit(event, keyringProblem ? "until_quit" : "in_keyring")}>
-      {takesServer && (
+      {takesServer && meant !== "openai" && (
         <label>
           {t.connect.server}
-          <input name="server" spellcheck={false} value={server} onInput={(e) => setServer(e.currentTarget.value)} />
+          <input
+            name="server"
+            required
+            placeholder="https://…/v1"
+            spellcheck={false}
+            value={server}
+            onInput={(e) => setServer(e.currentTarget.value)}
+          />
         </label>
       )}
       <label>
@@ -70,8 +94,24 @@ export function KeyForm({ connection, keyring, onConnected }: ConnectProps): JSX
         <button type="button" class="link" onClick={() => openLink(KEY_PAGES[provider] ?? "").catch(setFailure)}>
           {t.connect.getKey}
         </button>{" "}
-        {provider === "openai" && t.connect.keyOptional}
+        {mayLackKey && t.connect.keyOptional}
+        {provider === "anthropic" && meant === undefined && workspace === null && (
+          <button type="button" class="link" onClick={() => setWorkspace("")}>
+            {t.connect.workspace}…
+          </button>
+        )}
       </p>
+      {workspace !== null && (
+        <label>
+          {t.connect.workspace}
+          <input
+            name="workspace"
+            spellcheck={false}
+            value={workspace}
+            onInput={(e) => setWorkspace(e.currentTarget.value)}
+          />
+        </label>
+      )}
       {keyringProblem && (
         <div class="card caution slim">
           <p>{t.problem({ type: keyringProblem })}</p>
@@ -86,7 +126,7 @@ export function KeyForm({ connection, keyring, onConnected }: ConnectProps): JSX
         <button
           type="submit"
           class={provider === "openrouter" ? "" : "primary"}
-          disabled={isChecking || (!key.trim() && provider !== "openai")}
+          disabled={isChecking || (!key.trim() && !mayLackKey)}
         >
           {isChecking ? t.connect.checking : label}
         </button>

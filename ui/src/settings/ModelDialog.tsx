@@ -4,11 +4,12 @@ import { Dialog } from "../parts/Dialog";
 import { MenuItem } from "../parts/Menu";
 import { remedies } from "../parts/remedies";
 import { Trouble } from "../parts/Trouble";
-import type { AppState, ModelOption, ModelRef, Provider } from "../protocol";
+import type { AppState, Connection, ModelOption, ModelRef } from "../protocol";
 import { priceText } from "../spend/figures";
 import { send } from "../store/app";
 import { loadModels, models } from "../store/models";
 import { t } from "../words";
+import { providerName } from "./providerNames";
 
 const PAGE = 40;
 
@@ -19,7 +20,7 @@ function facts(option: ModelOption): string {
 
 export function ModelDialog({ state, onClose }: { state: AppState; onClose: () => void }): JSX.Element {
   const [query, setQuery] = useState("");
-  const providers = state.connections.filter(({ ready }) => ready).map(({ provider }) => provider);
+  const providers = state.connections.filter(({ ready }) => ready);
   const choose = (model: ModelRef): void => {
     onClose();
     void send({ type: "set_model", model });
@@ -34,8 +35,14 @@ export function ModelDialog({ state, onClose }: { state: AppState; onClose: () =
         onInput={(event) => setQuery(event.currentTarget.value.trim())}
       />
       <div class="model-list">
-        {providers.map((provider) => (
-          <Offer key={provider} provider={provider} query={query} chosen={state.model?.model} choose={choose} />
+        {providers.map((connection) => (
+          <Offer
+            key={connection.provider}
+            connection={connection}
+            query={query}
+            chosen={state.model?.model}
+            choose={choose}
+          />
         ))}
       </div>
       <p class="hint">{t.model.priceNote}</p>
@@ -44,13 +51,14 @@ export function ModelDialog({ state, onClose }: { state: AppState; onClose: () =
 }
 
 interface OfferProps {
-  provider: Provider;
+  connection: Connection;
   query: string;
   chosen: ModelRef | undefined;
   choose: (model: ModelRef) => void;
 }
 
-function Offer({ provider, query, chosen, choose }: OfferProps): JSX.Element {
+function Offer({ connection, query, chosen, choose }: OfferProps): JSX.Element {
+  const { provider } = connection;
   const load = (): void => void loadModels(provider);
   useEffect(load, []);
   const loaded = models.value[provider];
@@ -65,7 +73,7 @@ function Offer({ provider, query, chosen, choose }: OfferProps): JSX.Element {
   const isNewId = /^\S+$/.test(query) && !listed.some(({ model }) => model.id === query);
   return (
     <section>
-      <h3>{t.provider[provider]}</h3>
+      <h3>{providerName(connection)}</h3>
       {!loaded && <p class="hint">{t.loading}</p>}
       {loaded && "failure" in loaded && (
         <Trouble failure={loaded.failure} remedies={remedies(loaded.failure.problem, load)} />

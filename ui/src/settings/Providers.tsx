@@ -6,6 +6,7 @@ import { request } from "../shell";
 import { send } from "../store/app";
 import { t } from "../words";
 import { ConnectForm } from "./ConnectForm";
+import { providerName } from "./providerNames";
 
 export function Providers({ state }: { state: AppState }): JSX.Element {
   useEffect(() => void send({ type: "read_keyring" }), []);
@@ -32,7 +33,7 @@ function ProviderRow({ connection, keyring }: { connection: Connection; keyring:
     <div class="stack provider">
       <div class="row">
         <div class="row-text">
-          <strong>{t.provider[provider]}</strong>
+          <strong>{provider === "openai" && !ready ? t.connect.openAiOrOther : providerName(connection)}</strong>
           <small class={ready ? "good" : ""}>
             {t.connect.state[key]}
             {ready && (provider === "openai" || provider === "local") && ` · ${server}`}

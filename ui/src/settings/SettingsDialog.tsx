@@ -13,6 +13,7 @@ import { Providers } from "./Providers";
 import { SandboxSettings } from "./Sandbox";
 import { ToolServers } from "./ToolServers";
 import { UndoSpace } from "./UndoSpace";
+import { WebFolders } from "./WebFolders";
 
 interface Props {
   state: AppState;
@@ -24,7 +25,7 @@ export function SettingsDialog({ state, part, onClose }: Props): JSX.Element {
   const parts: Record<SettingsPart, JSX.Element[]> = {
     models: [<Providers key="providers" state={state} />, <Ceilings key="ceilings" limits={state.limits} />],
     commands: [<SandboxSettings key="sandbox" state={state} />, <Hosts key="hosts" hosts={state.allowed_hosts} />],
-    tools: [<ToolServers key="tools" state={state} />],
+    tools: [<WebFolders key="web" folders={state.web_folders} />, <ToolServers key="tools" state={state} />],
     about: [<About key="about" state={state} />],
     general: [
       <Appearance key="look" />,

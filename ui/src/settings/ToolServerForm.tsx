@@ -153,7 +153,7 @@ export function ToolServerForm({ onClose }: { onClose: () => void }): JSX.Elemen
         </div>
       )}
       <p class="hint">{lacksKeyring ? words.plain : words.trust}</p>
-      <div class="buttons">
+      <div class="buttons" ref={(buttons) => void (failure && buttons?.scrollIntoView({ block: "nearest" }))}>
         <button type="submit" class="primary" disabled={isBusy}>
           {lacksKeyring ? words.withoutKeyring : words.submit}
         </button>

@@ -6,6 +6,7 @@ import { request } from "../shell";
 import { useWork } from "../store/useWork";
 import { t } from "../words";
 import { ToolServerEdit, ToolServerForm } from "./ToolServerForm";
+import { ToolSignIn } from "./ToolSignIn";
 
 const words = t.tools;
 
@@ -23,7 +24,7 @@ export function ToolServers({ state }: { state: AppState }): JSX.Element {
           {[...names].map((name) => {
             const found = state.tool_servers.find(([server]) => server.name === name);
             return found ? (
-              <Server key={name} server={found[0]} state={found[1]} />
+              <Server key={name} server={found[0]} state={found[1]} isSignedIn={state.signed_in.includes(name)} />
             ) : (
               <Removed key={name} name={name} />
             );
@@ -48,7 +49,9 @@ function Removed({ name }: { name: string }): JSX.Element {
   return (
     <div class="stack">
       <div class="row-text" role="status">
-        <bdi>{words.removed(name)}</bdi>
+        <strong>
+          <bdi>{words.removed(name)}</bdi>
+        </strong>
         <button type="button" class="link" onClick={() => run(request({ type: "restore_tool_server", name }))}>
           {t.undo.action.undo}
         </button>
@@ -61,13 +64,16 @@ function Removed({ name }: { name: string }): JSX.Element {
 function Server({
   server: { name, place, tools, always },
   state,
+  isSignedIn,
 }: {
   server: ToolServer;
   state: ServerState;
+  isSignedIn: boolean;
 }): JSX.Element {
   const { failure, run } = useWork();
   const [isEditing, setEditing] = useState(false);
-  const trouble = failure ?? (state.type === "failed" ? state.failure : null);
+  const wantsSignIn = state.type === "failed" && state.failure.problem.type === "tool_sign_in";
+  const trouble = failure ?? (state.type === "failed" && !wantsSignIn ? state.failure : null);
   return (
     <div class="stack">
       <div class="row">
@@ -76,7 +82,7 @@ function Server({
             <bdi>{name}</bdi>
           </strong>
           <small class={state.type === "connected" ? "good" : ""}>
-            {words.state[state.type]} · {place}
+            {wantsSignIn ? words.signedOut : words.state[state.type]} · {place}
           </small>
         </div>
         <button type="button" onClick={() => run(request({ type: "check_tool_server", name }))}>
@@ -89,6 +95,15 @@ function Server({
           {words.remove}
         </button>
       </div>
+      {wantsSignIn && <ToolSignIn name={name} />}
+      {isSignedIn && !wantsSignIn && (
+        <p class="hint">
+          {words.signedIn} ·{" "}
+          <button type="button" class="link" onClick={() => run(request({ type: "sign_out_of_tool", name }))}>
+            {words.signOut}
+          </button>
+        </p>
+      )}
       {trouble && <Trouble failure={trouble} />}
       {isEditing && <ToolServerEdit name={name} place={place} onClose={() => setEditing(false)} />}
       {tools.length > 0 && (

@@ -63,7 +63,10 @@ function Report({ report }: { report: SpendReport }): JSX.Element {
         totals={report.tasks.map((total) => ({ ...total, short: total.name || words.deleted }))}
       />
       <Totals title={words.folders} totals={folders} />
-      <Totals title={words.models} totals={report.models} />
+      <Totals
+        title={words.models}
+        totals={report.models.map((total) => ({ ...total, short: total.name === "web_search" ? t.web.searches : "" }))}
+      />
     </>
   );
 }

@@ -1,4 +1,5 @@
 import type { ModelOption, Spend } from "../protocol";
+import { runsElsewhere } from "../settings/providerNames";
 import { t } from "../words";
 import { cost, money } from "../words/format";
 
@@ -7,7 +8,9 @@ export function costText(spend: Spend): string {
   return cost(spend) ?? t.spend.unknown;
 }
 
-export function priceText({ rates, is_local }: ModelOption): string {
+export function priceText(option: ModelOption): string {
+  const { rates, is_local } = option;
+  if (runsElsewhere(option)) return t.connect.runsElsewhere;
   if (rates) return t.model.price(money(rates.input), money(rates.output));
   return is_local ? t.spend.local : t.spend.unknown;
 }

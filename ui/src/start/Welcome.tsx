@@ -10,7 +10,7 @@ import { Steps } from "./Steps";
 
 /** Shown while no provider is ready. */
 export function Welcome({ state }: { state: AppState }): JSX.Element {
-  const [chosen, choose] = useState<Provider>("anthropic");
+  const [chosen, choose] = useState<Provider | "other">("anthropic");
   const [wasShown, setShown] = useState(false);
   // The form must not flash past someone who has a saved key, nor vanish from under someone who is typing.
   if (!wasShown && (state.keyring === "unread" || state.keyring === "reading")) {
@@ -22,7 +22,7 @@ export function Welcome({ state }: { state: AppState }): JSX.Element {
     );
   }
   if (!wasShown) setShown(true);
-  const connection = state.connections.find(({ provider }) => provider === chosen);
+  const connection = state.connections.find(({ provider }) => provider === (chosen === "other" ? "openai" : chosen));
   return (
     <div class="welcome stack">
       <Steps current={0} />
@@ -30,7 +30,14 @@ export function Welcome({ state }: { state: AppState }): JSX.Element {
       <p class="lead">{t.welcome.lead}</p>
       <Segments name={t.connect.providers} labels={t.provider} chosen={chosen} onChoose={choose} />
       <p class="hint">{t.connect.about[chosen]}</p>
-      {connection && <ConnectForm key={chosen} connection={connection} keyring={state.keyring} />}
+      {connection && (
+        <ConnectForm
+          key={chosen}
+          connection={connection}
+          keyring={state.keyring}
+          server={chosen === "openai" ? "openai" : "typed"}
+        />
+      )}
       <div class="language">
         <LanguageChoice />
       </div>

@@ -53,7 +53,7 @@ function section(item: Item): string {
         )
         .join("\n");
     case "end":
-      return `*${t.status[item.status]}*${item.failure ? ` ${literal(t.problem(item.failure.problem))}` : ""}`;
+      return `${item.sources.map(({ title, url }) => `- ${literal(`${title} ${url}`.replace(/\s+/g, " ").trim())}\n\n`).join("")}*${t.status[item.status]}*${item.failure ? ` ${literal(t.problem(item.failure.problem))}` : ""}`;
     default:
       return "";
   }

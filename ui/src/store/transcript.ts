@@ -15,6 +15,7 @@ import type {
   Reached,
   Remark,
   Status,
+  WebSource,
 } from "../protocol";
 
 export interface Call {
@@ -36,7 +37,15 @@ export type Item = { key: number } & (
   | { type: "stopped_reply"; text: string }
   | { type: "calls"; calls: Call[] }
   | { type: "compacted"; summary: string; byModel: boolean }
-  | { type: "end"; task: string; status: Status; failure: Failure | null; reached: Reached | null; result: unknown }
+  | {
+      type: "end";
+      task: string;
+      status: Status;
+      failure: Failure | null;
+      reached: Reached | null;
+      result: unknown;
+      sources: WebSource[];
+    }
 );
 
 export interface Transcript {
@@ -53,6 +62,8 @@ export interface Transcript {
   ceiling: Ceiling | null;
   result: unknown;
   fill: Fill | null;
+  /** What the latest task has from the web. */
+  sources: WebSource[];
 }
 
 export const EMPTY: Transcript = {
@@ -65,6 +76,7 @@ export const EMPTY: Transcript = {
   ceiling: null,
   result: null,
   fill: null,
+  sources: [],
 };
 
 /** For the end of a conversation. `before` only sets the task and its terms. */
@@ -89,7 +101,7 @@ function apply(transcript: Transcript, { seq: key, event }: Entry): void {
   const last = items.at(-1);
   switch (event.type) {
     case "task_started":
-      Object.assign(transcript, { task: event.task, ceiling: event.terms.ceiling, result: null });
+      Object.assign(transcript, { task: event.task, ceiling: event.terms.ceiling, result: null, sources: [] });
       items.push({ key, type: "words", text: event.text, attachments: event.attachments });
       break;
     case "task_continued":
@@ -149,16 +161,22 @@ function apply(transcript: Transcript, { seq: key, event }: Entry): void {
       break;
     case "call_finished":
       transcript.calls += 1;
+      transcript.sources = joined(transcript.sources, event.result.web?.sources ?? []);
       changeCall(items, event.call, { question: null, result: event.result });
       break;
     case "task_ended": {
       // "Stop and keep" ends a task that had only paused.
       if (last?.type === "end") items.pop();
       const { status, failure, reached } = event;
-      items.push({ key, type: "end", task: transcript.task, status, failure, reached, result: transcript.result });
+      const { task, result, sources } = transcript;
+      items.push({ key, type: "end", task, status, failure, reached, result, sources });
       break;
     }
   }
+}
+
+function joined(sources: WebSource[], more: WebSource[]): WebSource[] {
+  return [...sources, ...more.filter(({ url }) => sources.every((other) => other.url !== url))];
 }
 
 function changeCall(items: Item[], id: string, change: Partial<Call>): void {

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { Icon } from "../parts/Icon";
 import type { Change, Changes, Direction } from "../protocol";
 import { folderName } from "../store/app";
-import { askToRestore } from "../store/changes";
+import { askToRestore, useChanges } from "../store/changes";
 import { isRunning } from "../store/conversations";
 import { t } from "../words";
 import { LOCALE, revealed, size } from "../words/format";
@@ -33,9 +33,18 @@ export function ChangeRow({ change, reassures = false, onClick }: RowProps): JSX
 const MOST_DESTINATIONS = 3;
 
 /** The folders that got the most files. */
-export function MovesRows({ changes, onClick }: { changes: Changes; onClick: () => void }): JSX.Element {
+export function MovesRows({
+  task,
+  changes,
+  onClick,
+}: {
+  task: string;
+  changes: Changes;
+  onClick: () => void;
+}): JSX.Element {
   const all = changes.destinations.toSorted((a, b) => b[1] - a[1]);
   const isRenaming = changes.renamed === movesIn(changes);
+  if (isRenaming && all.length === 1 && all[0]) return <Renames task={task} folder={all[0][0]} onClick={onClick} />;
   return (
     <>
       {all.slice(0, MOST_DESTINATIONS).map(([folder, count]) => (
@@ -48,6 +57,27 @@ export function MovesRows({ changes, onClick }: { changes: Changes; onClick: () 
       {all.length > MOST_DESTINATIONS && (
         <button type="button" class="bare change-row" onClick={onClick}>
           <small>{t.undo.moreFolders(all.length - MOST_DESTINATIONS)}</small>
+        </button>
+      )}
+    </>
+  );
+}
+
+/** The first few, with their old names. */
+function Renames({ task, folder, onClick }: { task: string; folder: string; onClick: () => void }): JSX.Element {
+  const loaded = useChanges(task, MOST_DESTINATIONS, { type: "moved_into", folder });
+  const { list = [], renamed = 0 } = loaded && "value" in loaded ? loaded.value : {};
+  return (
+    <>
+      {list.map(({ id, from, path, undone }) => (
+        <button type="button" class={`bare change-row ${undone ? "undone" : ""}`} key={id} onClick={onClick}>
+          <span class="kind">{t.undo.renamed}</span>
+          <bdi class="clipped">{revealed(`${from?.split("/").at(-1)} → ${path.split("/").at(-1)}`)}</bdi>
+        </button>
+      ))}
+      {renamed > list.length && (
+        <button type="button" class="bare change-row" onClick={onClick}>
+          <small>{t.undo.more(renamed - list.length)}</small>
         </button>
       )}
     </>

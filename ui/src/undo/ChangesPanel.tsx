@@ -46,7 +46,7 @@ function TaskChanges({ task }: { task: string }): JSX.Element {
     <>
       <h3>{headline(loaded.value)}</h3>
       {expired && <p class="hint">{t.undo.expired}</p>}
-      <MovesRows changes={loaded.value} onClick={() => stage({ type: "moves", task })} />
+      <MovesRows task={task} changes={loaded.value} onClick={() => stage({ type: "moves", task })} />
       {list.map((change) => (
         <ChangeRow key={change.id} change={change} onClick={() => stage({ type: "change", task, change })} />
       ))}

@@ -83,7 +83,7 @@ export function Receipt({ task, figures, result, otherwise }: Props): JSX.Elemen
           {rows.map((change) => (
             <ChangeRow key={change.id} change={change} reassures={!expired} onClick={() => open(change)} />
           ))}
-          {moved > 0 && <MovesRows changes={changes} onClick={openMoves} />}
+          {moved > 0 && <MovesRows task={task} changes={changes} onClick={openMoves} />}
           {more > 0 && (
             <button type="button" class="bare change-row" onClick={() => review(task)}>
               <small>{t.undo.more(more)}</small>

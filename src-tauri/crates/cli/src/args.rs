@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
-use kalfa_engine::HostRule;
+use kalfa_engine::{Dialect, Equipment, HostRule, Web};
 use kalfa_protocol::{Ceiling, Effort, Limits, Mode, Money, Provider, Resolution};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -61,7 +61,7 @@ pub struct RunArgs {
     /// The folder to work in [default: the current one, or that of the resumed conversation]
     #[arg(long, value_name = "DIR")]
     pub folder: Option<PathBuf>,
-    /// Who serves the model; "openai" is any Chat Completions server
+    /// Who serves the model; "openai" is OpenAI, or any server that speaks as it does
     #[arg(long, value_name = "NAME", value_parser = one_of::<Provider>(&["anthropic", "openrouter", "openai", "local"]))]
     pub provider: Option<Provider>,
     /// The model's id
@@ -82,7 +82,13 @@ pub struct RunArgs {
     /// The most that all tasks of this month may cost [default: the window's setting, at first 20]
     #[arg(long, value_name = "USD", value_parser = money)]
     pub month_budget: Option<Money>,
-    /// A host that commands may reach; give it once for each
+    /// Let the model search the web and read pages
+    #[arg(long)]
+    pub web: bool,
+    /// How the provider "openai" is spoken to [default: responses at OpenAI itself, else chat]
+    #[arg(long, value_name = "NAME", value_parser = protocol())]
+    pub protocol: Option<Dialect>,
+    /// A host that commands and read_page may reach; give it once for each
     #[arg(long, value_name = "HOST[:PORT]")]
     pub allow_host: Vec<HostRule>,
     /// A file that goes with the task; give it once for each
@@ -109,10 +115,19 @@ pub struct RunArgs {
 type Level = Option<Effort>;
 
 impl RunArgs {
+    pub fn equipment(&self) -> Equipment {
+        Equipment { web: if self.web { Web::On } else { Web::Off }, dialect: self.protocol }
+    }
+
     pub fn ceiling(&self) -> Ceiling {
         let tokens = self.token_budget.unwrap_or(Limits::USUAL.task_tokens);
         Ceiling { cost: self.budget, tokens, always_tokens: self.token_budget.is_some(), month: self.month_budget }
     }
+}
+
+fn protocol() -> impl TypedValueParser<Value = Dialect> {
+    PossibleValuesParser::new(["chat", "responses"])
+        .map(|name| if name == "chat" { Dialect::ChatCompletions } else { Dialect::Responses })
 }
 
 fn effort() -> impl TypedValueParser<Value = Level> {

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use kalfa_engine::{Engine, Running, TaskRequest, Words, is_vast};
-use kalfa_protocol::{Failure, Status, Terms, Update};
+use kalfa_protocol::{Failure, Provider, Status, Terms, Update};
 use tokio::sync::mpsc::{self, UnboundedSender};
 
 use crate::args::RunArgs;
@@ -59,13 +59,16 @@ pub async fn run(args: RunArgs) -> io::Result<ExitCode> {
 }
 
 async fn start(args: RunArgs, updates: UnboundedSender<Update>) -> Result<(Arc<Engine>, Running), Failure> {
-    let ceiling = args.ceiling();
+    let (ceiling, equipment) = (args.ceiling(), args.equipment());
     let engine = Engine::open(Box::new(move |update| drop(updates.send(update))))?;
     let folder = match &args.resume {
         Some(conversation) => folder::of(&engine, conversation, args.folder.as_deref(), args.same_folder)?,
         None => args.folder.unwrap_or_else(|| ".".into()),
     };
     let model = engine.choose_model(args.provider, args.model, args.resume.as_deref()).await?;
+    if args.protocol.is_some() && model.provider != Provider::OpenAi {
+        terminal::remark("--protocol is only for the provider openai, so it is ignored.\n");
+    }
     terminal::remark(&words::sandbox(&engine.sandbox_state().await?));
 
     if is_vast(&folder) {
@@ -88,7 +91,7 @@ async fn start(args: RunArgs, updates: UnboundedSender<Update>) -> Result<(Arc<E
         hosts: args.allow_host,
         keeps_jobs: false,
     };
-    let running = engine.start(request).await?;
+    let running = engine.start_with(request, equipment).await?;
     engine.watch(&running.conversation, running.after)?;
     Ok((engine, running))
 }

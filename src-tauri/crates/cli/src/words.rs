@@ -17,6 +17,9 @@ pub fn action(action: &Action) -> String {
         Action::Script { .. } => "Run a script".to_owned(),
         Action::Job { stops } => if *stops { "Stop a job" } else { "Check on a job" }.to_owned(),
         Action::Use { server, tool, .. } => format!("Use {tool} of {server}"),
+        Action::WebSearch { query } => format!("Search the web for {query}"),
+        Action::ReadPage { url, save_as: None } => format!("Read {url}"),
+        Action::ReadPage { url, save_as: Some(path) } => format!("Download {url} as {path}"),
         Action::Submit => "Hand in the result".to_owned(),
         Action::Invalid { tool } => format!("Use {tool}"),
     }
@@ -52,6 +55,12 @@ pub fn question(question: &Question, about: &Action, proposal: Option<&Proposal>
         Question::Unsandboxed => {
             "There is no sandbox, so this can reach all of your files and the network.\n".to_owned()
         }
+        Question::Web => "Searches go to the model's provider, and sites see what is fetched.\n".to_owned(),
+        Question::Address { is_private: true } => "This address is on this computer or its own network.\n".to_owned(),
+        Question::Address { is_private: false } => {
+            "The model made this address up, and it could carry the folder's content.\n".to_owned()
+        }
+        Question::Git => "This can commit, and change the project's history. Undo takes that back.\n".to_owned(),
         Question::OwnTool => "This tool acts outside the sandbox, and beyond undo.\n".to_owned(),
         Question::Irreversible { files } => {
             let names: String = files.first.iter().map(|file| marked('!', &file.path)).collect();

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::read::{self, Kind, kind_of, passages};
 use crate::show::{Form, Kept};
-use crate::{Renderer, Selection, cells, pages, picture, text};
+use crate::{Renderer, Selection, cells, pages, picture, text, web_page};
 
 const PASSAGES_SHOWN: usize = 3000;
 const ROWS_SHOWN: usize = 500;
@@ -37,6 +37,8 @@ pub(crate) enum Job {
         is_compared: bool,
     },
     Show(Part),
+    /// The file is HTML in UTF-8, from this address.
+    WebPage(String),
 }
 
 /// A file with notes on it, or else why there is none.
@@ -94,6 +96,7 @@ impl Job {
             Self::Show(part) => {
                 (json!(kept.as_mut().ok_or_else(|| read::damaged("nothing is open"))?.show(part)?), Vec::new())
             }
+            Self::WebPage(address) => (json!(web_page::read(&String::from_utf8_lossy(file), &address)?), Vec::new()),
             Self::Calculate => with_notes(crate::write::calculated(file)),
             Self::Picture => picture::prepare(file).map(|(picture, bytes)| (json!(picture), bytes))?,
             Self::Pages(numbers) => (Value::Null, read::pdf::only_pages(file, &numbers)?),

@@ -14,6 +14,7 @@ mod reader;
 mod selection;
 mod show;
 mod text;
+mod web_page;
 mod worker;
 mod write;
 
@@ -26,5 +27,6 @@ pub use reader::{ReadError, Reader, Viewer};
 pub use selection::Selection;
 pub use show::Form;
 pub use text::of as text_of_passages;
+pub use web_page::WebPage;
 pub use worker::{work_confined_if_asked, work_if_asked};
 pub use write::{calculated, spreadsheet, word_document};

@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use crate::job::{Difference, Job, Text};
 use crate::read::{damaged, is_pdf};
 use crate::worker::{ARGUMENT, IS_OWN_WORKER, receive, send};
-use crate::{Drawn, Form, LARGEST_FILE, Made, Picture, Selection, heic, limits};
+use crate::{Drawn, Form, LARGEST_FILE, Made, Picture, Selection, WebPage, heic, limits};
 
 /// What Rust prints before it gives up. No handler can run by then.
 const ALLOCATION_FAILED: &str = "memory allocation of";
@@ -65,6 +65,10 @@ impl<'a> Reader<'a> {
     pub fn read(&mut self, document: &[u8], selection: &Selection) -> Result<Text, ReadError> {
         let (scans, lines) = self.ask(&Job::Read(selection.clone()), document, &[])?;
         Ok(Text { lines: String::from_utf8_lossy(&lines).into_owned(), scans })
+    }
+
+    pub fn web_page(&mut self, html: &str, address: &str) -> Result<WebPage, ReadError> {
+        self.ask(&Job::WebPage(address.to_owned()), html.as_bytes(), &[]).map(|(page, _)| page)
     }
 
     /// Upright, and small enough for any provider.

@@ -13,7 +13,7 @@ use kalfa_protocol::{
 use kalfa_sandbox::Toolchains;
 use kalfa_undo::Store;
 use parking_lot::Mutex;
-use tokio::sync::OnceCell;
+use tokio::sync::{OnceCell, watch};
 
 use crate::attachments::{self, AttachmentStore};
 use crate::commands::Commands;
@@ -38,6 +38,8 @@ pub struct Engine {
     pub(crate) undo: Store,
     pub(crate) probed: Probed,
     pub(crate) tool_servers: ToolServers,
+    /// Told when a task has changed something that the window shows outside its conversation.
+    pub(crate) changed: watch::Sender<()>,
     toolchains: OnceCell<Arc<Toolchains>>,
     pub(crate) commands: Mutex<HashMap<String, Weak<Commands>>>,
     pub(crate) running: Mutex<HashMap<String, Arc<Control>>>,
@@ -55,7 +57,8 @@ impl Engine {
         diagnostics::start(&home);
         let log = Log::open(&home)
             .inspect_err(|failure| tracing::error!(cause = failure.kind_name(), "the history is closed"))?;
-        let (keys, models, probed, tool_servers, toolchains, commands, running) = Default::default();
+        let (keys, models, probed, toolchains, commands, running) = Default::default();
+        let changed = watch::Sender::new(());
         let (feed, undo) = (Feed::new(screen), Store { path: home.undo_store(), limits: config.undo_limits });
         Ok(Arc::new(Self {
             config,
@@ -66,7 +69,8 @@ impl Engine {
             models,
             undo,
             probed,
-            tool_servers,
+            tool_servers: ToolServers::new(changed.clone()),
+            changed,
             toolchains,
             commands,
             running,

@@ -70,14 +70,15 @@ impl Models {
     pub fn known(&self, log: &Log, settings: &Settings, endpoint: &Endpoint, model: &ModelRef) -> ModelInfo {
         let listed = self.cached(log, endpoint).models.iter().find(|listed| listed.id == model.id).cloned();
         let mut info = listed.or_else(|| ModelInfo::bundled(model)).unwrap_or_else(|| ModelInfo::unlisted(model));
-        info.is_local = endpoint.runs_models_here();
+        info.is_local = endpoint.runs_models_here() && !info.runs_elsewhere;
         info.or_priced(settings.price(model))
     }
 
     pub async fn describe(&self, log: &Log, endpoint: &Endpoint, model: &ModelRef) -> ModelInfo {
         let settings = log.settings().unwrap_or_default();
         tokio::time::timeout(LIST_WAIT, self.current(log, endpoint)).await.ok();
-        if endpoint.runs_models_here() && self.known(log, &settings, endpoint, model).context.is_none() {
+        let known = self.known(log, &settings, endpoint, model);
+        if known.is_local && known.context.is_none() {
             self.client.load_local(endpoint, &model.id).await;
             tokio::time::timeout(LIST_WAIT, self.fetch(log, endpoint)).await.ok();
         }

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use kalfa_folder::Folder;
+use kalfa_model::Dialect;
 use kalfa_protocol::{
-    Activity, Allowance, Conversation, Event, Failure, Limits, Mode, ModelRef, Money, Problem, Reached, Status, Terms,
-    Update,
+    Activity, Allowance, Conversation, Event, Failure, Limits, Mode, ModelRef, Money, Problem, Provider, Reached,
+    Status, Terms, Update,
 };
 use kalfa_sandbox::HostRule;
 use tokio::task::JoinHandle;
@@ -34,6 +35,24 @@ pub struct TaskRequest {
     pub hosts: Vec<HostRule>,
     /// Its jobs go on after its end, until the program's.
     pub keeps_jobs: bool,
+}
+
+/// What a task has beyond the usual.
+#[derive(Clone, Default)]
+pub struct Equipment {
+    pub web: Web,
+    /// For the provider `openai`, in place of its server's usual one.
+    pub dialect: Option<Dialect>,
+}
+
+/// Whether the model may search the web and read pages.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Web {
+    #[default]
+    Off,
+    On,
+    /// Once the person has said yes for the folder.
+    Asked,
 }
 
 pub struct Running {
@@ -98,13 +117,19 @@ impl Engine {
     }
 
     pub async fn start(self: &Arc<Self>, request: TaskRequest) -> Result<Running, Failure> {
+        self.start_with(request, Equipment::default()).await
+    }
+
+    pub async fn start_with(self: &Arc<Self>, request: TaskRequest, equipment: Equipment) -> Result<Running, Failure> {
         let TaskRequest { folder, conversation, words, mut terms, attended, hosts, keeps_jobs } = request;
         words.as_ref().map(Words::check).transpose()?;
         let allowance = || conversation.as_deref().map(|id| self.log.allowance(id)).transpose();
         let at_first = allowance()?;
         let submit = SubmitResult::new(terms.schema.as_ref())?;
         let folder = Arc::new(self.ready_folder(folder, conversation.clone()).await?);
-        let endpoint = self.keys.endpoint(terms.model.provider, &self.log.settings()?).await?;
+        let mut endpoint = self.keys.endpoint(terms.model.provider, &self.log.settings()?).await?;
+        endpoint.dialect =
+            equipment.dialect.filter(|_| endpoint.provider == Provider::OpenAi).unwrap_or(endpoint.dialect);
         let (sandbox, toolchains) = tokio::join!(self.sandbox(), self.toolchains());
         let sandbox = sandbox?;
 
@@ -120,6 +145,7 @@ impl Engine {
             commands: Commands::of(self, &conversation, &journal.conversation().folder),
             control: Arc::new(Control::new(attended)),
             parsed: Arc::default(),
+            web: equipment.web,
             conversation: conversation.clone(),
             terms,
             folder,
@@ -177,8 +203,13 @@ impl Engine {
 /// The events that start or continue a task.
 fn opening(task: &Task, journal: &Journal, words: Option<Words>) -> Result<Vec<Event>, Failure> {
     let (terms, briefing) = (task.terms.clone(), task.fresh_briefing(journal, task.terms.mode)?);
-    // Signed reasoning is valid only with the tools that it was made with, and the schema is part of one.
-    let rebinds = last_terms(journal.entries()).is_some_and(|last| last.schema != terms.schema);
+    let equipped =
+        Event::Equipped { has_web: task.web != Web::Off, uses_responses: task.endpoint.dialect == Dialect::Responses };
+    let last = journal.newest_first().find(|event| matches!(event, Event::Equipped { .. }));
+    let equipped =
+        Some(equipped).filter(|now| now != last.unwrap_or(&Event::Equipped { has_web: false, uses_responses: false }));
+    // Signed reasoning is valid only with the protocol and the tools that it was made with. The schema is part of one.
+    let rebinds = last_terms(journal.entries()).is_some_and(|last| last.schema != terms.schema || equipped.is_some());
     let start = match (words, journal.conversation().activity) {
         (Some(words), _) => {
             let Words { text, attachments } = words.taken_by(&task.attachments)?;
@@ -189,7 +220,7 @@ fn opening(task: &Task, journal: &Journal, words: Option<Words>) -> Result<Vec<E
     };
     let news = prompt::changed_by_hand(&news::changed_by_hand(journal.entries(), &task.folder));
     let before = rebinds.then_some(Event::ReasoningDropped).into_iter().chain(news.map(|text| Event::Noted { text }));
-    Ok(before.chain([start]).collect())
+    Ok(before.chain([start]).chain(equipped).collect())
 }
 
 /// A task's place among the running ones, given up even if it panics.

@@ -51,7 +51,7 @@ impl Folder {
 }
 
 /// As a key, by which 2 comes before 10, and "a.txt" before "a 2.txt".
-fn natural(name: &str) -> String {
+pub fn natural(name: &str) -> String {
     let letters = plain_letters(name).replace('.', "\0");
     let mut key = String::with_capacity(letters.len() + LONGEST_NUMBER);
     for run in letters.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {

@@ -83,7 +83,7 @@ impl Folder {
     }
 
     /// Also finds git's data where it goes by another name.
-    pub(crate) fn belongs_to_git(&self, place: &Place) -> bool {
+    pub fn belongs_to_git(&self, place: &Place) -> bool {
         let mut targets = place.0.ancestors().skip(1).flat_map(|above| self.git_targets(&Place(above.join(".git"))));
         place.is_git_data() || targets.any(|data| place.0.starts_with(data.0))
     }

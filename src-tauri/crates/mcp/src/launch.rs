@@ -9,8 +9,6 @@ use url::Url;
 
 const MOST_SERVERS: usize = 50;
 const LONGEST_NAME: usize = 60;
-/// Shorter values are settings such as "true", and hiding them would garble every result.
-const SHORTEST_SECRET: usize = 8;
 
 /// It has no `Debug`, since any part of it can be a secret.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -22,6 +20,16 @@ pub struct Launch {
     #[serde(alias = "serverUrl", alias = "httpUrl")]
     pub(crate) url: String,
     pub(crate) headers: BTreeMap<String, String>,
+    /// For a service that doesn't register programs by itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) oauth: Option<Registration>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Registration {
+    pub client_id: Option<String>,
+    pub client_secret: Option<String>,
 }
 
 /// Takes `{"mcpServers": {…}}`, or only what is inside. The error quotes nothing but names.
@@ -70,7 +78,11 @@ impl Launch {
             Some(url) if self.address().is_some() => {
                 let origin = |launch: &Self| launch.address().map(|address| address.origin());
                 let new = Self { url: url.to_owned(), ..Self::default() };
-                self = if origin(&new) == origin(&self) { Self { headers: self.headers, ..new } } else { new };
+                self = if origin(&new) == origin(&self) {
+                    Self { headers: self.headers, oauth: self.oauth, ..new }
+                } else {
+                    new
+                };
             }
             Some(command) => (self.command, self.args) = (command.to_owned(), None),
             None => {}
@@ -95,29 +107,17 @@ impl Launch {
 
     /// Whether it has the parts that are meant for secrets.
     pub fn has_secrets(&self) -> bool {
-        !self.env.is_empty() || !self.headers.is_empty()
+        !self.env.is_empty() || !self.headers.is_empty() || self.client_secret().is_some()
     }
 
-    /// Servers repeat their settings in errors, and some tools list their environment.
-    pub(crate) fn redact(&self, text: &str) -> String {
-        let tokens = self.headers.values().filter_map(|value| value.rsplit(' ').next());
-        let values = self.env.values().map(String::as_str).chain(tokens).chain([&*self.url]);
-        let values =
-            values.chain(self.args.iter().flatten().map(String::as_str).filter(|argument| is_credential(argument)));
-        let spellings = values.filter(|value| value.len() >= SHORTEST_SECRET).flat_map(|value| {
-            let quoted = Value::from(value).to_string();
-            [value.to_owned(), quoted[1..quoted.len() - 1].to_owned()]
-        });
-        spellings.fold(text.to_owned(), |text, secret| text.replace(&secret, "[hidden]"))
+    /// Whether a sign-in to one holds for the other.
+    pub fn has_same_address(&self, other: &Self) -> bool {
+        self.address() == other.address()
     }
-}
 
-/// An address with a password, or a long word with digits that is no path.
-fn is_credential(argument: &str) -> bool {
-    Url::parse(argument).is_ok_and(|url| url.password().is_some())
-        || (argument.len() >= 20
-            && !argument.contains(['/', '\\', '@'])
-            && argument.contains(|c: char| c.is_ascii_digit()))
+    pub(crate) fn client_secret(&self) -> Option<&String> {
+        self.oauth.as_ref()?.client_secret.as_ref()
+    }
 }
 
 #[cfg(test)]
@@ -148,22 +148,13 @@ mod tests {
 
     #[test]
     fn fuzzed_definitions_are_refused_or_name_a_way_to_a_server() {
-        let text = r#"{"mcpServers": {"a": {"command": "x 'y z'", "env": {"K": "long-secret"}}, "b": {"url": "https://b.example/mcp"}}}"#;
+        let text = r#"{"mcpServers": {"a": {"command": "x 'y z'", "env": {"KEY": "long-secret"}}, "b": {"url": "https://b.example/mcp"}}}"#;
         kalfa_fuzz::fuzz(&[text], |input| {
             for (name, launch) in parse(&String::from_utf8_lossy(input)).unwrap_or_default() {
                 assert!(!name.is_empty() && (launch.address().is_some() || launch.args.is_some()));
-                assert!(
-                    launch.env.values().all(|value| value.len() < SHORTEST_SECRET || launch.redact(value) != *value)
-                );
+                let key = launch.env.get("KEY").filter(|key| key.len() >= 8 && !Path::new(key).exists());
+                assert!(key.is_none_or(|key| launch.redact(key) != *key));
             }
         });
-    }
-
-    #[test]
-    fn secrets_are_hidden_in_any_result() {
-        let text = r#"{"a": {"command": "x", "args": ["db://me:pw@host"], "env": {"KEY": "se\"cret-123", "ON": "true"},
-                             "headers": {"Authorization": "Bearer token-456"}}}"#;
-        let redacted = parse(text).unwrap()[0].1.redact(r#"se"cret-123 "se\"cret-123" token-456 true db://me:pw@host"#);
-        assert_eq!(redacted, r#"[hidden] "[hidden]" [hidden] true [hidden]"#);
     }
 }

@@ -4,6 +4,11 @@
 
 mod connection;
 mod launch;
+mod output;
+mod secrets;
+mod sign_in;
 
-pub use connection::{CallError, Connection, Output};
+pub use connection::{CallError, Connection, OpenError};
 pub use launch::{Launch, parse};
+pub use output::Output;
+pub use sign_in::{Keeper, SignIn};

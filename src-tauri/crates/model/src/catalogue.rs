@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use kalfa_protocol::{Effort, ModelOption, ModelRef, Money, Preset, Provider, Rates};
 use serde::{Deserialize, Serialize};
 
+use crate::quirks;
+
 /// Room for a long file, yet little enough that a small OpenRouter balance covers the worst case.
 const USUAL_OUTPUT_LIMIT: u64 = 32_000;
 /// Every current Claude model takes this one.
@@ -42,6 +44,12 @@ pub struct ModelInfo {
     /// It runs on this computer.
     #[serde(default)]
     pub is_local: bool,
+    /// A server on this computer offers it, and only passes its requests on.
+    #[serde(default)]
+    pub runs_elsewhere: bool,
+    /// After a tool's result, only the model itself may speak.
+    #[serde(default)]
+    pub is_strict_about_order: bool,
     /// The person entered the price.
     #[serde(default)]
     own_price: bool,
@@ -85,11 +93,13 @@ impl ModelInfo {
             max_output: None,
             adaptive_thinking: false,
             tools_need_no_reasoning: false,
-            pictures: ["claude", "gemini"].iter().any(|family| model.id.contains(family)),
+            pictures: quirks::SEEING.iter().any(|family| model.id.contains(family)),
             pdfs: None,
             efforts: Vec::new(),
             parameters: None,
             is_local: model.provider == Provider::Local,
+            runs_elsewhere: quirks::RUN_ELSEWHERE.iter().any(|end| model.id.ends_with(end)),
+            is_strict_about_order: quirks::STRICT_ABOUT_ORDER.iter().any(|family| model.id.contains(family)),
             own_price: false,
             prices: Vec::new(),
         }

@@ -40,6 +40,10 @@ impl Client {
             let page = self.get(endpoint, url).await?;
             let not_a_list =
                 || Problem::BadServer { address: endpoint.server().to_owned() }.because("it has no list of models");
+            // Ollama's list, when it has no models.
+            if page.get("data") == Some(&Value::Null) {
+                break;
+            }
             let entries = page["data"].as_array().or(page.as_array()).ok_or_else(not_a_list)?;
             models.extend(entries.iter().filter_map(|entry| listed_model(endpoint.provider, entry)));
             after = page["last_id"]
@@ -92,6 +96,9 @@ impl Client {
         let mut request = pool.request(method, url);
         if let Some(key) = &endpoint.key {
             request = request.bearer_auth(key.expose_secret());
+        }
+        if let Some(workspace) = &endpoint.workspace {
+            request = request.header("anthropic-workspace-id", workspace);
         }
         Ok(match endpoint.provider {
             Provider::Anthropic => request.header("anthropic-version", anthropic::VERSION),

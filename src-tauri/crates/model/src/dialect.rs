@@ -6,6 +6,7 @@ use serde_json::Value;
 use crate::anthropic::{self, MessagesDecoder};
 use crate::chat::{self, ChatDecoder};
 use crate::reply::Decoder;
+use crate::responses::{self, ResponsesDecoder};
 use crate::{Endpoint, Request};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,6 +14,8 @@ pub enum Dialect {
     /// Anthropic's Messages.
     Messages,
     ChatCompletions,
+    /// OpenAI's Responses.
+    Responses,
 }
 
 impl Dialect {
@@ -27,6 +30,7 @@ impl Dialect {
         match self {
             Self::Messages => "messages",
             Self::ChatCompletions => "chat/completions",
+            Self::Responses => "responses",
         }
     }
 
@@ -34,6 +38,7 @@ impl Dialect {
         match self {
             Self::Messages => anthropic::body(request),
             Self::ChatCompletions => chat::body(endpoint, request),
+            Self::Responses => responses::body(request),
         }
     }
 
@@ -41,6 +46,7 @@ impl Dialect {
         match self {
             Self::Messages => Box::<MessagesDecoder>::default(),
             Self::ChatCompletions => Box::<ChatDecoder>::default(),
+            Self::Responses => Box::<ResponsesDecoder>::default(),
         }
     }
 }

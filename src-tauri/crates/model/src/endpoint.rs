@@ -20,6 +20,7 @@ pub struct Endpoint {
     pub dialect: Dialect,
     base: Url,
     pub(crate) key: Option<SecretString>,
+    pub(crate) workspace: Option<String>,
 }
 
 impl Endpoint {
@@ -29,7 +30,18 @@ impl Endpoint {
         if !matches!(base.scheme(), "http" | "https") {
             return Err(bad().because("the address must start with http:// or https://"));
         }
-        Ok(Self { provider, dialect: Dialect::usual_for(provider), base, key: None })
+        let is_openai = provider == Provider::OpenAi && base.host_str() == Some("api.openai.com");
+        let dialect = if is_openai { Dialect::Responses } else { Dialect::usual_for(provider) };
+        Ok(Self { provider, dialect, base, key: None, workspace: None })
+    }
+
+    /// For an Anthropic key that spans several. Any other provider ignores it.
+    pub fn in_workspace(self, id: Option<&str>) -> Result<Self, Failure> {
+        let id = id.map(str::trim).filter(|id| !id.is_empty() && self.provider == Provider::Anthropic);
+        if id.is_some_and(|id| !id.bytes().all(|byte| byte.is_ascii_graphic())) {
+            return Err(Problem::NeedsWorkspace.into());
+        }
+        Ok(Self { workspace: id.map(str::to_owned), ..self })
     }
 
     /// Trims the key, as it is usually pasted.
@@ -117,6 +129,13 @@ mod tests {
         for server in ["http://localhost:9/a", "http://localhost:9/a/", "http://localhost:9/a/v1"] {
             assert_eq!(at(server).url("messages").as_str(), "http://localhost:9/a/v1/messages");
         }
+    }
+
+    #[test]
+    fn only_openai_itself_is_spoken_to_in_responses() {
+        let dialect = |server| Endpoint::new(Provider::OpenAi, server).unwrap().dialect;
+        assert_eq!(dialect(default_server(Provider::OpenAi)), Dialect::Responses);
+        assert_eq!(dialect("https://api.openai.com.example/v1"), Dialect::ChatCompletions);
     }
 
     #[test]

@@ -7,6 +7,7 @@ use kalfa_protocol::{Failure, Problem};
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
+use crate::quirks::{self, Meaning};
 use crate::reply::text;
 use crate::{Endpoint, retry};
 
@@ -25,6 +26,8 @@ pub enum Remedy {
     Retry(Option<Duration>),
     /// Send the history without its signed reasoning.
     DropReasoning,
+    /// Send the history with a word of the model's between a tool's result and the person's message.
+    MindOrder,
 }
 
 impl ModelError {
@@ -39,7 +42,7 @@ impl ModelError {
     /// The context window that an overflow's message names.
     pub fn named_window(&self) -> Option<u64> {
         let details = self.failure.details.as_deref()?;
-        ["tokens > ", "context length is ", "\"n_ctx\":", "context length of "].iter().find_map(|before| {
+        quirks::BEFORE_WINDOW.iter().find_map(|before| {
             let rest = details.split_once(before)?.1.trim_start();
             rest.split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok().filter(|size| *size > 0)
         })
@@ -65,7 +68,9 @@ impl ModelError {
         let (problem, remedy) = Report::read(status, &body).judge(endpoint, model);
         let remedy = match (remedy, headers.get("x-should-retry").and_then(|value| value.to_str().ok())) {
             (Remedy::Retry(_), Some("false")) => Remedy::None,
-            (Remedy::Retry(_), _) | (Remedy::None, Some("true")) => Remedy::Retry(retry::named_wait(headers)),
+            (Remedy::Retry(_), _) | (Remedy::None, Some("true")) => {
+                Remedy::Retry(retry::named_wait(headers).or_else(|| retry::wait_in_body(&body)))
+            }
             (other, _) => other,
         };
         let excerpt: String = body.trim().chars().take(DETAILS_CHARS).collect();
@@ -85,7 +90,7 @@ impl Report {
         let parsed = serde_json::from_str::<Value>(body).unwrap_or_default();
         // Gemini wraps its error in an array.
         let top = parsed.get(0).unwrap_or(&parsed);
-        let error = top.get("error").unwrap_or(top);
+        let error = top.get("error").or(top.pointer("/response/error")).unwrap_or(top);
         let fields = ["", "/type", "/code", "/message", "/details/error_code", "/metadata/raw", "/metadata/reason"];
         let words = fields.map(|field| error.pointer(field).map_or("", text)).join(" ").to_lowercase();
         let named =
@@ -103,26 +108,27 @@ impl Report {
 
     fn judge(&self, endpoint: &Endpoint, model: &str) -> (Problem, Remedy) {
         let (provider, model) = (endpoint.provider, model.to_owned());
-        let lasting = match self.status {
-            _ if self.says(&["in_flight_budget_exhausted"]) => {
-                return (Problem::RateLimited { provider }, Remedy::Retry(None));
+        let meaning = quirks::PHRASES.iter().find(|(_, phrases)| self.says(phrases)).map(|(meaning, _)| *meaning);
+        let lasting = match (meaning, self.status) {
+            (Some(Meaning::Busy), _) => return (Problem::RateLimited { provider }, Remedy::Retry(None)),
+            (Some(Meaning::StaleReasoning), _) => return (Problem::Rejected { provider }, Remedy::DropReasoning),
+            (Some(Meaning::WrongOrder), _) => return (Problem::Rejected { provider }, Remedy::MindOrder),
+            (Some(Meaning::NoCredit), _) | (_, 402) => Problem::NoCredit { provider },
+            (Some(Meaning::NeedsWorkspace), _) => Problem::NeedsWorkspace,
+            (Some(Meaning::PrivacySettings), _) => Problem::PrivacySettings { model },
+            (_, 401) if endpoint.key.is_none() => Problem::NoKey { provider },
+            (_, 429) => return (Problem::RateLimited { provider }, Remedy::Retry(None)),
+            (Some(Meaning::WrongKey), _) | (_, 401) => Problem::WrongKey { provider },
+            (Some(Meaning::TooLong), _) | (_, 413) => Problem::TooLong,
+            (Some(Meaning::BadMedia), _) => Problem::Rejected { provider },
+            (Some(Meaning::NoTools), _) => Problem::NoTools { model },
+            (None, 403) => Problem::NotPermitted { provider },
+            (None, 400 | 404 | 410) if !model.is_empty() && self.names_a_missing_model() => {
+                Problem::ModelGone { model }
             }
-            _ if self.says(STALE_REASONING) => return (Problem::Rejected { provider }, Remedy::DropReasoning),
-            _ if self.says(NO_CREDIT) => Problem::NoCredit { provider },
-            402 => Problem::NoCredit { provider },
-            401 if endpoint.key.is_none() => Problem::NoKey { provider },
-            401 => Problem::WrongKey { provider },
-            429 => return (Problem::RateLimited { provider }, Remedy::Retry(None)),
-            _ if self.says(WRONG_KEY) => Problem::WrongKey { provider },
-            _ if self.says(TOO_LONG) => Problem::TooLong,
-            413 => Problem::TooLong,
-            _ if self.says(BAD_MEDIA) => Problem::Rejected { provider },
-            _ if self.says(NO_TOOLS) => Problem::NoTools { model },
-            403 => Problem::NotPermitted { provider },
-            400 | 404 | 410 if !model.is_empty() && self.names_a_missing_model() => Problem::ModelGone { model },
-            408 | 409 | 500.. => return (Problem::ProviderDown { provider }, Remedy::Retry(None)),
-            ..400 | 404 | 405 => Problem::BadServer { address: endpoint.server().to_owned() },
-            _ => Problem::Rejected { provider },
+            (None, 408 | 409 | 500..) => return (Problem::ProviderDown { provider }, Remedy::Retry(None)),
+            (None, ..400 | 404 | 405) => Problem::BadServer { address: endpoint.server().to_owned() },
+            (None, _) => Problem::Rejected { provider },
         };
         (lasting, Remedy::None)
     }
@@ -134,34 +140,8 @@ impl Report {
     }
 }
 
-const STALE_REASONING: &[&str] = &["bound to a different conversation", "invalid signature", "invalid `signature`"];
-const NO_CREDIT: &[&str] = &[
-    "credit balance is too low",
-    "enforced_spend_limit_reached",
-    "insufficient_quota",
-    "billing_error",
-    "key limit exceeded",
-];
-const WRONG_KEY: &[&str] = &["invalid_api_key", "api key not valid", "incorrect api key"];
-const TOO_LONG: &[&str] =
-    &["prompt is too long", "maximum context length", "context_length_exceeded", "exceed_context_size"];
-const BAD_MEDIA: &[&str] = &["image input", "image_url", "support image", "process image", "load image", "multimodal"];
-const NO_TOOLS: &[&str] =
-    &["--jinja", "does not support tools", "support tool use", "function tools with reasoning_effort"];
-
-/// The status that an error of this kind has when it comes before the stream.
 fn status_of_kind(words: &str) -> u16 {
-    let kinds = [
-        ("authentication_error", 401),
-        ("permission_error", 403),
-        ("not_found_error", 404),
-        ("request_too_large", 413),
-        ("rate_limit", 429),
-        // A model's malformed call, which another attempt usually gets right.
-        ("tool_use_failed", 500),
-        ("invalid_request_error", 400),
-    ];
-    kinds.into_iter().find(|(kind, _)| words.contains(kind)).map_or(500, |(_, status)| status)
+    quirks::STATUS_OF_KIND.iter().find(|(kind, _)| words.contains(kind)).map_or(500, |(_, status)| *status)
 }
 
 #[cfg(test)]
@@ -231,6 +211,19 @@ mod tests {
     }
 
     #[test]
+    fn a_providers_own_words_get_the_right_advice() {
+        let cases = [
+            (400, "Send the anthropic-workspace-id header", Problem::NeedsWorkspace),
+            (400, "You have reached your specified API usage limits", Problem::NoCredit { provider: PROVIDER }),
+            (404, "No endpoints available matching your data policy", Problem::PrivacySettings { model: "m".into() }),
+            (500, "Context size has been exceeded.", Problem::TooLong),
+        ];
+        for (status, message, problem) in cases {
+            assert_eq!(judged(status, &json!({"error": message}).to_string()).failure.problem, problem);
+        }
+    }
+
+    #[test]
     fn a_web_page_means_a_wrong_address_unless_it_is_a_gateways() {
         for status in [200, 302, 404] {
             assert!(matches!(judged(status, "<html>model shop</html>").failure.problem, Problem::BadServer { .. }));
@@ -240,7 +233,12 @@ mod tests {
 
     #[test]
     fn an_overflow_names_the_window() {
-        let messages = ["prompt is too long: 9 tokens > 8192 maximum", "maximum context length is 8192 tokens"];
+        let messages = [
+            "prompt is too long: 9 tokens > 8192 maximum",
+            "maximum context length is 8192 tokens",
+            "loaded with context length of only 8192 tokens",
+            "exceeds the maximum number of tokens allowed (8192)",
+        ];
         let bodies = messages.map(|message| json!({"error": {"message": message}}));
         for body in bodies.into_iter().chain([json!({"error": {"n_prompt_tokens": 9, "n_ctx": 8192}})]) {
             assert_eq!(judged(400, &body.to_string()).named_window(), Some(8192));

@@ -4,10 +4,7 @@ use kalfa_protocol::{Effort, ModelRef, Provider};
 use serde_json::Value;
 
 use crate::catalogue::{ModelInfo, Tier};
-
-/// OpenAI and Gemini list these beside the models that can chat, with nothing but the id to tell them by.
-const NOT_FOR_CHAT: &str = "embedding whisper tts transcribe dall-e gpt-image chatgpt-image imagen sora- veo- moderation \
-    realtime gpt-audio davinci-002 babbage-002 turbo-instruct";
+use crate::quirks::NOT_FOR_CHAT;
 
 /// `None` for an entry without an id, and for a model that is retired, answers only in batches or can't call tools.
 pub(crate) fn listed_model(provider: Provider, entry: &Value) -> Option<ModelInfo> {

@@ -2,12 +2,14 @@
 
 use serde_json::{Value, json};
 
-use crate::reply::items;
+use crate::reply::{items, text};
 use crate::{Client, Endpoint, ModelInfo};
 
 enum Program {
-    /// With its loaded models.
-    Ollama(Value),
+    Ollama {
+        loaded: Value,
+        all: Value,
+    },
     /// With all of its models.
     LmStudio(Value),
     /// With its settings.
@@ -17,17 +19,20 @@ enum Program {
 impl Client {
     pub async fn local_program_name(&self, endpoint: &Endpoint) -> Option<&'static str> {
         Some(match self.program(endpoint).await? {
-            Program::Ollama(_) => "Ollama",
+            Program::Ollama { .. } => "Ollama",
             Program::LmStudio(_) => "LM Studio",
             Program::LlamaCpp(_) => "llama.cpp",
         })
     }
 
-    /// Ollama tells a model's context only while it is loaded, and drops old messages silently beyond it.
+    /// A model's context is told only while it is loaded, and Ollama drops old messages silently beyond it.
     pub async fn load_local(&self, endpoint: &Endpoint, model: &str) {
-        if let Some(Program::Ollama(_)) = self.program(endpoint).await {
-            self.post(endpoint, endpoint.beside("api/generate"), json!({"model": model})).await.ok();
-        }
+        let route = match self.program(endpoint).await {
+            Some(Program::Ollama { .. }) => "api/generate",
+            Some(Program::LmStudio(_)) => "api/v1/models/load",
+            Some(Program::LlamaCpp(_)) | None => return,
+        };
+        self.post(endpoint, endpoint.beside(route), json!({"model": model})).await.ok();
     }
 
     /// Sets the context that is really in use, which is often far below what the model could take.
@@ -39,7 +44,8 @@ impl Client {
                 items(&list["models"]).iter().find(|entry| entry[field] == *model.id).cloned()
             };
             let (context, has_tools, pictures) = match &program {
-                Some(Program::Ollama(loaded)) => {
+                Some(Program::Ollama { loaded, all }) => {
+                    model.runs_elsewhere |= entry(all, "name").is_some_and(|tag| !text(&tag["remote_host"]).is_empty());
                     let shown = self.post(endpoint, endpoint.beside("api/show"), json!({"model": model.id})).await;
                     let shown = shown.unwrap_or_default();
                     let can = |what: &str| shown["capabilities"].as_array().map(|all| all.contains(&what.into()));
@@ -58,9 +64,11 @@ impl Client {
                 None => (None, None, None),
             };
             model.context = context.filter(|size| *size > 0).or(model.context);
-            (model.pictures, model.is_local) = (pictures.unwrap_or(model.pictures), true);
+            (model.pictures, model.is_local) = (pictures.unwrap_or(model.pictures), !model.runs_elsewhere);
             usable.extend((has_tools != Some(false)).then_some(model));
         }
+        // The first is the default, and who chose "On this computer" means it.
+        usable.sort_by_key(|model| model.runs_elsewhere);
         *models = usable;
     }
 
@@ -72,7 +80,7 @@ impl Client {
         if let Some(props) = ask("props", "default_generation_settings").await {
             Some(Program::LlamaCpp(props))
         } else if let Some(loaded) = ask("api/ps", "models").await {
-            Some(Program::Ollama(loaded))
+            Some(Program::Ollama { loaded, all: ask("api/tags", "models").await.unwrap_or_default() })
         } else {
             ask("api/v1/models", "models").await.map(Program::LmStudio)
         }

@@ -1,6 +1,8 @@
 use kalfa_protocol::{Block, Live, Money, Tokens};
 use serde_json::Value;
 
+use crate::search::Searching;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reply {
     /// Calls are left out unless the reply is whole, so a cut one can't run.
@@ -45,6 +47,7 @@ pub(crate) struct Progress {
     pub cost: Option<Money>,
     /// What a router charged on top of the model's cost.
     pub fee: Money,
+    pub searching: Searching,
 }
 
 impl Progress {

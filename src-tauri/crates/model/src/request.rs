@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use crate::ModelInfo;
 
-/// A request in neither protocol's form. Its history must already be valid: every call answered, no blank text.
+/// A request in no protocol's form. Its history must already be valid: every call answered, no blank text.
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub model: &'a ModelInfo,
@@ -32,6 +32,16 @@ impl Request<'_> {
 
     /// `part` spells one of them for the protocol, given its content.
     pub(crate) fn media_parts(&self, all: &[Media], part: fn(&Media, &str) -> Value) -> Vec<Value> {
+        self.media_parts_with(all, part, text_part)
+    }
+
+    /// As `media_parts`, for a protocol that spells text in its own way.
+    pub(crate) fn media_parts_with(
+        &self,
+        all: &[Media],
+        part: fn(&Media, &str) -> Value,
+        text_part: fn(&str) -> Value,
+    ) -> Vec<Value> {
         let gone = || text_part("[Kalfa] This picture is no longer stored. Read its file again.");
         all.iter().map(|media| self.media.get(&media.hash).map_or_else(gone, |data| part(media, data))).collect()
     }

@@ -3,7 +3,7 @@ use std::time::{Duration, SystemTime};
 use kalfa_protocol::Problem;
 use reqwest::header::HeaderMap;
 
-use crate::{ModelError, Remedy};
+use crate::{ModelError, Remedy, quirks};
 
 const FIRST_WAIT: Duration = Duration::from_millis(500);
 /// A server that asks for more is reported instead; nobody watches an hour's countdown.
@@ -49,6 +49,17 @@ pub(crate) fn named_wait(headers: &HeaderMap) -> Option<Duration> {
     precise.or_else(|| header("retry-after").and_then(|value| seconds(value, 1.0).or_else(|| until(value))))
 }
 
+/// Such as `11s`, `6m0s` or `5 seconds`.
+pub(crate) fn wait_in_body(body: &str) -> Option<Duration> {
+    let body = body.to_lowercase();
+    quirks::BEFORE_WAIT.iter().find_map(|before| {
+        let mut words = body.split_once(before)?.1.split([' ', '"', ',']).filter(|word| !word.is_empty());
+        let (first, second) = (words.next()?, words.next().unwrap_or_default());
+        let parse = |text: &str| text.trim_end_matches('.').parse::<jiff::SignedDuration>().ok();
+        parse(first).or_else(|| parse(&format!("{first} {second}")))?.try_into().ok()
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -63,6 +74,16 @@ mod tests {
         assert_eq!(wait(&[("retry-after", "7"), ("retry-after-ms", "250")]), Some(Duration::from_millis(250)));
         assert_eq!(wait(&[("retry-after", "Sat, 01 Jan 2000 00:00:00 GMT")]), Some(Duration::ZERO));
         assert_eq!([wait(&[("retry-after", "-3")]), wait(&[("retry-after", "soon")])], [None, None]);
+    }
+
+    #[test]
+    fn a_wait_is_found_in_an_errors_words() {
+        let bodies =
+            [r#"{"retryDelay": "11s"}"#, "Try again in 1m2.5s. Or pay.", "retry after 5 seconds.", "retry in May"];
+        assert_eq!(
+            bodies.map(|body| wait_in_body(body).map(|wait| wait.as_millis())),
+            [Some(11_000), Some(62_500), Some(5000), None]
+        );
     }
 
     #[test]

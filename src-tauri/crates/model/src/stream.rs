@@ -17,7 +17,8 @@ use tokio_util::sync::CancellationToken;
 
 use crate::client::read_body;
 use crate::reply::{Decoder, Finish, Progress, Show};
-use crate::{Client, Endpoint, ModelError, Reply, Request, Stop};
+use crate::search::Searching;
+use crate::{Client, Dialect, Endpoint, ModelError, Reply, Request, Stop};
 
 /// The most content that a reply may hold, in bytes. It is far above any model's output limit.
 const LONGEST_REPLY: u64 = 20 << 20;
@@ -64,20 +65,33 @@ impl Client {
         stop: &CancellationToken,
         show: &mut (dyn FnMut(Live) + Send),
     ) -> Attempt {
-        let dialect = endpoint.dialect;
-        let body = dialect.body(endpoint, request).to_string();
+        let body = endpoint.dialect.body(endpoint, request);
+        self.exchange(endpoint, (request, body), patience, stop, show).await.0
+    }
+
+    /// Also gives what the stream said of web searches.
+    pub(crate) async fn exchange(
+        &self,
+        endpoint: &Endpoint,
+        (request, body): (&Request<'_>, Value),
+        patience: Patience,
+        stop: &CancellationToken,
+        show: Show<'_>,
+    ) -> (Attempt, Searching) {
         let mut exchange = Exchange {
             endpoint,
             model: &request.model.id,
             patience,
-            decoder: dialect.decoder(),
+            decoder: endpoint.dialect.decoder(),
             longest_stream: USUAL_LONGEST_STREAM.max(request.output_limit.saturating_mul(BYTES_PER_EVENT)),
             progress: Progress::default(),
             refused: false,
         };
-        let ended = stop.run_until_cancelled(exchange.run(self, dialect.route(), body, show)).await;
-        let charge = exchange.charge(request);
-        Attempt { outcome: ended.map(|ended| ended.and_then(|()| exchange.reply())), charge }
+        let ended =
+            stop.run_until_cancelled(exchange.run(self, endpoint.dialect.route(), body.to_string(), show)).await;
+        let (charge, mut searching) = (exchange.charge(request), std::mem::take(&mut exchange.progress.searching));
+        searching.is_billed = exchange.progress.cost.is_some();
+        (Attempt { outcome: ended.map(|ended| ended.and_then(|()| exchange.reply())), charge }, searching)
     }
 }
 
@@ -118,7 +132,14 @@ impl Exchange<'_> {
                 &body,
             ));
         }
-        self.read(response.bytes_stream(), show).await
+        let read = self.read(response.bytes_stream(), show).await;
+        let is_empty = self.progress.received == 0 && self.progress.tokens.is_none() && self.progress.finish.is_none();
+        let has_ended = read.as_ref().err().is_none_or(|error| error.failure == Problem::Dropped.into());
+        // This is how LM Studio can answer a prompt that is too long.
+        if is_empty && has_ended && endpoint.runs_models_here() {
+            return Err(ModelError::lasting(Problem::EmptyReply.because("the stream was empty")));
+        }
+        read
     }
 
     async fn read(
@@ -171,7 +192,9 @@ impl Exchange<'_> {
         if let Ok(event) = &parsed {
             self.decoder.event(event, &mut self.progress, show);
         }
-        let has_error = |event: &Value| !event["error"].is_null() || event["type"] == "error";
+        let has_error = |event: &Value| {
+            !event["error"].is_null() || !event["response"]["error"].is_null() || event["type"] == "error"
+        };
         match parsed {
             Ok(event) if name == Some("error") || has_error(&event) => {
                 self.refused = true;
@@ -186,6 +209,10 @@ impl Exchange<'_> {
     }
 
     fn reply(self) -> Result<Reply, ModelError> {
+        // Other streams may end with only `[DONE]`. This protocol always says how a response ended.
+        if self.endpoint.dialect == Dialect::Responses && self.progress.finish.is_none() {
+            return Err(ModelError::passing(Problem::Dropped));
+        }
         let stop = match self.progress.finish.unwrap_or(Finish::Reply(Stop::Whole)) {
             Finish::Reply(stop) => stop,
             Finish::Refused(reason) => return Err(ModelError::lasting(Problem::Refused { reason })),

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{DiffLine, Media, Remark, Uncovered};
+use crate::{DiffLine, Media, Money, Remark, Uncovered};
 
 /// The facts of a tool call, from which activity lines and questions are worded.
 ///
@@ -46,6 +46,14 @@ pub enum Action {
         tool: String,
         arguments: String,
     },
+    WebSearch {
+        query: String,
+    },
+    /// With `save_as`, it downloads.
+    ReadPage {
+        url: String,
+        save_as: Option<String>,
+    },
     /// Hands in the task's result.
     Submit,
     /// An unknown tool, or arguments that don't fit it.
@@ -86,6 +94,27 @@ pub struct CallResult {
     #[ts(skip)]
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub media: Vec<Media>,
+    #[ts(optional)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub web: Option<Box<FromWeb>>,
+}
+
+/// What a search or a page gave, beside its text.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct FromWeb {
+    /// The page that was read, or those that a search's answer rests on.
+    pub sources: Vec<WebSource>,
+    /// The other addresses that it names. Like its sources, they may be fetched without a question.
+    #[ts(skip)]
+    pub links: Vec<String>,
+    pub cost: Option<Money>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct WebSource {
+    /// It can be empty.
+    pub title: String,
+    pub url: String,
 }
 
 impl CallResult {
@@ -99,6 +128,7 @@ impl CallResult {
             millis: 0,
             seen: None,
             media: Vec::new(),
+            web: None,
         }
     }
 
@@ -153,4 +183,10 @@ pub enum Question {
     OwnTool,
     /// It would change files that undo couldn't bring back.
     Irreversible { files: Uncovered },
+    /// The first use of the web in this folder. A yes lasts.
+    Web,
+    /// Nobody but the model has named this address, or it `is_private` and the person hasn't.
+    Address { is_private: bool },
+    /// The command would write to a repository's own data.
+    Git,
 }

@@ -32,6 +32,12 @@ pub enum Remark {
     Unreadable {
         cause: Unreadable,
     },
+    /// The model's provider has no web search.
+    NoSearch,
+    /// A server of the person's own wants them to sign in.
+    SignIn {
+        server: String,
+    },
 }
 
 /// A command that is still running after its call has ended.

@@ -106,6 +106,11 @@ pub enum Event {
         terms: Terms,
         briefing: Option<String>,
     },
+    /// What requests are made with from here on. At first it is neither.
+    Equipped {
+        has_web: bool,
+        uses_responses: bool,
+    },
     /// The person's words, typed while the task ran.
     Interjected {
         text: String,

@@ -23,6 +23,14 @@ pub enum Problem {
         "Your account with {provider} isn't allowed to make this request. Check the account, or choose another model."
     )]
     NotPermitted { provider: Provider },
+    #[error(
+        "This key belongs to several workspaces at Anthropic. Enter a workspace's ID with it in Kalfa's Settings, or set ANTHROPIC_WORKSPACE_ID."
+    )]
+    NeedsWorkspace,
+    #[error(
+        "Your privacy settings at OpenRouter rule out all who offer {model}. Change them, or choose another model."
+    )]
+    PrivacySettings { model: String },
     #[error("The model {model} is retired or doesn't exist. Choose another model.")]
     ModelGone { model: String },
     #[error("The model {model} can't use tools on this server, and Kalfa needs them. Choose another model.")]
@@ -112,6 +120,10 @@ pub enum Problem {
     NoCopyToShow,
     #[error("The tool server {name} could not be started or reached.")]
     ToolServerDown { name: String },
+    #[error("The tool server {name} wants you to sign in. Do that in Kalfa's Settings, under Tools.")]
+    ToolSignIn { name: String },
+    #[error("The sign-in to {name} was not finished. Try again.")]
+    ToolSignInFailed { name: String },
 
     #[error("The disk is full, so Kalfa can't go on. Free some space, then try again.")]
     DiskFull,

@@ -164,6 +164,10 @@ pub enum Request {
     RevokeHost {
         allowed: AllowedHost,
     },
+    /// The next task that wants the web there asks again.
+    RevokeWeb {
+        folder: String,
+    },
     StopJob {
         conversation: String,
         job: String,
@@ -264,6 +268,10 @@ pub enum Request {
         #[ts(type = "string")]
         key: SecretString,
         server: Option<String>,
+        /// For an Anthropic key that spans several.
+        #[serde(default)]
+        #[ts(optional)]
+        workspace: Option<String>,
         keep: Keep,
     },
     /// Gives OpenRouter's page for the browser. It ends any sign-in before it.
@@ -273,6 +281,15 @@ pub enum Request {
         keep: Keep,
     },
     CancelSignIn,
+    /// Gives a tool server's page for the browser. `cancel_sign_in` ends it.
+    BeginToolSignIn {
+        name: String,
+    },
+    /// Waits for the browser to come back, then connects.
+    FinishToolSignIn,
+    SignOutOfTool {
+        name: String,
+    },
     Disconnect {
         provider: Provider,
     },
@@ -335,6 +352,7 @@ pub enum Response {
     SpendReport { report: SpendReport },
     FindLocal { ports: Vec<u16>, servers: Vec<LocalServer> },
     BeginSignIn { url: String },
+    BeginToolSignIn { url: String },
     Preview { url: String },
     ListChanges { changes: Changes },
     Compare { comparison: Comparison },

@@ -27,9 +27,13 @@ pub struct AppState {
     pub effort: Option<Effort>,
     pub limits: Limits,
     pub allowed_hosts: Vec<AllowedHost>,
+    /// Those whose tasks may use the web.
+    pub web_folders: Vec<FolderRef>,
     pub sandbox: SandboxState,
     pub sandbox_options: SandboxOptions,
     pub tool_servers: Vec<(ToolServer, ServerState)>,
+    /// The names of the tool servers that the person has signed in to.
+    pub signed_in: Vec<String>,
 }
 
 /// The open folder has the name of one that had conversations, and is another on disk. It may be a restored copy.

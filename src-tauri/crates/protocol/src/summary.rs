@@ -94,6 +94,7 @@ impl Conversation {
                 self.activity = Activity::Ended { status: *status };
             }
             Event::Interjected { .. }
+            | Event::Equipped { .. }
             | Event::Proposed { .. }
             | Event::ReplyStopped { .. }
             | Event::TermsChanged { .. }

@@ -59,6 +59,16 @@ pub struct Policy {
     pub limits: Limits,
 }
 
+impl Policy {
+    /// The repositories that a command may commit to, which are those with protected hooks. Each is a mount of its
+    /// own, or the command could rename it and put another in its place.
+    pub(crate) fn open_repositories(&self) -> impl Iterator<Item = &std::path::Path> {
+        let is_protected = |path: &std::path::Path| self.protected.iter().any(|other| path.starts_with(other));
+        let hooks = self.protected.iter().filter(|path| self.writable && path.ends_with("hooks"));
+        hooks.filter_map(|path| path.parent()).filter(move |above| *above != self.folder && !is_protected(above))
+    }
+}
+
 #[cfg(any(unix, test))]
 impl Policy {
     /// One for which this folder is the only one.

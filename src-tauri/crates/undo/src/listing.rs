@@ -112,7 +112,7 @@ pub(crate) fn lines(records: &[Record]) -> Vec<Line<'_>> {
             lines.extend(parts.into_iter().map(|net| Line { parts: vec![net], whole: None }));
         }
     }
-    lines.sort_by(|a, b| a.key().cmp(b.key()));
+    lines.sort_by_cached_key(|line| (kalfa_folder::natural(&line.key().to_string()), line.key().clone()));
     lines
 }
 

@@ -1,8 +1,10 @@
 // Sentences about calls. They are built from a call's facts, never from what the model says of it.
 
 import type { Action, CallResult, Proposal, Question } from "../../protocol";
-import { counted, duration, type Sentence } from "../format";
+import { siteOf } from "../addresses";
+import { counted, duration, money, type Sentence } from "../format";
 import { kindsIn, onlyName, type ProposedKind } from "../proposals";
+import { web } from "./web";
 
 interface Phrase {
   verb: [plain: string, running: string, past: string];
@@ -63,6 +65,14 @@ function phrase(action: Action, proposal: Proposal | null, form: number): Phrase
         verb: ["use", "Using", "Used"],
         object: ["the tool ", { name: action.tool }, " from ", { name: action.server }],
       };
+    case "web_search":
+      return { verb: ["search", "Searching", "Searched"], object: ["the web for ", { name: action.query }] };
+    case "read_page": {
+      const site = { name: siteOf(action.url) };
+      return action.save_as
+        ? { verb: ["download", "Downloading", "Downloaded"], object: [{ name: action.save_as }, " from ", site] }
+        : { verb: ["read", "Reading", "Read"], object: ["a page at ", site] };
+    }
     case "submit":
       return { verb: ["hand in", "Handing in", "Handed in"], object: ["the result"] };
     case "invalid":
@@ -75,6 +85,7 @@ function facts(action: Action, result: CallResult): string {
     if (result.remark?.type === "running") return "";
     return ` · ${duration(result.millis)}${result.exit_code === 0 ? "" : " · it reported a problem"}`;
   }
+  if (result.web?.cost) return ` · ${money(result.web.cost)}`;
   if (result.count === null) return "";
   return ` · ${action.type === "list" ? counted(result.count, "item") : counted(result.count, "match", "matches")}`;
 }
@@ -117,6 +128,15 @@ function question(
             ? " A change to a shared file can show outside the folder too."
             : ""
         }`,
+      };
+    case "web":
+      return { title: [web.question], reason: web.reason };
+    case "address":
+      return { title, reason: question.is_private ? web.private : web.unknown };
+    case "git":
+      return {
+        title: ["May Kalfa commit?"],
+        reason: "This command can change the project’s history in Git. Undo takes that back.",
       };
     case "own_tool":
       return { title, reason: "This tool acts outside the sandbox, and Kalfa can’t undo what it does there." };

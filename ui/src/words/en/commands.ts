@@ -1,6 +1,8 @@
 import type { Exceeded, Remark } from "../../protocol";
 
 import { documents } from "./documents";
+import { tools } from "./tools";
+import { web } from "./web";
 
 const exceeded = {
   processes: "It started too many programs, so Kalfa ended it.",
@@ -20,6 +22,10 @@ export const commands = {
     switch (remark.type) {
       case "running":
         return null;
+      case "no_search":
+        return web.noSearch;
+      case "sign_in":
+        return tools.wantsSignIn(remark.server);
       case "not_seen":
         return documents.notSeen;
       case "unreadable":

@@ -10,6 +10,7 @@ import { stage } from "./stage";
 import { start } from "./start";
 import { tools } from "./tools";
 import { undo } from "./undo";
+import { web } from "./web";
 
 export const en = {
   ...screens,
@@ -24,4 +25,5 @@ export const en = {
   start,
   tools,
   undo,
+  web,
 };

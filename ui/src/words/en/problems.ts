@@ -1,6 +1,7 @@
 import type { Problem } from "../../protocol";
 import { number } from "../format";
 import { screens } from "./screens";
+import { tools } from "./tools";
 import { undo } from "./undo";
 
 /** The cause, then what to do. */
@@ -17,6 +18,14 @@ export function problem(problem: Problem): string {
       return `Your account with ${provider} is out of credit, or at its spending limit. Add credit, then try again.`;
     case "not_permitted":
       return `Your account with ${provider} isn’t allowed to do this. Check the account, or choose another model.`;
+    case "needs_workspace":
+      return "This key belongs to several workspaces. Enter the key again, with the ID of the workspace that is to pay.";
+    case "privacy_settings":
+      return `Your privacy settings at OpenRouter rule out every company that offers ${problem.model}. Change them, or choose another model.`;
+    case "tool_sign_in":
+      return tools.wantsSignIn(problem.name);
+    case "tool_sign_in_failed":
+      return `The sign-in to ${problem.name} wasn’t finished. Try again.`;
     case "model_gone":
       return `The model ${problem.model} has been retired, or never existed. Choose another one.`;
     case "no_tools":

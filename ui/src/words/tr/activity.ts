@@ -2,8 +2,10 @@
 
 import type { Action, CallResult, Proposal } from "../../protocol";
 import type { Words } from "..";
-import { duration, number, type Sentence } from "../format";
+import { siteOf } from "../addresses";
+import { duration, money, number, type Sentence } from "../format";
 import { kindsIn, onlyName } from "../proposals";
+import { web } from "./web";
 
 type Verb = [running: string, done: string, failed: string, notDone: string, asked: string];
 
@@ -19,6 +21,7 @@ const VERBS = {
   check: ["denetleniyor", "denetlendi", "denetlenemedi", "denetlenmedi", "denetlensin mi"],
   use: ["kullanılıyor", "kullanıldı", "kullanılamadı", "kullanılmadı", "kullanılsın mı"],
   submit: ["teslim ediliyor", "teslim edildi", "teslim edilemedi", "teslim edilmedi", "teslim edilsin mi"],
+  download: ["indiriliyor", "indirildi", "indirilemedi", "indirilmedi", "indirilsin mi"],
   work: ["yapılıyor", "yapıldı", "yapılamadı", "yapılmadı", "yapılsın mı"],
   deleted: ["siliniyor", "silindi", "silinemedi", "silinmedi", "silinsin mi"],
   renamed: [
@@ -68,6 +71,14 @@ function phrase(action: Action, proposal: Proposal | null, form: number): [subje
       return [["Çalışan bir komut"], action.stops ? VERBS.stop : VERBS.check];
     case "use":
       return [[{ name: action.server }, " sunucusunun ", { name: action.tool }, " aracı"], VERBS.use];
+    case "web_search":
+      return [["İnternette ", { name: action.query }], VERBS.search];
+    case "read_page": {
+      const site = { name: siteOf(action.url) };
+      return action.save_as
+        ? [[site, " sitesinden ", { name: action.save_as }], VERBS.download]
+        : [[site, " sitesinde bir sayfa"], VERBS.read];
+    }
     case "submit":
       return [["Sonuç"], VERBS.submit];
     case "invalid":
@@ -75,7 +86,8 @@ function phrase(action: Action, proposal: Proposal | null, form: number): [subje
   }
 }
 
-function facts(action: Action, { remark, millis, exit_code, count }: CallResult): string {
+function facts(action: Action, { remark, millis, exit_code, count, web: found }: CallResult): string {
+  if (found?.cost) return ` · ${money(found.cost)}`;
   if (remark?.type === "running" && action.type === "run") return "";
   if (action.type === "run") return ` · ${duration(millis)}${exit_code === 0 ? "" : " · bir sorun bildirdi"}`;
   return count === null ? "" : ` · ${number(count)} ${action.type === "list" ? "öğe" : "eşleşme"}`;
@@ -112,6 +124,15 @@ export const activity: Words["activity"] = {
               ? " Ortak bir dosyadaki değişiklik klasörün dışına da yansıyabilir."
               : ""
           }`,
+        };
+      case "web":
+        return { title: [web.question], reason: web.reason };
+      case "address":
+        return { title, reason: question.is_private ? web.private : web.unknown };
+      case "git":
+        return {
+          title: ["Değişiklikler Git’e işlensin mi?"],
+          reason: "Bu komut projenin Git geçmişini değiştirebilir. Geri al bunu da geri alır.",
         };
       case "own_tool":
         return { title, reason: "Bu araç korumalı alanın dışında çalışır; Kalfa orada yaptıklarını geri alamaz." };

@@ -1,6 +1,8 @@
 import type { Exceeded } from "../../protocol";
 import type { Words } from "..";
 import { documents } from "./documents";
+import { tools } from "./tools";
+import { web } from "./web";
 
 const exceeded: Record<Exceeded, string> = {
   processes: "Çok fazla program başlattığı için Kalfa onu sonlandırdı.",
@@ -20,6 +22,10 @@ export const commands: Words["commands"] = {
     switch (remark.type) {
       case "running":
         return null;
+      case "no_search":
+        return web.noSearch;
+      case "sign_in":
+        return tools.wantsSignIn(remark.server);
       case "not_seen":
         return documents.notSeen;
       case "unreadable":

@@ -11,6 +11,7 @@ import { stage } from "./stage";
 import { start } from "./start";
 import { tools } from "./tools";
 import { undo } from "./undo";
+import { web } from "./web";
 
 export const tr: Words = {
   ...screens,
@@ -25,4 +26,5 @@ export const tr: Words = {
   start,
   tools,
   undo,
+  web,
 };

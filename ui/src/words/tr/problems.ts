@@ -1,6 +1,7 @@
 import type { Problem } from "../../protocol";
 import { number } from "../format";
 import { screens } from "./screens";
+import { tools } from "./tools";
 import { undo } from "./undo";
 
 export function problem(problem: Problem): string {
@@ -16,6 +17,14 @@ export function problem(problem: Problem): string {
       return `${provider} hesabınızın bakiyesi bitti ya da harcama sınırı doldu. Bakiye ekleyip yeniden deneyin.`;
     case "not_permitted":
       return `${provider} hesabınızın buna izni yok. Hesabı denetleyin ya da başka bir model seçin.`;
+    case "needs_workspace":
+      return "Bu anahtar birden çok çalışma alanına ait. Anahtarı, ödemeyi yapacak çalışma alanının kimliğiyle birlikte yeniden girin.";
+    case "privacy_settings":
+      return `OpenRouter’daki gizlilik ayarlarınız ${problem.model} modelini sunan bütün şirketleri dışlıyor. Ayarları değiştirin ya da başka bir model seçin.`;
+    case "tool_sign_in":
+      return tools.wantsSignIn(problem.name);
+    case "tool_sign_in_failed":
+      return `${problem.name} için oturum açma tamamlanmadı. Yeniden deneyin.`;
     case "model_gone":
       return `${problem.model} modeli kaldırılmış ya da hiç olmamış. Başka bir model seçin.`;
     case "no_tools":

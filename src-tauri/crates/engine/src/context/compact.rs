@@ -217,6 +217,8 @@ fn bare_summary(entries: &[Entry], first_kept: u64) -> String {
                 Action::Run { command } => format!("\nRan {}", ends(command, 120)),
                 Action::Script { code } => format!("\nRan the script {}", ends(code, 200)),
                 Action::Use { server, tool, .. } => format!("\nUsed {tool} of {server}"),
+                Action::WebSearch { query } => format!("\nSearched the web for {}", ends(query, 200)),
+                Action::ReadPage { url, .. } => format!("\nFetched {}", ends(url, 300)),
                 Action::Job { .. } | Action::Submit | Action::Invalid { .. } => continue,
             },
             Event::CallFinished { result, .. } if result.outcome != Outcome::Done || result.exit_code > Some(0) => {

@@ -1,12 +1,12 @@
 //! A call's only way to a file, a process or the network. Only the gate makes one, and it holds a call to its plan.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use kalfa_folder::{Batch, FileError};
+use kalfa_folder::{Batch, FileError, OpenRepository};
 use kalfa_mcp::Output;
-use kalfa_protocol::{CallResult, Live, Outcome, Uncovered};
+use kalfa_protocol::{CallResult, Charge, Live, Outcome, Uncovered};
 use kalfa_sandbox::{Job, Policy};
 use kalfa_undo::Guards;
 use parking_lot::Mutex;
@@ -23,7 +23,7 @@ use crate::{blocking, in_place};
 
 /// Each protected path is a mount, and bubblewrap slows down with many.
 const MOST_PROTECTED: usize = 200;
-const NOT_GRANTED: &str = "this call was not allowed to do that";
+pub(super) const NOT_GRANTED: &str = "this call was not allowed to do that";
 
 pub(crate) struct Grant<'a> {
     pub(super) task: &'a Task,
@@ -33,6 +33,8 @@ pub(crate) struct Grant<'a> {
     pub(super) reach: Reach,
     pub(super) guards: Guards,
     pub(super) proposed: &'a Mutex<Option<Batch>>,
+    /// What the call is charged.
+    pub(super) fee: &'a Mutex<Option<Charge>>,
     pub limits: ResultLimits,
 }
 
@@ -60,7 +62,7 @@ impl Grant<'_> {
     ) -> CallResult {
         let is_granted = |file: &LocatedFile| match &self.writes {
             Writes::Paths(places) => !file.is_attached() && places.contains(&file.place),
-            Writes::Nothing | Writes::Batch { .. } | Writes::Folder { .. } => false,
+            Writes::Nothing | Writes::Batch { .. } | Writes::Folder { .. } | Writes::FolderAndGit => false,
         };
         match in_place(|| LocatedFile::find(self.task, self.journal, path)) {
             Ok(file) if is_granted(&file) => self.on_file(file, |file, target| work(target, file.writer())).await,
@@ -70,17 +72,24 @@ impl Grant<'_> {
     }
 
     /// Starts a shell command. The folder is writable to it only if the plan said so.
-    pub async fn spawn(&self, command: &str) -> io::Result<Arc<Job>> {
+    ///
+    /// It must end before the repositories are dropped.
+    pub async fn spawn(&self, command: &str) -> io::Result<(Arc<Job>, Vec<OpenRepository<'_>>)> {
         let is_granted = match self.reach {
             Reach::Hosts => self.task.sandbox.confines(),
             Reach::Unconfined(UnconfinedProgram::Command) => true,
-            Reach::Confined | Reach::Unconfined(UnconfinedProgram::OwnTool { .. }) => false,
+            Reach::Confined | Reach::Web(_) | Reach::Unconfined(UnconfinedProgram::OwnTool { .. }) => false,
         };
         if !is_granted {
             return Err(io::Error::other(NOT_GRANTED));
         }
-        let policy = self.sandbox_policy().map_err(|failure| io::Error::other(failure.to_string()))?;
-        self.task.commands.start(&self.task.sandbox, &policy, command, self.origin()).await
+        let (closed, repositories) = self.open_git().await?;
+        let policy = self.sandbox_policy(closed).map_err(|failure| io::Error::other(failure.to_string()))?;
+        Ok((self.task.commands.start(&self.task.sandbox, &policy, command, self.origin()).await?, repositories))
+    }
+
+    pub fn may_commit(&self) -> bool {
+        self.writes == Writes::FolderAndGit
     }
 
     pub fn origin(&self) -> Origin {
@@ -137,13 +146,12 @@ impl Grant<'_> {
         .await
     }
 
-    fn sandbox_policy(&self) -> Result<Policy, kalfa_protocol::Failure> {
+    fn sandbox_policy(&self, git_data: Vec<PathBuf>) -> Result<Policy, kalfa_protocol::Failure> {
         let Task { folder, engine, toolchains, conversation, .. } = self.task;
-        let git_data = folder.git_data(&self.guards.git).into_iter().map(|place| place.path().to_owned());
-        let protected = git_data.chain(self.guards.protected(MOST_PROTECTED));
+        let protected = git_data.into_iter().chain(self.guards.protected(MOST_PROTECTED));
         Ok(Policy {
             folder: folder.root().to_owned(),
-            writable: matches!(self.writes, Writes::Folder { .. }),
+            writable: matches!(self.writes, Writes::Folder { .. } | Writes::FolderAndGit),
             protected: protected.map(|path| folder.root().iter().chain(&path).collect()).collect(),
             hidden: engine.home.private_folders(),
             home: engine.home.sandbox_home(folder)?,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use kalfa_folder::Batch;
-use kalfa_protocol::{CallResult, Event, Mode, Money, Outcome, Proposal, ToolCall};
+use kalfa_protocol::{CallResult, Event, Mode, Outcome, Proposal, ToolCall};
 use serde_json::json;
 
 use super::plan::{Needs, Reach, Writes};
@@ -47,7 +47,7 @@ impl Gate<'_> {
         journal.record([Event::Proposed { call: call.id.clone(), proposal: proposal.clone() }])?;
         // Before, so that nobody is asked in vain. After, since a question can be open for hours.
         check_unchanged(batch)?;
-        self.authorize(journal, call, &Needs { writes, reach: Reach::Confined, fee: Money(0) }).await?;
+        self.authorize(journal, call, &Needs { writes, reach: Reach::Confined, fee: None }).await?;
         check_unchanged(batch)?;
         self.task.control.check()?;
         Ok(proposal)

@@ -1,6 +1,7 @@
 //! The one gate that every call passes: plan, policy, approval, snapshot, run, record. It knows no tool.
 
 mod files;
+mod git;
 mod grant;
 mod landing;
 mod plan;
@@ -10,13 +11,14 @@ mod recorder;
 mod script;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;
+mod web;
 
 use std::path::PathBuf;
 use std::time::Instant;
 
 pub(crate) use files::Target;
 pub(crate) use grant::Grant;
-use kalfa_protocol::{CallResult, Charge, Event, Failure, Outcome, Question, Remark, ToolCall};
+use kalfa_protocol::{CallResult, Event, Failure, Outcome, Question, Remark, ToolCall};
 use kalfa_undo::Guards;
 use parking_lot::Mutex;
 pub(crate) use plan::{Extent, Plan, PlanContext, Reach, Refusal, UnconfinedProgram, Writes};
@@ -29,7 +31,7 @@ use crate::log::Reservation;
 use crate::prompt::{self, CALL_NOT_RUN};
 use crate::task::{Halt, Journal, Task};
 use crate::tools::{self, AnyCall, Call, LONGEST_RESULT, ReadFile, ResultLimits};
-use crate::{attachments, blocking, in_place};
+use crate::{Web, attachments, blocking, in_place};
 
 const FORBIDDEN: &str =
     "the person chose \"Look only\", so this is not allowed. Describe the change instead, or ask them to switch mode.";
@@ -37,6 +39,8 @@ const DECLINED: &str =
     "the person did not allow this. Don't try it another way. Go on without it, or ask what they would prefer.";
 const NOBODY_TO_ASK: &str =
     "this needs approval, and nobody is there to give it. Don't try it another way. Say what is left undone.";
+const UNKNOWN_ADDRESS: &str =
+    " Addresses that the person typed, or that a search or a page gave, need no approval if unchanged.";
 
 /// However many files a message has, so many bytes of each are read.
 const SMALLEST_SHARE: usize = 1500;
@@ -44,6 +48,8 @@ const SMALLEST_SHARE: usize = 1500;
 pub(crate) struct Gate<'a> {
     task: &'a Task,
     recorder: Recorder<'a>,
+    /// A no to the web holds until the task ends.
+    is_web_declined: bool,
 }
 
 /// Why a call doesn't run.
@@ -73,7 +79,7 @@ struct Clearance {
 
 impl<'a> Gate<'a> {
     pub fn new(task: &'a Task) -> Self {
-        Self { task, recorder: Recorder::new(task) }
+        Self { task, recorder: Recorder::new(task), is_web_declined: false }
     }
 
     pub async fn pass(
@@ -82,7 +88,7 @@ impl<'a> Gate<'a> {
         call: &ToolCall,
         limits: ResultLimits,
     ) -> Result<CallResult, Halt> {
-        self.pass_parsed(journal, call, tools::parse(call, &self.task.submit), limits).await
+        self.pass_parsed(journal, call, tools::parse(call, &self.task.submit, self.task.web != Web::Off), limits).await
     }
 
     /// Logs the start of each attachment that the model hasn't had. The log says which, so a crash loses none.
@@ -98,8 +104,8 @@ impl<'a> Gate<'a> {
             let (store, own) = (self.task.attachments.clone(), attachment.clone());
             blocking(move || store.settle(&own)).await;
             let (writes, reach, guards) = (Writes::Nothing, Reach::Confined, Guards::default());
-            let proposed = &Mutex::default();
-            let grant = Grant { task: self.task, journal, call: "", writes, reach, guards, proposed, limits };
+            let (proposed, fee) = (&Mutex::default(), &Mutex::default());
+            let grant = Grant { task: self.task, journal, call: "", writes, reach, guards, proposed, fee, limits };
             let result = ReadFile::from_start(attachments::path(&attachment)).run(grant).await;
             self.task.control.check()?;
             journal.record([Event::AttachmentRead { attachment, result }])?;
@@ -150,8 +156,11 @@ impl<'a> Gate<'a> {
         let at_risk = self.at_risk(needs);
         let (mut is_approved, mut is_risk_accepted, mut snapshot) = (false, false, None::<Guards>);
         let mut guards = loop {
-            let question = match (judge(&needs.writes, needs.reach, self.task.terms_now()?.mode), snapshot.take()) {
+            let verdict = judge(&needs.writes, needs.reach, self.task.terms_now()?.mode, self.task.has_web()?);
+            let question = match (verdict, snapshot.take()) {
                 (Verdict::Forbid, _) => return Err(Denial::Refused(Outcome::Forbidden, FORBIDDEN.to_owned())),
+                // Its yes is stored, and so changes the verdict.
+                (Verdict::Ask(Question::Web), _) => Question::Web,
                 (Verdict::Ask(question), _) if !is_approved => {
                     is_approved = true;
                     question
@@ -170,11 +179,16 @@ impl<'a> Gate<'a> {
             };
             // What the person does while the question is open is not the task's work.
             self.recorder.abandon(journal).await?;
-            self.ask(journal, &call.id, question).await?;
+            match question {
+                Question::Web => self.ask_for_web(journal, &call.id).await?,
+                other => self.ask(journal, &call.id, other).await?,
+            }
         };
         at_risk.iter().for_each(|path| guards.release(path));
-        let fee =
-            if needs.fee.0 > 0 { Some(self.task.reserve_fee(journal, &call.name, needs.fee).await?) } else { None };
+        let fee = match &needs.fee {
+            Some(worst) => Some(self.task.reserve_fee(journal, &call.name, worst).await?),
+            None => None,
+        };
         self.recorder.note_beginning(journal)?;
         Ok(Clearance { guards, fee })
     }
@@ -187,7 +201,8 @@ impl<'a> Gate<'a> {
             // The person has been told that their own tools act beyond undo.
             (Writes::Folder { .. }, Reach::Unconfined(UnconfinedProgram::OwnTool { .. })) => &[],
             (Writes::Folder { unprotect }, _) if self.task.sandbox.protects_paths() => unprotect.as_slice(),
-            (Writes::Folder { .. }, _) => return vec![PathBuf::new()],
+            (Writes::FolderAndGit, _) if self.task.sandbox.protects_paths() => &[],
+            (Writes::Folder { .. } | Writes::FolderAndGit, _) => return vec![PathBuf::new()],
         };
         places.iter().map(|place| place.path().to_owned()).collect()
     }
@@ -196,6 +211,10 @@ impl<'a> Gate<'a> {
         let control = &self.task.control;
         let cause = match &question {
             Question::Irreversible { files } => format!(" Undo has no copy of {}.", prompt::uncovered(files)),
+            Question::Address { is_private: true } => {
+                " That address is on this computer or its own network.".to_owned()
+            }
+            Question::Address { is_private: false } => UNKNOWN_ADDRESS.to_owned(),
             _ => String::new(),
         };
         if !control.attended {
@@ -220,12 +239,12 @@ impl<'a> Gate<'a> {
         limits: ResultLimits,
     ) -> (CallResult, Result<(), Halt>) {
         let (started, guards, proposed) = (Instant::now(), clearance.guards, &Mutex::default());
-        let grant = Grant { task: self.task, journal, call: &call.id, writes, reach, guards, proposed, limits };
+        let fee = &Mutex::new(fee);
+        let grant = Grant { task: self.task, journal, call: &call.id, writes, reach, guards, proposed, fee, limits };
         let result = tool.run_boxed(grant).await;
         let result = CallResult { millis: started.elapsed().as_millis() as u64, ..result };
         let recorded = self.recorder.finish(journal, result.remark == Some(Remark::Running)).await;
-        let charged =
-            clearance.fee.map_or(Ok(()), |reserved| journal.settle(&reserved, Some(Charge::flat(fee, false)), None));
+        let charged = clearance.fee.map_or(Ok(()), |reserved| journal.settle(&reserved, fee.lock().take(), None));
         let (outcome, batch) = (recorded.and(charged.map_err(Halt::from)), proposed.lock().take());
         match batch {
             Some(batch) if outcome.is_ok() => self.land(journal, call, batch, result).await,

@@ -1,7 +1,7 @@
 //! What a call says that it would do, before it may do anything.
 
 use kalfa_folder::Place;
-use kalfa_protocol::{Action, CallResult, Failure, Mode, Money, Outcome, ToolServer};
+use kalfa_protocol::{Action, CallResult, Charge, Failure, Mode, Outcome, ToolServer};
 
 use super::files::LocatedFile;
 use crate::task::{Journal, Task};
@@ -12,15 +12,15 @@ pub(crate) struct Plan {
     pub action: Action,
     pub writes: Writes,
     pub reach: Reach,
-    /// Reserved under the ceilings before it runs, and charged after.
-    pub fee: Money,
+    /// The most that it can cost. That is reserved under the ceilings, and charged unless its grant learns better.
+    pub fee: Option<Charge>,
 }
 
 /// The parts of a plan that the gate decides by.
 pub(super) struct Needs {
     pub writes: Writes,
     pub reach: Reach,
-    pub fee: Money,
+    pub fee: Option<Charge>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,6 +37,8 @@ pub(crate) enum Writes {
     Folder {
         unprotect: Option<Place>,
     },
+    /// As `Folder`, and git's own data too, less its hooks and settings.
+    FolderAndGit,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,8 +47,22 @@ pub(crate) enum Reach {
     Confined,
     /// A program in the sandbox. It also reaches the hosts that the person allows.
     Hosts,
+    /// The web, through Kalfa's own code.
+    Web(OnWeb),
     /// All that the person can.
     Unconfined(UnconfinedProgram),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum OnWeb {
+    /// At the model's own provider.
+    Search,
+    /// The person typed the address, or allowed its host. Only such a one may be private.
+    Named,
+    /// A search or a page gave it.
+    Linked,
+    /// It could carry the folder's content out, or lead into the person's own network.
+    Unknown { is_private: bool },
 }
 
 /// The program that would run outside the sandbox.
@@ -68,7 +84,7 @@ pub(crate) struct Refusal {
 impl Plan {
     /// For a call that changes nothing and reaches nothing.
     pub fn harmless(action: Action) -> Self {
-        Self { action, writes: Writes::Nothing, reach: Reach::Confined, fee: Money(0) }
+        Self { action, writes: Writes::Nothing, reach: Reach::Confined, fee: None }
     }
 }
 
@@ -130,6 +146,10 @@ impl PlanContext<'_> {
 
     pub fn locate(&self, typed: &str) -> Option<Place> {
         self.task.folder.locate(typed).ok()
+    }
+
+    pub fn is_git_data(&self, place: &Place) -> bool {
+        self.task.folder.belongs_to_git(place)
     }
 
     pub fn has_sandbox(&self) -> bool {

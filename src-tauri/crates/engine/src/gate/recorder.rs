@@ -37,21 +37,21 @@ impl<'a> Recorder<'a> {
     pub async fn begin(&mut self, journal: &Journal, Needs { writes, reach, .. }: &Needs) -> Result<Guards, Halt> {
         let (task, protects_git) = (journal.task().to_owned(), self.task.sandbox.protects_paths());
         let guards = match (writes, reach) {
-            (Writes::Nothing, Reach::Confined | Reach::Hosts) => return Ok(Guards::default()),
-            (Writes::Paths(places), Reach::Confined | Reach::Hosts) => {
+            (Writes::Nothing, Reach::Confined | Reach::Hosts | Reach::Web(_)) => return Ok(Guards::default()),
+            (Writes::Paths(places), Reach::Confined | Reach::Hosts | Reach::Web(_)) => {
                 let files: Vec<_> = places.iter().map(|place| place.path().to_owned()).collect();
                 self.with_folder(journal, move |held, _| held.begin_files(&task, &files)).await?
             }
-            (Writes::Batch { plain_moves, others }, Reach::Confined | Reach::Hosts) => {
+            (Writes::Batch { plain_moves, others }, Reach::Confined | Reach::Hosts | Reach::Web(_)) => {
                 let others: Vec<_> = others.iter().map(|place| place.path().to_owned()).collect();
                 let moves: Vec<_> =
                     plain_moves.iter().map(|(from, to)| (from.path().into(), to.path().into())).collect();
                 self.with_folder(journal, move |held, _| held.begin_batch(&task, &others, &moves)).await?
             }
-            (Writes::Folder { .. }, Reach::Confined | Reach::Hosts) if protects_git => {
+            (Writes::Folder { .. }, Reach::Confined | Reach::Hosts | Reach::Web(_)) if protects_git => {
                 self.with_folder(journal, move |held, observer| held.begin(&task, observer)).await?
             }
-            (Writes::Folder { .. }, _) | (_, Reach::Unconfined(_)) => {
+            (Writes::Folder { .. } | Writes::FolderAndGit, _) | (_, Reach::Unconfined(_)) => {
                 self.with_folder(journal, move |held, observer| held.begin_unprotected(&task, observer)).await?
             }
         };

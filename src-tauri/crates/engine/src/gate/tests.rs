@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use kalfa_model::{Endpoint, Sight};
 use kalfa_protocol::{
-    Action, Allowance, Limits, Mode, ModelRef, Money, NoSandbox, OwnTool, Provider, Reached, SandboxChoice, Terms,
-    ToolServer,
+    Action, Allowance, Charge, Limits, Mode, ModelRef, Money, NoSandbox, OwnTool, Provider, Reached, SandboxChoice,
+    Terms, ToolServer,
 };
 use kalfa_sandbox::Sandbox;
 use serde_json::{Value, json};
@@ -71,6 +71,7 @@ impl Setup {
             sandbox: Arc::new(sandbox),
             toolchains: Arc::default(),
             parsed: Arc::default(),
+            web: Web::Asked,
             keeps_jobs: false,
             engine,
             terms,
@@ -124,6 +125,10 @@ fn table() -> Vec<(&'static str, Value, &'static str)> {
         ("run_script", json!({"code": "console.log(1)"}), "LLL LLL LLL"),
         ("run_script", json!({"code": "fs.renameSync('a.txt', 'b.txt')"}), "W?- W?- W?-"),
         ("run_command", json!({"command": "touch b.txt"}), "W?L W?L ??-"),
+        ("run_command", json!({"command": "touch b.txt", "unprotect": ".git"}), "??L ??L ??-"),
+        ("web_search", json!({"query": "tea"}), "??? ??? ???"),
+        ("read_page", json!({"url": "http://127.0.0.1:1/"}), "??? ??? ???"),
+        ("read_page", json!({"url": "http://127.0.0.1:1/", "save_as": "b.txt"}), "??- ??- ??-"),
         ("job", json!({"id": "none", "action": "stop"}), "LLL LLL LLL"),
         ("use_tool", json!({"server": "s", "tool": "asked", "arguments": "{}"}), "??- ??- ??-"),
         ("use_tool", json!({"server": "s", "tool": "always", "arguments": "{}"}), "LL- LL- LL-"),
@@ -133,7 +138,7 @@ fn table() -> Vec<(&'static str, Value, &'static str)> {
 
 #[test]
 fn every_tool_has_a_row() {
-    for name in tools::specs().iter().map(|spec| spec.name).chain([SubmitResult::NAME]) {
+    for name in tools::specs(true).iter().map(|spec| spec.name).chain([SubmitResult::NAME]) {
         assert!(table().iter().any(|(tool, ..)| *tool == name), "{name} has no row in the table");
     }
 }
@@ -145,7 +150,7 @@ async fn every_tool_in_every_mode_and_sandbox() {
         for choice in [Some(SandboxChoice::Native), Some(SandboxChoice::Reduced), None] {
             for mode in [Mode::Auto, Mode::Ask, Mode::ReadOnly] {
                 let mut setup = Setup::new(mode, choice.clone()).await;
-                let parsed = tools::parse(&call(tool, arguments.clone()), &setup.task.submit);
+                let parsed = tools::parse(&call(tool, arguments.clone()), &setup.task.submit, true);
                 assert!(parsed.is_ok(), "{tool}");
                 found.push(match (setup.pass(parsed, |_| false).await.unwrap().outcome, setup.is_untouched()) {
                     (Outcome::Declined, true) => '?',
@@ -168,7 +173,7 @@ struct Forgetful {
 
 impl Call for Forgetful {
     fn plan(&self, _: &PlanContext<'_>) -> Result<Plan, Refusal> {
-        Ok(Plan { fee: self.fee, ..Plan::harmless(Action::Submit) })
+        Ok(Plan { fee: Some(Charge::flat(self.fee, false)), ..Plan::harmless(Action::Submit) })
     }
 
     async fn run(self, grant: Grant<'_>) -> CallResult {
@@ -176,6 +181,12 @@ impl Call for Forgetful {
         let is_refused = [
             written.outcome == Outcome::Failed,
             grant.spawn("touch c.txt").await.is_err(),
+            grant.search("tea").await.unwrap().0.is_err_and(|cause| cause == grant::NOT_GRANTED),
+            grant
+                .fetch(&kalfa_web::Address::parse("http://127.0.0.1:1/").unwrap(), false)
+                .await
+                .unwrap()
+                .is_err_and(|cause| cause == grant::NOT_GRANTED),
             matches!(
                 grant.call_own_tool("s", "always", Default::default()).await,
                 Err(crate::tool_servers::ToolError::Refused(_))
@@ -189,7 +200,7 @@ impl Call for Forgetful {
 async fn what_a_plan_left_out_is_refused() {
     let mut setup = Setup::new(Mode::Auto, Some(SandboxChoice::Native)).await;
     let result = setup.pass(Ok(Box::new(Forgetful { fee: Money(0) })), |_| true).await.unwrap();
-    assert_eq!((&*result.text, setup.is_untouched()), ("[true, true, true]", true));
+    assert_eq!((&*result.text, setup.is_untouched()), ("[true, true, true, true, true]", true));
 }
 
 #[tokio::test]
@@ -207,7 +218,7 @@ async fn a_fee_is_charged_and_one_past_the_ceiling_is_not_incurred() {
 #[tokio::test]
 async fn a_yes_does_not_outlast_a_switch_to_look_only() {
     let mut setup = Setup::new(Mode::Ask, None).await;
-    let write = tools::parse(&call("write_file", json!({"path": "b.txt", "content": "new"})), &setup.task.submit);
+    let write = tools::parse(&call("write_file", json!({"path": "b.txt", "content": "new"})), &setup.task.submit, true);
     let switch =
         |engine: &Engine| engine.log.change_allowance("c", |old| Allowance { mode: Mode::ReadOnly, ..old }).is_ok();
     assert_eq!((setup.pass(write, switch).await.unwrap().outcome, setup.is_untouched()), (Outcome::Forbidden, true));
@@ -216,7 +227,7 @@ async fn a_yes_does_not_outlast_a_switch_to_look_only() {
 #[tokio::test]
 async fn a_file_that_appears_while_the_question_is_open_is_not_replaced() {
     let mut setup = Setup::new(Mode::Ask, None).await;
-    let write = tools::parse(&call("write_file", json!({"path": "b.txt", "content": "new"})), &setup.task.submit);
+    let write = tools::parse(&call("write_file", json!({"path": "b.txt", "content": "new"})), &setup.task.submit, true);
     let file = setup.task.folder.root().join("b.txt");
     let result = setup.pass(write, |_| fs::write(&file, "mine").is_ok()).await.unwrap();
     assert_eq!((result.outcome, fs::read(&file).unwrap()), (Outcome::Failed, b"mine".to_vec()));

@@ -1,11 +1,12 @@
 //! Which server each provider means, and which key goes with it.
 
+pub(crate) mod item;
 mod vault;
 
 use std::collections::HashMap;
 use std::time::Duration;
 
-use kalfa_model::{Endpoint, default_server};
+use kalfa_model::{Dialect, Endpoint, default_server};
 use kalfa_protocol::{Connection, Failure, Keep, KeyState, KeyringState, Problem, Provider};
 use parking_lot::Mutex;
 use secrecy::SecretString;
@@ -35,7 +36,15 @@ impl Keys {
     /// With the key that is at hand, if any. The keyring isn't asked.
     pub fn known_endpoint(&self, provider: Provider, settings: &Settings) -> Result<Endpoint, Failure> {
         let server = server(provider, settings);
-        let endpoint = Endpoint::new(provider, &server)?;
+        // As with its server, a key from the environment takes nothing from the window.
+        let chosen = settings.workspace.clone().filter(|_| variable(provider.key_variable()).is_none());
+        let workspace = variable("ANTHROPIC_WORKSPACE_ID").or(chosen);
+        let mut endpoint = Endpoint::new(provider, &server)?.in_workspace(workspace.as_deref())?;
+        match variable("KALFA_PROTOCOL").filter(|_| provider == Provider::OpenAi).as_deref() {
+            Some("responses") => endpoint.dialect = Dialect::Responses,
+            Some("chat") => endpoint.dialect = Dialect::ChatCompletions,
+            _ => {}
+        }
         match self.find(provider, &server, settings).1 {
             Some(key) => endpoint.with_key(&key),
             None => Ok(endpoint),

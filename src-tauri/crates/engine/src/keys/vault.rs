@@ -157,7 +157,7 @@ impl Contents {
 }
 
 /// The kind of error doesn't tell: a service without any keyring denies access too, and a locked one fails a write.
-fn means_locked(error: &keyring::Error) -> bool {
+pub(super) fn means_locked(error: &keyring::Error) -> bool {
     match error {
         keyring::Error::NoStorageAccess(cause) => !format!("{cause:?}").contains("NoResult"),
         other => ["Locked", "Prompt"].iter().any(|cause| format!("{other:?}").contains(cause)),

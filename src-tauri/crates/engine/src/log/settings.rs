@@ -29,6 +29,10 @@ pub(crate) struct Settings {
     pub limits: Limits,
     pub sandbox: SandboxChoice,
     pub allowed_hosts: Vec<AllowedHost>,
+    /// Those whose tasks may use the web.
+    pub web_folders: Vec<String>,
+    /// For an Anthropic key that spans several.
+    pub workspace: Option<String>,
     /// What was added to the ceiling of one month, named as `2027-01`.
     pub month_extra: Option<(String, Money)>,
     /// What a million tokens cost, in and out, for models without a known price.
@@ -38,6 +42,8 @@ pub(crate) struct Settings {
     pub tool_servers: Vec<ToolServer>,
     /// How to reach the servers that were added without a keyring, as JSON by name.
     pub plain_launches: BTreeMap<String, String>,
+    /// The servers for which the keyring has a sign-in.
+    pub signed_in: Vec<String>,
 }
 
 impl Settings {
@@ -60,7 +66,7 @@ impl Settings {
         }
         let paths =
             self.recent_folders.iter_mut().chain(self.allowed_hosts.iter_mut().map(|allowed| &mut allowed.folder));
-        paths.filter(|path| *path == old).for_each(|path| new.clone_into(path));
+        paths.chain(&mut self.web_folders).filter(|path| *path == old).for_each(|path| new.clone_into(path));
     }
 
     pub fn price(&self, model: &ModelRef) -> Option<(Money, Money)> {

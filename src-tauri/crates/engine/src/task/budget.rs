@@ -54,12 +54,20 @@ impl Task {
         }
     }
 
-    pub async fn reserve_fee(&self, journal: &Journal, tool: &str, fee: Money) -> Result<Reservation, Halt> {
-        let fit = |ceiling: &Ceiling, spent: &Spend, month: MonthLeft| match () {
-            () if fee.0 > ceiling.cost.0.saturating_sub(spent.cost.0) => Err(NoRoom::Reached(Reached::TaskCost)),
-            () if fee > month.at_most => Err(NoRoom::Reached(Reached::Month)),
-            () if fee > month.at_least => Err(NoRoom::Yet),
-            () => Ok(Charge::flat(fee, true)),
+    /// `worst` is the most that a tool can cost.
+    pub async fn reserve_fee(&self, journal: &Journal, tool: &str, worst: &Charge) -> Result<Reservation, Halt> {
+        let (fee, tokens) = (worst.cost.unwrap_or_default(), worst.tokens.total());
+        let fit = |ceiling: &Ceiling, spent: &Spend, month: MonthLeft| {
+            let counts_tokens = worst.rates.is_none() || ceiling.always_tokens;
+            match () {
+                () if fee.0 > ceiling.cost.0.saturating_sub(spent.cost.0) => Err(NoRoom::Reached(Reached::TaskCost)),
+                () if counts_tokens && tokens > ceiling.tokens.saturating_sub(spent.tokens.total()) => {
+                    Err(NoRoom::Reached(Reached::TaskTokens))
+                }
+                () if fee > month.at_most => Err(NoRoom::Reached(Reached::Month)),
+                () if fee > month.at_least => Err(NoRoom::Yet),
+                () => Ok(worst.clone()),
+            }
         };
         Ok(self.reserve(journal, tool, fit).await?.0)
     }

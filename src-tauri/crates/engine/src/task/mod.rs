@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub(crate) use control::Control;
 pub(crate) use journal::Journal;
 use kalfa_folder::Folder;
-use kalfa_model::Endpoint;
+use kalfa_model::{Endpoint, Patience};
 use kalfa_protocol::{Conversation, Event, Failure, Mode, Reached, Status, Terms};
 use kalfa_sandbox::{Sandbox, Toolchains};
 
@@ -25,7 +25,7 @@ use crate::diagnostics::Kind;
 use crate::engine::last_terms;
 use crate::gate::Gate;
 use crate::tools::SubmitResult;
-use crate::{Engine, in_place, instructions, prompt};
+use crate::{Engine, Web, in_place, instructions, prompt};
 
 /// Why a task can't go on.
 #[derive(Debug)]
@@ -53,6 +53,7 @@ pub(crate) struct Task {
     pub commands: Arc<Commands>,
     pub attachments: AttachmentStore,
     pub parsed: Arc<crate::tools::ParsedDocuments>,
+    pub web: Web,
     pub sandbox: Arc<Sandbox>,
     pub toolchains: Arc<Toolchains>,
     /// Its jobs go on after its end, unless it was stopped.
@@ -85,6 +86,11 @@ impl Task {
     /// It is read from the history each time, so a change made in any window holds at once.
     pub fn terms_now(&self) -> Result<Terms, Failure> {
         Ok(self.terms.clone().under(self.engine.log.allowance(&self.conversation)?))
+    }
+
+    pub fn patience(&self) -> Patience {
+        let limit = self.engine.config.stall_patience;
+        limit.map_or_else(|| Patience::with(&self.endpoint), |limit| Patience { writing: limit, working: limit })
     }
 
     /// `None` if the model has already been told all of it.

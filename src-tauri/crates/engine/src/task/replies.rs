@@ -9,12 +9,14 @@ use super::requests::{Answer, Requests};
 use super::{Halt, Journal, Task};
 use crate::context::{Cut, History, Size, Window};
 use crate::tools::ResultLimits;
-use crate::{in_place, new_id, prompt, tools};
+use crate::{Web, in_place, new_id, prompt, tools};
 
 /// However full the window is, a reply may be this long.
 const SMALLEST_OUTPUT_LIMIT: u64 = 512;
 /// In bytes.
 const SMALLEST_RESULT: usize = 1500;
+/// A shorter request isn't refused for its length, whatever the refusal says.
+const SMALLEST_OVERFLOW: u64 = 4000;
 /// A summary that is cut off is asked for once more, so many times shorter.
 const SUMMARY_LENGTH_DIVISORS: [usize; 2] = [1, 3];
 
@@ -33,9 +35,28 @@ pub(super) struct Turn {
     pub wants_json: bool,
 }
 
+/// Why a history is compacted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Cause {
+    NearlyFull,
+    Overflow,
+    /// A long request was refused in words that Kalfa doesn't know.
+    Suspected,
+}
+
+impl Cause {
+    fn of(error: &ModelError, size: Size) -> Option<Self> {
+        match error.failure.problem {
+            Problem::TooLong => Some(Self::Overflow),
+            Problem::Rejected { .. } | Problem::EmptyReply if size.likely >= SMALLEST_OVERFLOW => Some(Self::Suspected),
+            _ => None,
+        }
+    }
+}
+
 impl<'a> Replies<'a> {
     pub fn new(requests: Requests<'a>, task: &'a Task, model: ModelInfo) -> Self {
-        let tools = tools::specs().into_iter().chain([task.submit.spec.clone()]).collect();
+        let tools = tools::specs(task.web != Web::Off).into_iter().chain([task.submit.spec.clone()]).collect();
         Self { requests, task, model, tools }
     }
 
@@ -63,7 +84,7 @@ impl<'a> Replies<'a> {
             }
             let size = history.size(prompt::SYSTEM, &self.tools);
             if self.window().is_nearly_full(size) && !std::mem::replace(&mut compacted, true) {
-                self.compact(journal, &history, true).await?;
+                self.compact(journal, &history, Cause::NearlyFull).await?;
                 continue;
             }
             let session = journal.conversation().id.clone();
@@ -94,16 +115,19 @@ impl<'a> Replies<'a> {
                 journal.record([Event::ReasoningDropped])?;
                 continue;
             }
+            if error.remedy == Remedy::MindOrder && !std::mem::replace(&mut self.model.is_strict_about_order, true) {
+                continue;
+            }
             if let Some(dropped) = history.blamed(journal.entries(), &error.failure.problem) {
                 journal.record([dropped])?;
                 continue;
             }
-            if error.failure.problem == Problem::TooLong && !std::mem::replace(&mut overflowed, true) {
+            if let Some(cause) = Cause::of(&error, size).filter(|_| !std::mem::replace(&mut overflowed, true)) {
                 // The window is smaller than was thought, or the text is denser.
                 self.model.context =
                     Some(error.named_window().unwrap_or(size.likely).min(self.model.context.unwrap_or(u64::MAX)));
                 compacted = true;
-                if self.compact(journal, &history, false).await? {
+                if self.compact(journal, &history, cause).await? {
                     continue;
                 }
             }
@@ -126,8 +150,8 @@ impl<'a> Replies<'a> {
     }
 
     /// Returns whether there was anything to drop.
-    async fn compact(&self, journal: &mut Journal, history: &History, keeps_latest: bool) -> Result<bool, Halt> {
-        let Some(cut) = Cut::plan(history, self.window(), keeps_latest) else { return Ok(false) };
+    async fn compact(&self, journal: &mut Journal, history: &History, cause: Cause) -> Result<bool, Halt> {
+        let Some(cut) = Cut::plan(history, self.window(), cause == Cause::NearlyFull) else { return Ok(false) };
         for brevity in SUMMARY_LENGTH_DIVISORS {
             match self.ask_for_summary(journal, cut.request(brevity)).await? {
                 Ok(Answer { reply, reservation, charge, .. }) if reply.stop == Stop::Whole => {
@@ -142,6 +166,8 @@ impl<'a> Replies<'a> {
                 }
                 // These would fail the next step too. A good summary can still be made once they are put right.
                 Err(error) if is_about_the_account(&error.failure.problem) => return Err(error.failure.into()),
+                // A short request is refused too, so the length was not to blame.
+                Err(_) if cause == Cause::Suspected => return Ok(false),
                 Err(_) => break,
             }
         }

@@ -1,6 +1,6 @@
 //! Sends one request: reserves its worst case, streams it, settles it, and tries again after faults that pass.
 
-use kalfa_model::{Attempt, ModelError, Patience, Reply, Request, Retries};
+use kalfa_model::{Attempt, ModelError, Reply, Request, Retries};
 use kalfa_protocol::{Charge, Event, Live, Reached};
 
 use super::budget::Want;
@@ -11,7 +11,6 @@ use crate::now;
 
 pub(super) struct Requests<'a> {
     task: &'a Task,
-    patience: Patience,
 }
 
 /// A reply whose charge is still to be recorded, together with whatever comes of it.
@@ -25,10 +24,7 @@ pub(super) struct Answer {
 
 impl<'a> Requests<'a> {
     pub fn new(task: &'a Task) -> Self {
-        let limit = task.engine.config.stall_patience;
-        let patience =
-            limit.map_or_else(|| Patience::with(&task.endpoint), |limit| Patience { writing: limit, working: limit });
-        Self { task, patience }
+        Self { task }
     }
 
     /// The inner error is the last one of a request that isn't tried again. Only a step's reply is shown as it streams.
@@ -50,7 +46,7 @@ impl<'a> Requests<'a> {
             };
             let client = &self.task.engine.models.client;
             let Attempt { outcome, charge } =
-                client.stream(&self.task.endpoint, &request, self.patience, &control.stop, show).await;
+                client.stream(&self.task.endpoint, &request, self.task.patience(), &control.stop, show).await;
 
             let error = match outcome {
                 Some(Ok(reply)) => return Ok(Ok(Answer { reply, reservation, charge, lowered_by })),

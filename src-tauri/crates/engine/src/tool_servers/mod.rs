@@ -1,11 +1,12 @@
 //! The person's own tool servers. A connection opens on first use.
 
+mod sign_in;
 mod stored;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use kalfa_mcp::{CallError, Connection, Output};
+use kalfa_mcp::{CallError, Connection, OpenError, Output};
 use kalfa_protocol::{Failure, Problem, ServerState, ToolServer};
 use parking_lot::Mutex;
 use serde_json::{Map, Value};
@@ -13,6 +14,7 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
+pub(crate) use self::sign_in::ToolSignIn;
 use crate::Engine;
 use crate::keys::Vault;
 
@@ -20,7 +22,7 @@ pub(crate) struct ToolServers {
     vault: Vault,
     slots: Mutex<HashMap<String, Arc<Slot>>>,
     /// By their names, so that a removal can be undone until Kalfa quits.
-    removed: Mutex<HashMap<String, stored::Stored>>,
+    removed: Mutex<HashMap<String, (stored::Stored, sign_in::Tokens)>>,
     pub changed: watch::Sender<()>,
 }
 
@@ -30,17 +32,6 @@ struct Slot {
     opening: tokio::sync::Mutex<()>,
     connection: Mutex<Option<Arc<Connection>>>,
     failure: Mutex<Option<Failure>>,
-}
-
-impl Default for ToolServers {
-    fn default() -> Self {
-        Self {
-            vault: Vault::named("tool servers"),
-            slots: Mutex::default(),
-            removed: Mutex::default(),
-            changed: watch::Sender::new(()),
-        }
-    }
 }
 
 /// Why a call to one of the person's tools gave no output.
@@ -59,6 +50,10 @@ impl Slot {
 }
 
 impl ToolServers {
+    pub fn new(changed: watch::Sender<()>) -> Self {
+        Self { vault: Vault::named("tool servers"), slots: Mutex::default(), removed: Mutex::default(), changed }
+    }
+
     pub fn state(&self, name: &str) -> ServerState {
         let Some(slot) = self.slots.lock().get(name).cloned() else { return ServerState::Resting };
         match slot.failure.lock().clone() {
@@ -69,8 +64,8 @@ impl ToolServers {
     }
 
     /// Its program ends once no call uses it. The next use starts it anew.
-    pub fn close(&self, name: &str, cause: Option<&str>) {
-        let failure = Mutex::new(cause.map(|cause| down(name).because(cause)));
+    pub fn close(&self, name: &str, failure: Option<Failure>) {
+        let failure = Mutex::new(failure);
         self.slots.lock().insert(name.to_owned(), Arc::new(Slot { failure, ..Slot::default() }));
         self.changed.send_replace(());
     }
@@ -78,6 +73,10 @@ impl ToolServers {
 
 fn down(name: &str) -> Problem {
     Problem::ToolServerDown { name: name.to_owned() }
+}
+
+fn signed_out(name: &str) -> Failure {
+    Problem::ToolSignIn { name: name.to_owned() }.into()
 }
 
 impl Engine {
@@ -115,15 +114,22 @@ impl Engine {
         let patience = self.config.tool_patience;
         let calling = async {
             let connection = self.connect_tool_server(server).await.map_err(ToolError::NotStarted)?;
-            let silence = |_| ToolError::Lost(format!("it gave no answer in {} seconds", patience.as_secs()));
-            timeout(patience, connection.call(tool, arguments)).await.map_err(silence)?.map_err(|error| match error {
+            let called = tokio::select! {
+                called = connection.call(tool, arguments) => called,
+                () = connection.silence(patience) => Err(CallError::Lost(format!("it gave no answer in {} seconds", patience.as_secs()))),
+            };
+            called.map_err(|error| match error {
                 CallError::Refused(reason) => ToolError::Refused(reason),
                 CallError::Lost(cause) => ToolError::Lost(cause),
+                CallError::NeedsSignIn => {
+                    self.tool_servers.close(server, Some(signed_out(server)));
+                    ToolError::NotStarted(signed_out(server))
+                }
             })
         };
         let called = stop.run_until_cancelled(calling).await.unwrap_or(Err(ToolError::Stopped));
         match &called {
-            Err(ToolError::Lost(cause)) => self.tool_servers.close(server, Some(cause)),
+            Err(ToolError::Lost(cause)) => self.tool_servers.close(server, Some(down(server).because(cause))),
             Err(ToolError::Stopped) => self.tool_servers.close(server, None),
             Ok(_) | Err(ToolError::NotStarted(_) | ToolError::Refused(_)) => {}
         }
@@ -139,8 +145,12 @@ impl Engine {
         let launch = self.stored_launch(name).await?;
         let (home, path) = (self.home.tool_servers()?, self.toolchains().await.path());
         let patience = self.config.tool_patience;
-        let opened = timeout(patience, Connection::open(launch, &home, &path)).await;
-        let opened = opened.unwrap_or_else(|_| Err(format!("it gave no answer in {} seconds", patience.as_secs())));
-        opened.map(Arc::new).map_err(|cause| down(name).because(cause))
+        let keeper = self.log.settings()?.signed_in.iter().any(|other| other == name).then(|| self.keeper(name));
+        match timeout(patience, Connection::open_signed_in(launch, &home, &path, keeper)).await {
+            Ok(Ok(connection)) => Ok(Arc::new(connection)),
+            Ok(Err(OpenError::NeedsSignIn)) => Err(signed_out(name)),
+            Ok(Err(OpenError::Failed(cause))) => Err(down(name).because(cause)),
+            Err(_) => Err(down(name).because(format!("it gave no answer in {} seconds", patience.as_secs()))),
+        }
     }
 }

@@ -64,7 +64,7 @@ impl Engine {
     }
 
     pub(crate) async fn remove_tool_server(&self, name: &str) -> Result<(), Failure> {
-        let stored = self.stored_tool_server(name).await.ok();
+        let (stored, tokens) = (self.stored_tool_server(name).await.ok(), self.sign_out_of_tool(name).await?);
         if !self.log.settings()?.plain_launches.contains_key(name) {
             // Without any keyring there is nothing to forget, and the server must still be removable.
             let forgotten = self.tool_servers.vault.save(name, None).await;
@@ -74,14 +74,16 @@ impl Engine {
             settings.tool_servers.retain(|server| server.name != name);
             settings.plain_launches.remove(name);
         })?;
-        self.tool_servers.removed.lock().extend(stored.map(|stored| (name.to_owned(), stored)));
+        self.tool_servers.removed.lock().extend(stored.map(|stored| (name.to_owned(), (stored, tokens))));
         self.tool_servers.close(name, None);
         Ok(())
     }
 
     pub(crate) async fn restore_tool_server(&self, name: &str) -> Result<(), Failure> {
         let removed = self.tool_servers.removed.lock().get(name).cloned();
-        self.store_tool_server(removed.ok_or_else(|| missing(name))?).await
+        let (stored, tokens) = removed.ok_or_else(|| missing(name))?;
+        self.store_tool_server(stored).await?;
+        self.put_tokens_back(name, &tokens).await
     }
 
     pub(super) async fn stored_launch(&self, name: &str) -> Result<Launch, Failure> {
@@ -102,6 +104,11 @@ impl Engine {
 
     async fn store_tool_server(&self, Stored { server, launch, without_keyring }: Stored) -> Result<(), Failure> {
         let (name, text) = (server.name.clone(), json!(launch).to_string());
+        // Its tokens were meant for its old address.
+        let is_signed_in = self.log.settings()?.signed_in.contains(&name);
+        if is_signed_in && !self.stored_launch(&name).await.is_ok_and(|old| old.has_same_address(&launch)) {
+            self.sign_out_of_tool(&name).await?;
+        }
         if !without_keyring {
             self.tool_servers.vault.save(&name, Some(text.clone().into())).await?;
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use kalfa_documents::{Kind, ReadError, Reader, Selection, Text, is_document_in_text, kind_of};
-use kalfa_folder::{FileError, Page, Place, Span, hash};
+use kalfa_folder::{FileError, Page, Place, Span, Stop, hash};
 use kalfa_protocol::{CallResult, Media, Outcome, Remark, Unreadable};
 
 use super::read_file::report;
@@ -37,23 +37,43 @@ pub(super) fn is_picture(target: &Target<'_>) -> bool {
 }
 
 pub(super) fn read(target: &Target<'_>, span: Span, selection: &Selection) -> Result<CallResult, FileError> {
-    let (name, mut reader) = (target.name(), target.reading.reader(target.stop));
-    let load = || target.folder.open_file(target.place).map(Reader::load);
-    let kind = kind_of(&target.folder.glance(target.place)?);
+    let (name, kind) = (target.name(), kind_of(&target.folder.glance(target.place)?));
     let read = match kind.or(is_own_in_text(target).then_some(Kind::Document)) {
-        Some(Kind::Picture) if !target.reading.limits.sight.pictures => {
-            return Ok(unseen(&format!("{name} is a picture")));
-        }
-        Some(Kind::Picture) => load()?
-            .and_then(|file| picture(&mut reader, &file, target.reading))
-            .map(|(about, media)| CallResult { media: vec![media], ..CallResult::done(format!("{name} is {about}.")) }),
-        Some(Kind::Document) => load()?.and_then(|file| document(&mut reader, &file, target, span, selection)),
+        Some(kind) => Reader::load(target.folder.open_file(target.place)?)
+            .and_then(|file| of_kind(&file, (&name, kind), (span, selection), target.reading, target.stop)),
         None if is_named_as_document(target.place) => {
             Err(Unreadable::Damaged { cause: "it starts wrongly".into() }.into())
         }
         None => return Err(FileError::Binary),
     };
     read.or_else(|error| failure(&name, error))
+}
+
+/// For a file that is in no folder.
+pub(super) fn read_fetched(
+    file: &[u8],
+    kind: Kind,
+    span: Span,
+    reading: &Reading,
+    stop: Stop<'_>,
+) -> Result<CallResult, ReadError> {
+    let result = of_kind(file, ("The file", kind), (span, &Selection::default()), reading, stop)?;
+    Ok(CallResult { seen: None, ..result })
+}
+
+fn of_kind(
+    file: &[u8],
+    (name, kind): (&str, Kind),
+    part: (Span, &Selection),
+    reading: &Reading,
+    stop: Stop<'_>,
+) -> Result<CallResult, ReadError> {
+    match kind {
+        Kind::Picture if !reading.limits.sight.pictures => Ok(unseen(&format!("{name} is a picture"))),
+        Kind::Picture => picture(&mut reading.reader(stop), file, reading)
+            .map(|(about, media)| CallResult { media: vec![media], ..CallResult::done(format!("{name} is {about}.")) }),
+        Kind::Document => document(file, name, part, reading, stop),
+    }
 }
 
 pub(super) fn unseen(what: &str) -> CallResult {
@@ -95,13 +115,14 @@ fn parsed(
 }
 
 fn document(
-    reader: &mut Reader<'_>,
     file: &[u8],
-    target: &Target<'_>,
-    span: Span,
-    selection: &Selection,
+    name: &str,
+    (span, selection): (Span, &Selection),
+    reading: &Reading,
+    stop: Stop<'_>,
 ) -> Result<CallResult, ReadError> {
-    let ((text, seen), sight) = (parsed(reader, file, target.reading, selection)?, target.reading.limits.sight);
+    let reader = &mut reading.reader(stop);
+    let ((text, seen), sight) = (parsed(reader, file, reading, selection)?, reading.limits.sight);
     let scans: Vec<_> = text.scans.iter().copied().filter(|(line, _)| *line >= span.first).collect();
     let mut most_scans = match (sight.pdfs, sight.pictures) {
         (true, _) => (span.budget / BYTES_PER_SCAN).max(1),
@@ -111,23 +132,18 @@ fn document(
     loop {
         // The page of lines ends before the first scan that has no room.
         let room = scans.get(most_scans).map_or(usize::MAX, |(line, _)| (line - span.first.max(1)) as usize);
-        let page = Page::of(text.lines.as_bytes(), Span { most: span.most.min(room), ..span }, target.stop);
+        let page = Page::of(text.lines.as_bytes(), Span { most: span.most.min(room), ..span }, stop);
         let page = Page { hash: Some(seen.clone()), ..page.map_err(|_| ReadError::Stopped)? };
         let last = page.lines.last().map_or(0, |(line, _)| *line);
         let numbers: Vec<_> = scans.iter().filter(|(line, _)| *line <= last).map(|(_, number)| *number).collect();
-        let mut result = report(target, page);
+        let mut result = report(name, page);
         if numbers.is_empty() {
             return Ok(result);
         }
         // What can't be cut out of the PDF may still be drawn.
         match sight.pdfs.then(|| reader.pages(file, numbers.clone())).and_then(Result::ok) {
             Some(pdf) if pdf.len() <= LARGEST_SCANS => {
-                result.media.push(target.reading.attachments.keep_media(
-                    &pdf,
-                    Media::PDF,
-                    numbers.len() as u32,
-                    None,
-                )?);
+                result.media.push(reading.attachments.keep_media(&pdf, Media::PDF, numbers.len() as u32, None)?);
                 result.text += &format!("[Pages {numbers:?} are shown to you as a document.]");
             }
             Some(_) if numbers.len() > 1 => {
@@ -136,7 +152,7 @@ fn document(
             }
             _ if sight.pictures => {
                 let (drawn, files) = reader.draw(file, &Selection::of_pages(&numbers), 1, numbers.len())?;
-                result.media = pages::media(&drawn, &files, target.reading)?;
+                result.media = pages::media(&drawn, &files, reading)?;
                 result.text += &format!("[Pages {numbers:?} are shown to you as pictures.]");
             }
             _ => {

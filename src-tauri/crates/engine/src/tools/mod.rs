@@ -11,12 +11,14 @@ mod list_files;
 mod pages;
 mod parsed;
 mod read_file;
+mod read_page;
 mod run_command;
 mod run_script;
 mod schema;
 mod search_files;
 mod submit_result;
 mod use_tool;
+mod web_search;
 mod write_document;
 mod write_file;
 
@@ -30,6 +32,8 @@ use kalfa_documents::{Made, Reader, Text};
 use kalfa_folder::Stop;
 use kalfa_model::{Sight, ToolSpec};
 use kalfa_protocol::{Action, CallResult, ToolCall};
+use kalfa_web::{Address, Body};
+use parking_lot::Mutex;
 pub(crate) use read_file::ReadFile;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -59,6 +63,9 @@ static TOOLS: LazyLock<Vec<Definition>> = LazyLock::new(|| {
         define::<use_tool::UseTool>(),
     ]
 });
+
+static WEB_TOOLS: LazyLock<[Definition; 2]> =
+    LazyLock::new(|| [define::<web_search::WebSearch>(), define::<read_page::ReadPage>()]);
 
 /// A call whose arguments have been read.
 pub(crate) trait Call: Send + 'static {
@@ -109,6 +116,7 @@ pub(crate) struct Reading {
 pub(crate) struct ParsedDocuments {
     texts: parsed::Parsed<Text>,
     layouts: parsed::Parsed<Made>,
+    pub last_page: Mutex<Option<(Address, Arc<Body>)>>,
 }
 
 impl Reading {
@@ -139,18 +147,22 @@ fn object_or_text<'a, D: Deserializer<'a>>(argument: D) -> Result<String, D::Err
     Value::deserialize(argument).map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned))
 }
 
-pub(crate) fn specs() -> Vec<ToolSpec> {
-    TOOLS.iter().map(|tool| tool.spec.clone()).collect()
+fn offered(has_web: bool) -> impl Iterator<Item = &'static Definition> {
+    TOOLS.iter().chain(WEB_TOOLS.iter().filter(move |_| has_web))
+}
+
+pub(crate) fn specs(has_web: bool) -> Vec<ToolSpec> {
+    offered(has_web).map(|tool| tool.spec.clone()).collect()
 }
 
 /// A refusal tells the model how to make the call properly.
-pub(crate) fn parse(call: &ToolCall, submit: &SubmitResult) -> Result<Box<dyn AnyCall>, Refusal> {
+pub(crate) fn parse(call: &ToolCall, submit: &SubmitResult, has_web: bool) -> Result<Box<dyn AnyCall>, Refusal> {
     if call.name == SubmitResult::NAME {
         return submit.parse(&call.arguments);
     }
     let invalid = |advice| Refusal::new(Action::Invalid { tool: call.name.clone() }, advice);
-    let Some(tool) = TOOLS.iter().find(|tool| tool.spec.name == call.name) else {
-        let names: Vec<_> = TOOLS.iter().map(|tool| tool.spec.name).chain([SubmitResult::NAME]).collect();
+    let Some(tool) = offered(has_web).find(|tool| tool.spec.name == call.name) else {
+        let names: Vec<_> = offered(has_web).map(|tool| tool.spec.name).chain([SubmitResult::NAME]).collect();
         return Err(invalid(format!("there is no tool called {}. Use one of: {}.", call.name, names.join(", "))));
     };
     (tool.parse)(&call.arguments).map_err(|reason| {

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Call, Tool, documents, help, pages};
+use crate::attachments;
 use crate::gate::{Grant, Plan, PlanContext, Refusal, Target};
 
 const USUAL_LINES: usize = 2000;
@@ -71,19 +72,19 @@ impl Call for ReadFile {
             }
             match target.folder.read_page(target.place, span, target.stop) {
                 Err(FileError::Binary) => documents::read(target, span, &selection),
-                page => Ok(report(target, page?)),
+                page => Ok(report(&target.name(), page?)),
             }
         };
         grant.read(&self.path, read).await
     }
 }
 
-pub(super) fn report(target: &Target<'_>, page: Page) -> CallResult {
+pub(super) fn report(name: &str, page: Page) -> CallResult {
     let mut text = numbered(&page.lines);
     if page.last_line == 0 {
         text.push_str("The file is empty.");
     } else if page.lines.is_empty() {
-        let advice = format!("{} has only {} lines. Use a smaller offset.", target.name(), page.last_line);
+        let advice = format!("{name} has only {} lines. Use a smaller offset.", page.last_line);
         return CallResult::error(Outcome::Failed, advice);
     }
     if !page.cut.is_empty() {
@@ -92,7 +93,8 @@ pub(super) fn report(target: &Target<'_>, page: Page) -> CallResult {
     if page.has_more {
         let _ = writeln!(text, "[The file goes on. Read more with offset={}.]", page.last_line);
     }
-    let seen = page.hash.filter(|_| target.prefix.is_empty()).map(|hash| Seen { path: target.name(), hash });
+    let seen =
+        page.hash.filter(|_| !name.starts_with(attachments::PREFIX)).map(|hash| Seen { path: name.to_owned(), hash });
     CallResult { seen, ..CallResult::done(text) }
 }
 

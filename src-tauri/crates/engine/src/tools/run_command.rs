@@ -1,7 +1,7 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use kalfa_protocol::{Action, CallResult, Exceeded, Mode, Money, Outcome, Remark};
+use kalfa_protocol::{Action, CallResult, Exceeded, Mode, Outcome, Remark};
 use kalfa_sandbox::{Ending, Job, Progress};
 use regex::Regex;
 use schemars::JsonSchema;
@@ -19,6 +19,10 @@ pub(super) const LOOK_EVERY: Duration = Duration::from_millis(100);
 /// Less than a file's page: output is mostly noise, and its ends say the most.
 const OUTPUT_BUDGET: usize = 24 << 10;
 const LIVE_BUDGET: usize = 8 << 10;
+const GIT_CLOSED: &str =
+    "\n[.git is protected. If the person wants a commit, add and commit in one command, with unprotect \".git\".]";
+const GIT_SETTINGS_CLOSED: &str =
+    "\n[Git's hooks and settings stay read-only, as they could run programs later. Tell the person.]";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -27,7 +31,7 @@ pub(super) struct RunCommand {
     command: String,
     /// If it runs longer, it goes on as a job. Default: 60. Give a server 2.
     wait_seconds: Option<u64>,
-    /// A protected file or folder that it must change. The person is asked.
+    /// A protected file or folder that it must change, or ".git" to commit. The person is asked.
     unprotect: Option<String>,
 }
 
@@ -41,33 +45,38 @@ impl Call for RunCommand {
     fn plan(&self, context: &PlanContext<'_>) -> Result<Plan, Refusal> {
         let writes = match context.mode {
             Mode::ReadOnly => Writes::Nothing,
-            Mode::Auto | Mode::Ask => {
-                Writes::Folder { unprotect: self.unprotect.as_deref().and_then(|path| context.locate(path)) }
-            }
+            Mode::Auto | Mode::Ask => match self.unprotect.as_deref().and_then(|path| context.locate(path)) {
+                Some(place) if context.is_git_data(&place) => Writes::FolderAndGit,
+                unprotect => Writes::Folder { unprotect },
+            },
         };
         let reach = if context.has_sandbox() { Reach::Hosts } else { Reach::Unconfined(UnconfinedProgram::Command) };
-        Ok(Plan { action: Action::Run { command: self.command.clone() }, writes, reach, fee: Money(0) })
+        Ok(Plan { action: Action::Run { command: self.command.clone() }, writes, reach, fee: None })
     }
 
     async fn run(self, grant: Grant<'_>) -> CallResult {
-        let job = match grant.spawn(&self.command).await {
-            Ok(job) => job,
+        let (job, repositories) = match grant.spawn(&self.command).await {
+            Ok(started) => started,
             Err(error) => return not_started(&error.to_string()),
         };
         wait(&grant, &job, Duration::from_secs(self.wait_seconds.unwrap_or(USUAL_WAIT).clamp(1, LONGEST_WAIT))).await;
 
-        let goes_on = job.is_running() && !grant.stop().is_cancelled();
+        let goes_on = job.is_running() && !grant.stop().is_cancelled() && !grant.may_commit();
         let id = if goes_on { grant.commands().make_job(&job, grant.origin()) } else { None };
         if job.is_running() && id.is_none() {
             job.stop();
             job.ended().await;
         }
+        drop(repositories);
         let mut result = report(&grant, &job, id.as_deref());
         if goes_on && id.is_none() {
             result.text += &format!("\n[{MOST_JOBS} jobs are running. Stop one first.]");
         }
         let was_refused =
             ["Read-only file system", "resource busy", "not permitted"].iter().any(|words| result.text.contains(words));
+        if was_refused && result.text.contains(".git") {
+            result.text += if grant.may_commit() { GIT_SETTINGS_CLOSED } else { GIT_CLOSED };
+        }
         let protected = grant.protected_files();
         if protected.count > 0 && (was_refused || result.exit_code.is_some_and(|code| code != 0)) {
             let names = prompt::uncovered(&protected);

@@ -1,5 +1,5 @@
 use kalfa_mcp::Output;
-use kalfa_protocol::{Action, CallResult, Failure, Money, Outcome, ToolServer};
+use kalfa_protocol::{Action, CallResult, Failure, Outcome, Problem, Remark, ToolServer};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -48,7 +48,7 @@ impl Call for UseTool {
                 action,
                 writes: Writes::Folder { unprotect: None },
                 reach: Reach::Unconfined(program),
-                fee: Money(0),
+                fee: None,
             }),
             Err(advice) => Err(Refusal::new(action, advice)),
         }
@@ -62,7 +62,9 @@ impl Call for UseTool {
             }
             Err(ToolError::Refused(reason)) => failed(format!("the tool refused: {reason}")),
             Err(ToolError::NotStarted(Failure { problem, details })) => {
-                failed(format!("{problem} Tell the person.\n{}", details.unwrap_or_default()))
+                let remark =
+                    matches!(problem, Problem::ToolSignIn { .. }).then_some(Remark::SignIn { server: self.server });
+                CallResult { remark, ..failed(format!("{problem} Tell the person.\n{}", details.unwrap_or_default())) }
             }
             Err(ToolError::Lost(cause)) => failed(format!(
                 "the server was lost: {cause}. It may have done part of the work, so check before you repeat it."

@@ -1,11 +1,20 @@
 //! Connecting providers and choosing a model.
 
+use std::sync::Arc;
+
 use kalfa_model::{Endpoint, ModelInfo, SignIn};
 use kalfa_protocol::{Failure, Keep, Limits, ModelOption, ModelRef, Money, Problem, Provider, Update};
 use secrecy::{ExposeSecret, SecretString};
+use tokio_util::sync::CancellationToken;
 
 use super::Window;
 use crate::log::Settings;
+use crate::tool_servers::ToolSignIn;
+
+pub(super) enum SigningIn {
+    OpenRouter(Box<SignIn>),
+    Tool(Box<ToolSignIn>),
+}
 
 impl Window {
     /// With a key in the environment, or a keyless server, the keyring and its prompt are left alone.
@@ -87,24 +96,23 @@ impl Window {
         let server = self.engine.keys.connection(Provider::OpenRouter, &self.engine.log.settings()?).server;
         let sign_in = SignIn::begin(Endpoint::new(Provider::OpenRouter, &server)?).await?;
         let page = sign_in.page.to_string();
-        self.replace_sign_in(Some(sign_in));
+        self.replace_sign_in(Some(SigningIn::OpenRouter(Box::new(sign_in))));
         Ok(page)
     }
 
     /// A sign-in that is cancelled just ends.
     pub(super) async fn finish_sign_in(&self, keep: Keep) -> Result<(), Failure> {
-        let (sign_in, stop) = {
-            let mut signing_in = self.signing_in.lock();
-            (signing_in.0.take().ok_or(Problem::SignInFailed)?, signing_in.1.clone())
+        let (Some(SigningIn::OpenRouter(sign_in)), stop) = self.take_sign_in() else {
+            return Err(Problem::SignInFailed.into());
         };
         let Some(key) = stop.run_until_cancelled(sign_in.finish(&self.engine.models.client)).await else {
             return Ok(());
         };
         let key = key?;
-        match self.connect(Provider::OpenRouter, key.clone(), None, keep).await {
+        match self.connect(Provider::OpenRouter, key.clone(), (None, None), keep).await {
             // The person has no copy of this key to try again with.
             Err(failure) if matches!(failure.problem, Problem::KeyringLocked | Problem::KeyringUnavailable) => {
-                self.connect(Provider::OpenRouter, key, None, Keep::UntilQuit).await?;
+                self.connect(Provider::OpenRouter, key, (None, None), Keep::UntilQuit).await?;
                 self.engine.feed.send(Update::Trouble { failure });
                 Ok(())
             }
@@ -112,7 +120,29 @@ impl Window {
         }
     }
 
-    pub(super) fn replace_sign_in(&self, next: Option<SignIn>) {
+    pub(super) async fn begin_tool_sign_in(&self, name: String) -> Result<String, Failure> {
+        let sign_in = self.engine.begin_tool_sign_in(name).await?;
+        let page = sign_in.page();
+        self.replace_sign_in(Some(SigningIn::Tool(Box::new(sign_in))));
+        Ok(page)
+    }
+
+    pub(super) async fn finish_tool_sign_in(self: &Arc<Self>) -> Result<(), Failure> {
+        let (Some(SigningIn::Tool(sign_in)), stop) = self.take_sign_in() else {
+            return Err(Problem::SignInFailed.into());
+        };
+        if stop.run_until_cancelled(self.engine.finish_tool_sign_in(&sign_in)).await.transpose()?.is_some() {
+            self.check_tool_server(sign_in.name);
+        }
+        Ok(())
+    }
+
+    fn take_sign_in(&self) -> (Option<SigningIn>, CancellationToken) {
+        let mut signing_in = self.signing_in.lock();
+        (signing_in.0.take(), signing_in.1.clone())
+    }
+
+    pub(super) fn replace_sign_in(&self, next: Option<SigningIn>) {
         std::mem::replace(&mut *self.signing_in.lock(), (next, Default::default())).1.cancel();
     }
 
@@ -120,7 +150,7 @@ impl Window {
         &self,
         provider: Provider,
         key: SecretString,
-        server: Option<String>,
+        (server, workspace): (Option<String>, Option<String>),
         keep: Keep,
     ) -> Result<(), Failure> {
         if provider == Provider::Local {
@@ -129,7 +159,8 @@ impl Window {
         let (engine, staying) = (&self.engine, self.model_of_another(provider)?);
         let current = engine.keys.connection(provider, &engine.log.settings()?);
         let typed = server.filter(|server| current.server_editable && !server.trim().is_empty());
-        let mut endpoint = Endpoint::new(provider, typed.as_deref().unwrap_or(&current.server))?;
+        let mut endpoint =
+            Endpoint::new(provider, typed.as_deref().unwrap_or(&current.server))?.in_workspace(workspace.as_deref())?;
         if !(endpoint.is_local() && key.expose_secret().trim().is_empty()) {
             endpoint = endpoint.with_key(&key)?;
         }
@@ -146,6 +177,9 @@ impl Window {
         self.change_settings(|settings| {
             settings.keyless_servers.retain(|other| other != server);
             settings.keyless_servers.extend(endpoint.key().is_none().then(|| server.to_owned()));
+            if provider == Provider::Anthropic {
+                settings.workspace = workspace;
+            }
             if current.server_editable {
                 settings.server = Some(server.to_owned());
             }

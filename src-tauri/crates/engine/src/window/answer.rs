@@ -51,6 +51,14 @@ impl Window {
                 self.check_tool_server(name);
             }
             Request::RestoreToolServer { name } => engine.restore_tool_server(&name).await?,
+            Request::BeginToolSignIn { name } => {
+                return Ok(Response::BeginToolSignIn { url: self.begin_tool_sign_in(name).await? });
+            }
+            Request::FinishToolSignIn => self.finish_tool_sign_in().await?,
+            Request::SignOutOfTool { name } => {
+                engine.sign_out_of_tool(&name).await?;
+                self.check_tool_server(name);
+            }
             Request::CheckToolServer { name } => self.check_tool_server(name),
             Request::SetToolAlways { server, tool, always } => self.set_tool_always(&server, tool, always)?,
 
@@ -82,6 +90,9 @@ impl Window {
             }
             Request::RevokeHost { allowed } => {
                 self.change_settings(|settings| settings.allowed_hosts.retain(|other| *other != allowed))?
+            }
+            Request::RevokeWeb { folder } => {
+                self.change_settings(|settings| settings.web_folders.retain(|other| *other != folder))?
             }
             Request::StopJob { conversation, job } => {
                 engine
@@ -145,7 +156,9 @@ impl Window {
             Request::ListModels { provider } => {
                 return Ok(Response::ListModels { models: self.list_models(provider).await? });
             }
-            Request::Connect { provider, key, server, keep } => self.connect(provider, key, server, keep).await?,
+            Request::Connect { provider, key, server, workspace, keep } => {
+                self.connect(provider, key, (server, workspace), keep).await?
+            }
             Request::BeginSignIn => return Ok(Response::BeginSignIn { url: self.begin_sign_in().await? }),
             Request::FinishSignIn { keep } => self.finish_sign_in(keep).await?,
             Request::CancelSignIn => self.replace_sign_in(None),

@@ -19,7 +19,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use kalfa_model::SignIn;
 use kalfa_protocol::{Failure, Opening, Problem, Request, Response, Update};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -52,7 +51,7 @@ struct Window {
     /// Shared with the app, which must know its address without waiting.
     preview: Arc<Mutex<Option<Preview>>>,
     /// Until it is being waited for, and what cancels that wait.
-    signing_in: Mutex<(Option<SignIn>, CancellationToken)>,
+    signing_in: Mutex<(Option<accounts::SigningIn>, CancellationToken)>,
     /// For work that the watcher's thread starts.
     runtime: tokio::runtime::Handle,
 }

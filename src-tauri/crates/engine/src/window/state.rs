@@ -43,7 +43,7 @@ impl Window {
             window.engine.toolchains().await;
         });
         tokio::spawn(follow_keyring(Arc::downgrade(self)));
-        tokio::spawn(follow_tool_servers(Arc::downgrade(self)));
+        tokio::spawn(follow_engine(Arc::downgrade(self)));
         tokio::spawn(follow_other_processes(Arc::downgrade(self)));
         Ok(())
     }
@@ -84,6 +84,8 @@ impl Window {
                 effort: settings.effort,
                 limits: settings.limits,
                 allowed_hosts: settings.allowed_hosts.clone(),
+                web_folders: settings.web_folders.iter().map(|path| folder_ref(path.as_ref())).collect(),
+                signed_in: settings.signed_in.clone(),
                 sandbox: engine.probed.state(),
                 sandbox_options: engine.sandbox_options(&settings),
                 tool_servers: settings
@@ -134,8 +136,8 @@ async fn follow_keyring(window: Weak<Window>) -> Option<()> {
     }
 }
 
-async fn follow_tool_servers(window: Weak<Window>) -> Option<()> {
-    let mut changes = window.upgrade()?.engine.tool_servers.changed.subscribe();
+async fn follow_engine(window: Weak<Window>) -> Option<()> {
+    let mut changes = window.upgrade()?.engine.changed.subscribe();
     loop {
         changes.changed().await.ok()?;
         window.upgrade()?.publish_state().or_log("publishing the state");

@@ -7,7 +7,7 @@ use kalfa_protocol::{Allowance, Failure, Limits, Mode, Money, Problem, Response,
 
 use super::Window;
 use crate::diagnostics::OrLog;
-use crate::{TaskRequest, Words};
+use crate::{Equipment, TaskRequest, Web, Words};
 
 impl Window {
     pub(super) async fn start_task(
@@ -66,18 +66,9 @@ impl Window {
         words: Option<Words>,
         terms: Terms,
     ) -> Result<String, Failure> {
-        let running = self
-            .engine
-            .start(TaskRequest {
-                folder: self.folder_path()?,
-                conversation,
-                words,
-                terms,
-                attended: true,
-                hosts: Vec::new(),
-                keeps_jobs: true,
-            })
-            .await?;
+        let (folder, hosts) = (self.folder_path()?, Vec::new());
+        let request = TaskRequest { folder, conversation, words, terms, attended: true, hosts, keeps_jobs: true };
+        let running = self.engine.start_with(request, Equipment { web: Web::Asked, ..Equipment::default() }).await?;
         let window = self.clone();
         tokio::spawn(async move {
             match running.ended.await {

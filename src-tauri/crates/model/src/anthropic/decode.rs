@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use kalfa_protocol::{Block, Live, ToolCall};
 use serde_json::Value;
 
-use crate::reply::{Decoder, Finish, Progress, Show, Stop, append, text, whole_arguments};
+use crate::reply::{Decoder, Finish, Progress, Show, Stop, append, items, text, whole_arguments};
 
 #[derive(Default)]
 pub(crate) struct MessagesDecoder {
@@ -57,6 +57,11 @@ impl Draft {
             "text" if self.block["text"] != "" => show(Live::Text { text: text(&self.block["text"]).to_owned() }),
             "thinking" => show(Live::Thinking { text: text(&self.block["thinking"]).to_owned() }),
             "tool_use" => show(self.preparing()),
+            "web_search_tool_result" => {
+                let content = &self.block["content"];
+                progress.searching.error = content["error_code"].as_str().map(str::to_owned);
+                items(content).iter().for_each(|result| progress.searching.list(result));
+            }
             _ => {}
         }
     }
@@ -67,6 +72,7 @@ impl Draft {
             "thinking_delta" => "thinking",
             "signature_delta" => "signature",
             "input_json_delta" => "partial_json",
+            "citations_delta" => return progress.searching.cite(&delta["citation"]),
             _ => return,
         };
         let fragment = text(&delta[field]);
@@ -121,6 +127,7 @@ fn read_usage(usage: &Value, progress: &mut Progress) {
     if !usage.is_object() {
         return;
     }
+    progress.searching.count = usage["server_tool_use"]["web_search_requests"].as_u64().or(progress.searching.count);
     let tokens = progress.tokens.get_or_insert_default();
     for (count, field) in [
         (&mut tokens.input, "input_tokens"),

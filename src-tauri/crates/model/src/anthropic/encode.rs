@@ -1,13 +1,11 @@
 use kalfa_protocol::{Block, Media};
 use serde_json::{Value, json};
 
-use crate::request::{Message, Request, arguments_object, text_part};
+use crate::quirks::LONG_ARGUMENTS;
+use crate::request::{Message, Request, ToolSpec, arguments_object, text_part};
 
 pub(crate) fn body(request: &Request<'_>) -> Value {
     let cache = json!({"type": "ephemeral"});
-    let tools = request.tools.iter();
-    let tools =
-        tools.map(|tool| json!({"name": tool.name, "description": tool.description, "input_schema": tool.schema}));
     let mut body = json!({
         "model": request.model.id,
         "max_tokens": request.output_limit,
@@ -16,7 +14,7 @@ pub(crate) fn body(request: &Request<'_>) -> Value {
         "messages": messages(request),
     });
     if !request.tools.is_empty() {
-        body["tools"] = tools.collect();
+        body["tools"] = request.tools.iter().map(tool).collect();
     }
     if request.is_cached() {
         // The first mark serves every conversation; the second follows the end of this one.
@@ -31,6 +29,14 @@ pub(crate) fn body(request: &Request<'_>) -> Value {
         body["thinking"] = json!({"type": "adaptive", "display": "summarized"});
     }
     body
+}
+
+fn tool(spec: &ToolSpec) -> Value {
+    let mut tool = json!({"name": spec.name, "description": spec.description, "input_schema": spec.schema});
+    if LONG_ARGUMENTS.iter().any(|name| spec.schema["properties"].get(name).is_some()) {
+        tool["eager_input_streaming"] = true.into();
+    }
+    tool
 }
 
 fn messages(request: &Request<'_>) -> Vec<Value> {

@@ -27,6 +27,7 @@ impl Decoder for ChatDecoder {
             items(&part["thinking"]).iter().for_each(|thought| self.think(text(&thought["text"]), progress, show));
             self.write(text(&part["text"]), progress, show);
         }
+        items(&delta["annotations"]).iter().for_each(|note| progress.searching.cite(&note["url_citation"]));
         self.refusal.push_str(text(&delta["refusal"]));
         for call_delta in items(&delta["tool_calls"]) {
             let (call, fragment) = self.calls.extend(call_delta);

@@ -1,25 +1,27 @@
 use kalfa_protocol::{Block, Media, Provider, ToolCall, reply_calls, reply_text};
 use serde_json::{Value, json};
 
+use crate::quirks::GEMINI_NO_SIGNATURE;
 use crate::request::{Message, Request, arguments_object, text_part};
 use crate::{Endpoint, ModelInfo};
 
-/// Gemini demands a signature on every call, and takes this (`skip_thought_signature_validator`) for foreign ones.
-const GEMINI_NO_SIGNATURE: &str = "c2tpcF90aG91Z2h0X3NpZ25hdHVyZV92YWxpZGF0b3I=";
+/// Stands between a tool's result and the person's message, for a model that allows nothing else there.
+const BRIDGE: &str = "Noted.";
 
 pub(crate) fn body(endpoint: &Endpoint, request: &Request<'_>) -> Value {
     let model = request.model;
     let tools = request.tools.iter().map(|tool| {
         json!({"type": "function", "function": {"name": tool.name, "description": tool.description, "parameters": tool.schema}})
     });
-    let system = json!({"role": "system", "content": request.system});
-    let messages =
-        [system].into_iter().chain(request.messages.chunk_by(are_results).flat_map(|run| messages(run, request)));
-    let mut body = json!({
-        "model": model.id,
-        "stream": true,
-        "messages": messages.collect::<Vec<_>>(),
-    });
+    let mut all = vec![json!({"role": "system", "content": request.system})];
+    for message in request.messages.chunk_by(are_results).flat_map(|run| messages(run, request)) {
+        let follows_result = message["role"] == "user" && all.last().is_some_and(|last| last["role"] == "tool");
+        if follows_result && model.is_strict_about_order {
+            all.push(json!({"role": "assistant", "content": BRIDGE}));
+        }
+        all.push(message);
+    }
+    let mut body = json!({"model": model.id, "stream": true, "messages": all});
     if !request.tools.is_empty() {
         body["tools"] = tools.collect();
     }

@@ -9,7 +9,10 @@ const PATIENCE: Patience = Patience { writing: Duration::from_secs(60), working:
 
 /// Each piece arrives after its wait in seconds.
 async fn play(provider: Provider, pieces: Vec<(u64, Vec<u8>)>) -> Result<Reply, Problem> {
-    let endpoint = Endpoint::new(provider, "http://localhost").unwrap();
+    let mut endpoint = Endpoint::new(provider, "http://localhost").unwrap();
+    if provider == Provider::OpenAi {
+        endpoint.dialect = Dialect::Responses;
+    }
     let mut exchange = Exchange {
         endpoint: &endpoint,
         model: "m",
@@ -146,9 +149,15 @@ fn fuzzed_streams_give_a_reply_or_a_problem() {
     let reasoning = json!({"content": "a", "reasoning_details": [{"type": "reasoning.text", "index": 0, "text": "b"}]});
     let chunks = [delta(reasoning), call(), finish("tool_calls"), event(json!({"usage": usage}))];
     let error = event(json!({"error": {"code": 400, "message": "prompt is too long: 9 tokens > 8 maximum"}}));
+    let responses = [
+        json!({"type": "response.output_item.done", "item": {"type": "reasoning", "summary": [{"text": "a"}], "encrypted_content": "b"}}),
+        json!({"type": "response.output_item.done", "item": {"type": "function_call", "call_id": "a", "name": "b", "arguments": "{}"}}),
+        json!({"type": "response.incomplete", "response": {"incomplete_details": {"reason": "max_output_tokens"},
+            "usage": {"input_tokens": 9, "input_tokens_details": {"cached_tokens": 5, "cache_write_tokens": 3}}}}),
+    ];
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
-    kalfa_fuzz::fuzz(&[messages.map(event).concat(), chunks.concat(), error], |input| {
-        for provider in [Provider::Anthropic, Provider::OpenRouter] {
+    kalfa_fuzz::fuzz(&[messages.map(event).concat(), chunks.concat(), responses.map(event).concat(), error], |input| {
+        for provider in [Provider::Anthropic, Provider::OpenRouter, Provider::OpenAi] {
             if let Ok(reply) = runtime.block_on(play(provider, vec![(0, input.to_vec())])) {
                 assert!(reply.stop != Stop::Cut || reply_calls(&reply.blocks).count() == 0);
             }

@@ -145,6 +145,9 @@ fn policy_arguments(policy: &Policy) -> io::Result<Vec<String>> {
         format!("--pids-limit={}", 8 * policy.limits.processes),
         format!("--memory={}", policy.limits.memory),
     ];
+    for path in policy.open_repositories() {
+        arguments.push(mount(path, &inside(path), true)?);
+    }
     for path in &policy.protected {
         arguments.push(mount(path, &inside(path), false)?);
     }

@@ -56,6 +56,7 @@ pub(crate) fn launch(program: &Path, namespace: &Namespace, policy: &Policy, com
     builder.show_toolchains(policy)?;
     clear_mount_point(policy, &policy.folder)?;
     builder.mount(if policy.writable { "--bind" } else { "--ro-bind" }, &policy.folder, &policy.folder);
+    policy.open_repositories().for_each(|path| builder.mount("--bind", path, path));
     for path in &policy.protected {
         builder.mount("--ro-bind", path, path);
     }

@@ -21,11 +21,11 @@ pub struct HostRule {
 }
 
 impl Destination {
-    pub(super) fn of(url: &Url) -> Option<Self> {
+    pub fn of(url: &Url) -> Option<Self> {
         Some(Self { host: plain_host(url)?, port: url.port_or_known_default()? })
     }
 
-    pub(super) fn at(address: IpAddr, port: u16) -> Self {
+    pub fn at(address: IpAddr, port: u16) -> Self {
         let host = match address.to_canonical() {
             IpAddr::V4(address) => Host::Ipv4(address),
             IpAddr::V6(address) => Host::Ipv6(address),
@@ -33,7 +33,7 @@ impl Destination {
         Self { host, port }
     }
 
-    pub(super) fn address(&self) -> Option<IpAddr> {
+    pub fn address(&self) -> Option<IpAddr> {
         match self.host {
             Host::Ipv4(address) => Some(address.into()),
             Host::Ipv6(address) => Some(address.into()),

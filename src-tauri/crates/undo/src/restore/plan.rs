@@ -76,6 +76,7 @@ impl Site {
             steps.push(step);
         }
         if !is_resumed {
+            excuse_refreshed_indexes(&mut steps);
             self.mind_repositories_in_use(&mut steps, lines, &planned)?;
         }
         find_moves(&mut steps, direction);
@@ -150,6 +151,23 @@ fn verdict(step: &Step, direction: Direction, is_resumed: bool) -> Verdict {
         Verdict::Done
     } else {
         Verdict::Conflict
+    }
+}
+
+/// Even `git status` rewrites a repository's index. If nothing else in it has changed, that is no work of the person's.
+fn excuse_refreshed_indexes(steps: &mut [Step]) {
+    let is_index = |Step { record, .. }: &Step| {
+        record
+            .group
+            .is_some_and(|group| group.is_repository && group.top(&record.key).join("index".as_ref()) == record.key)
+    };
+    let is_conflict = |step: &Step| step.verdict == Verdict::Conflict;
+    let worked_on: HashSet<i64> =
+        steps.iter().filter(|step| is_conflict(step) && !is_index(step)).map(|step| step.line).collect();
+    for step in steps.iter_mut().filter(|step| is_conflict(step) && is_index(step) && step.wanted.is_some()) {
+        if !worked_on.contains(&step.line) {
+            step.verdict = Verdict::Apply;
+        }
     }
 }
 
