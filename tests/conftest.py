@@ -123,6 +123,8 @@ def bus(environment):
 def window(environment, display, bus):
     """Not yet open, so that a test can prepare the computer first."""
     environment.update(DISPLAY=display.name, NO_AT_BRIDGE="1", GSETTINGS_BACKEND="memory")
+    # WebDriver reaches the window over loopback, and would take a test's proxy for that too.
+    environment.update(no_proxy="127.0.0.1")
     app = Window(environment)
     yield app
     app.close()

@@ -77,6 +77,7 @@ Object.assign(globalThis, GLOBALS, timers, {
   fs,
   global: globalThis,
   __dirname: ".",
+  newFiles: [],
   fetch: refuse("a script can't reach the network"),
 });
 defineLazily("path", () => load("path"));

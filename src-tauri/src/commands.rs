@@ -3,13 +3,14 @@
 use std::env::consts::{ARCH, OS};
 
 use kalfa_engine::App;
-use kalfa_protocol::{Failure, Look, Opening, Problem, Request, Response, ShellFacts, Update};
+use kalfa_protocol::{Background, Failure, Look, Opening, Problem, Request, Response, ShellFacts, Update};
 use tauri::ipc::Channel;
 use tauri::{AppHandle, Manager, State, Url, WebviewWindow};
+use tauri_plugin_autostart::ManagerExt;
 
 use crate::graphics::Graphics;
 use crate::preferences::Preferences;
-use crate::{launch, menu, relay, window};
+use crate::{launch, menu, relay, tray, window};
 
 #[tauri::command]
 pub async fn subscribe(app: State<'_, App>, channel: Channel<Vec<Update>>) -> Result<(), Failure> {
@@ -60,6 +61,26 @@ pub fn set_conversation_width(preferences: State<'_, Preferences>, width: u32) {
 pub fn notify(window: WebviewWindow, title: String, body: String) {
     if !window.is_focused().unwrap_or_default() {
         std::thread::spawn(move || launch::notify(&title, &body));
+    }
+}
+
+/// Sets whether Kalfa starts at login, if that is given.
+#[tauri::command]
+pub async fn background(shell: AppHandle, starts_at_login: Option<bool>) -> Result<Background, Failure> {
+    let login = shell.autolaunch();
+    let changed = starts_at_login.map_or(Ok(()), |starts| if starts { login.enable() } else { login.disable() });
+    changed.map_err(|error| Problem::Unexpected.because(error))?;
+    Ok(Background { has_tray: tray::exists(), starts_at_login: login.is_enabled().unwrap_or(false) })
+}
+
+#[tauri::command]
+pub async fn add_skill(app: State<'_, App>, title: String, is_zip: bool) -> Result<(), Failure> {
+    let dialog = rfd::AsyncFileDialog::new().set_title(title);
+    let picked =
+        if is_zip { dialog.add_filter("zip", &["zip", "skill"]).pick_file().await } else { dialog.pick_folder().await };
+    match picked {
+        Some(source) => app.add_skill(source.path().to_owned()).await,
+        None => Ok(()),
     }
 }
 

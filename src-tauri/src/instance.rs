@@ -18,8 +18,9 @@ pub fn plugin(config: &Config) -> TauriPlugin<Wry> {
 }
 
 fn take_over(shell: &AppHandle, arguments: Vec<String>, current_folder: String) {
+    let Ok(Args { folder, tray: false }) = Args::try_parse_from(arguments) else { return };
     window::raise(shell);
-    if let Ok(Args { folder: Some(folder) }) = Args::try_parse_from(arguments) {
+    if let Some(folder) = folder {
         let (shell, folder) = (shell.clone(), Path::new(&current_folder).join(folder));
         tauri::async_runtime::spawn(async move { shell.state::<App>().take_dropped(vec![folder]).await });
     }

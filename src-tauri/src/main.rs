@@ -8,6 +8,7 @@ mod launch;
 mod menu;
 mod preferences;
 mod relay;
+mod tray;
 mod window;
 mod words;
 
@@ -26,10 +27,13 @@ use crate::preferences::Preferences;
 struct Args {
     /// The folder to open [default: the last one]
     folder: Option<PathBuf>,
+    /// Start in the tray, without a window
+    #[arg(long, conflicts_with = "folder")]
+    tray: bool,
 }
 
 fn main() -> tauri::Result<()> {
-    let Args { folder } = Args::parse();
+    let Args { folder, tray: starts_hidden } = Args::parse();
     // Without a data folder, the window still opens, to say why.
     let data = kalfa_engine::data_folder().ok();
     let preferences = Preferences::load(data.as_deref());
@@ -38,7 +42,8 @@ fn main() -> tauri::Result<()> {
 
     let shell = tauri::Builder::default()
         .plugin(instance::plugin(&config))
-        .manage(App::with_config(config, folder))
+        .plugin(tauri_plugin_autostart::Builder::new().arg("--tray").build())
+        .manage(App::with_config(config, folder).starting_hidden(starts_hidden))
         .manage(preferences)
         .manage(graphics)
         .invoke_handler(tauri::generate_handler![
@@ -56,24 +61,33 @@ fn main() -> tauri::Result<()> {
             commands::open_file,
             commands::open_link,
             commands::notify,
+            commands::background,
+            commands::add_skill,
             commands::quit
         ])
         .on_window_event(window::follow)
         .on_menu_event(menu::act)
-        .setup(|shell| {
+        .setup(move |shell| {
             // Only now, since a second start must end without having opened anything.
-            let early = shell.state::<App>().inner().clone();
-            tauri::async_runtime::spawn(async move { early.warm_up().await });
-            window::open(shell.handle())?;
-            graphics::watch(shell.handle().clone());
+            tray::keep_routines(shell.handle().clone());
+            if starts_hidden {
+                tray::start_in(shell.handle().clone())
+            } else {
+                window::open(shell.handle())?
+            }
             Ok(())
         })
         .build(tauri::generate_context!())?;
-    shell.run(|shell, event| {
-        if let RunEvent::Exit = event {
+    shell.run(|shell, event| match event {
+        // Without a code, the last window has gone.
+        RunEvent::ExitRequested { code: None, api, .. } if tray::is_shown(shell) => api.prevent_exit(),
+        #[cfg(target_os = "macos")]
+        RunEvent::Reopen { .. } => window::raise(shell),
+        RunEvent::Exit => {
             shell.state::<Preferences>().save();
             tauri::async_runtime::block_on(shell.state::<App>().quit());
         }
+        _ => {}
     });
     Ok(())
 }

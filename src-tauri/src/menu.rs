@@ -18,6 +18,7 @@ enum Item {
     Zoom(isize),
     /// One of WebKit's editing commands.
     Edit(String),
+    Open,
     Quit,
 }
 
@@ -50,6 +51,7 @@ pub fn build(shell: &AppHandle) -> tauri::Result<Menu<Wry>> {
     edit.append(&page(Shortcut::Search, words.search, "F")?)?;
     let view = SubmenuBuilder::new(shell, words.view)
         .item(&page(Shortcut::SidePanel, words.side_panel, "B")?)
+        .item(&page(Shortcut::Routines, words.routines, "")?)
         .separator()
         .item(&item(shell, Item::Zoom(1), words.zoom_in, "=")?)
         .item(&item(shell, Item::Zoom(-1), words.zoom_out, "-")?)
@@ -57,6 +59,11 @@ pub fn build(shell: &AppHandle) -> tauri::Result<Menu<Wry>> {
     let help = SubmenuBuilder::new(shell, words.help).item(&about);
     menu.append_items(&[&file.build()?, &edit, &view.build()?, &help.build()?])?;
     Ok(menu)
+}
+
+pub fn for_tray(shell: &AppHandle) -> tauri::Result<Menu<Wry>> {
+    let words = shell.state::<Preferences>().words();
+    Menu::with_items(shell, &[&item(shell, Item::Open, words.open, "")?, &item(shell, Item::Quit, words.quit, "")?])
 }
 
 fn edit(shell: &AppHandle, words: &Words) -> tauri::Result<Submenu<Wry>> {
@@ -85,11 +92,12 @@ fn edit(shell: &AppHandle, words: &Words) -> tauri::Result<Submenu<Wry>> {
 }
 
 pub fn act(shell: &AppHandle, event: MenuEvent) {
-    let (Some(window), Ok(item)) = (window::main(shell), serde_json::from_str(event.id().as_ref())) else { return };
-    match item {
-        Item::Page(shortcut) => window::tell_page(shell, shortcut),
-        Item::Quit => window::quit_or_ask(shell),
-        Item::Zoom(steps) => {
+    let Ok(item) = serde_json::from_str(event.id().as_ref()) else { return };
+    match (item, window::main(shell)) {
+        (Item::Quit, _) => window::quit_or_ask(shell),
+        (Item::Open, _) | (_, None) => window::raise(shell),
+        (Item::Page(shortcut), Some(_)) => window::tell_page(shell, shortcut),
+        (Item::Zoom(steps), Some(window)) => {
             let preferences = shell.state::<Preferences>();
             let now = ZOOMS.partition_point(|zoom| *zoom < preferences.get().zoom.unwrap_or(1.0));
             let zoom = (steps != 0).then(|| ZOOMS[now.saturating_add_signed(steps).min(ZOOMS.len() - 1)]);
@@ -97,11 +105,11 @@ pub fn act(shell: &AppHandle, event: MenuEvent) {
             window.set_zoom(zoom.unwrap_or(1.0)).ok();
         }
         #[cfg(target_os = "linux")]
-        Item::Edit(command) => {
+        (Item::Edit(command), Some(window)) => {
             use webkit2gtk::WebViewExt;
             window.with_webview(move |view| view.inner().execute_editing_command(&command)).ok();
         }
         #[cfg(not(target_os = "linux"))]
-        Item::Edit(_) => {}
+        (Item::Edit(_), Some(_)) => {}
     }
 }

@@ -9,8 +9,8 @@ use tauri::{
     AppHandle, DragDropEvent, Manager, Url, WebviewUrl, WebviewWindow, WebviewWindowBuilder, Window, WindowEvent,
 };
 
-use crate::menu;
 use crate::preferences::Preferences;
+use crate::{graphics, menu, tray};
 
 /// Some desktops say so only in GTK's settings, which a chosen theme overwrites.
 static GTK_WAS_DARK: OnceLock<bool> = OnceLock::new();
@@ -50,6 +50,7 @@ pub fn open(shell: &AppHandle) -> tauri::Result<()> {
             NewWindowResponse::Deny
         })
         .build()?;
+    graphics::watch(shell.clone());
     chosen.zoom.map_or(Ok(()), |zoom| window.set_zoom(zoom))
 }
 
@@ -75,7 +76,7 @@ pub fn follow(window: &Window, event: &WindowEvent) {
         }
         WindowEvent::CloseRequested { api, .. } => {
             api.prevent_close();
-            quit_or_ask(&shell);
+            close(shell);
         }
         // A minimised window has no size on Windows.
         WindowEvent::Resized(size) if size.width > 0 => {
@@ -92,10 +93,28 @@ pub fn follow(window: &Window, event: &WindowEvent) {
     }
 }
 
+/// With routines to run, Kalfa stays in the tray. The web view goes, since it is most of the memory.
+fn close(shell: AppHandle) {
+    spawn(async move {
+        let app = shell.state::<App>();
+        if !app.has_routines().await {
+            quit_or_ask(&shell);
+        } else if tray::show(&shell) {
+            shell.state::<Preferences>().save();
+            main(&shell).map(|window| window.destroy());
+            app.hide().await;
+            tray::explain(&shell);
+        } else {
+            tell_page(&shell, Shortcut::AskToClose);
+        }
+    });
+}
+
 pub fn quit_or_ask(shell: &AppHandle) {
     let shell = shell.clone();
     spawn(async move {
         if shell.state::<App>().is_busy().await {
+            // Without a page, the window that opens shows what is running.
             raise(&shell);
             tell_page(&shell, Shortcut::AskToQuit);
         } else {
@@ -106,8 +125,16 @@ pub fn quit_or_ask(shell: &AppHandle) {
 
 pub fn raise(shell: &AppHandle) {
     if let Some(window) = main(shell) {
-        window.unminimize().and_then(|()| window.set_focus()).ok();
+        return drop(window.unminimize().and_then(|()| window.set_focus()));
     }
+    let (sender, shell) = (shell.clone(), shell.clone());
+    let reopen = move || {
+        if main(&shell).is_some() || open(&shell).is_ok() {
+            tray::remove(&shell);
+        }
+    };
+    // WebView2 can't be made from within an event's handler, and GTK only on its own thread.
+    spawn(async move { sender.run_on_main_thread(reopen).ok() });
 }
 
 /// A link in the preview that can't be followed there. The page decides what becomes of it.

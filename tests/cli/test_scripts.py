@@ -262,6 +262,7 @@ EXAMPLES = [(page.stem, code) for page in sorted(HELP.iterdir()) for code in re.
 def test_each_example_in_the_help_does_something(cli, model, documents, topic, code):
     (documents / "sales").mkdir()
     (documents / "sales/january.csv").write_text("Day;City;Amount\n31.01.2026;İzmir;1.250,50\n")
+    (documents / "sales 1.csv").write_text("City,Amount\nİzmir,5\n")
     (documents / "people.csv").write_text("Name,Amount\nIşıl,12.5\n")
     write_form(documents / "form.pdf")
     with (

@@ -53,6 +53,21 @@ const [x, y] = box ? [box.left + box.width / 2, box.top + box.height / 2] : [];
 return box && button.contains(document.elementFromPoint(x, y)) ? [Math.round(x), Math.round(innerHeight - y)] : null;
 """
 
+TRAY = """
+from gi.repository import Gio, GLib
+NAME = "org.kde.StatusNotifierWatcher"
+xml = f'''<node><interface name="{NAME}"><method name="RegisterStatusNotifierItem"><arg type="s" direction="in"/></method>
+<property name="IsStatusNotifierHostRegistered" type="b" access="read"/></interface></node>'''
+def register(_bus, sender, _path, _interface, _method, arguments, call):
+    call.return_value(None)
+    print(sender, arguments[0] if arguments[0].startswith("/") else "/StatusNotifierItem")
+def serve(bus, _name):
+    interface = Gio.DBusNodeInfo.new_for_xml(xml).interfaces[0]
+    bus.register_object("/StatusNotifierWatcher", interface, register, lambda *_: GLib.Variant("b", True))
+Gio.bus_own_name(Gio.BusType.SESSION, NAME, 0, serve, lambda *_: print("ready"))
+GLib.MainLoop().run()
+"""
+
 
 class Processes:
     def __init__(self, environment):
@@ -104,6 +119,9 @@ class Display(Processes):
         keys = ["Down", *["Right"] * menu, *["Down"] * item, "Return"]
         self.output("xdotool", "mousemove", "--window", self.find("Kalfa"), *"20 12 click 1 sleep 1 key --delay 400".split(), *keys)
 
+    def close_window(self, title):
+        self.output("xdotool", "windowactivate", "--sync", self.find(title), "key", "alt+F4")
+
     def clipboard(self):
         return self.output("xclip", "-out", "-selection", "clipboard")
 
@@ -153,6 +171,12 @@ class Bus(Processes):
     def start_notifications(self):
         """Returns a process that prints each notification's title and text as a JSON line."""
         server = self.start("/usr/bin/python3", "-u", "-c", NOTIFICATIONS, stdout=subprocess.PIPE)
+        server.stdout.readline()
+        return server
+
+    def start_tray(self):
+        """Returns a process that prints the bus name and the path of each icon that comes."""
+        server = self.start("/usr/bin/python3", "-u", "-c", TRAY, stdout=subprocess.PIPE)
         server.stdout.readline()
         return server
 

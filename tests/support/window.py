@@ -154,6 +154,11 @@ class Window:
         self.click(f"{menu}:")
         self.click(item, ".menu-list")
 
+    def select(self, label, option):
+        source = """const list = [...document.querySelectorAll("label > select")].find((it) => it.parentNode.innerText.startsWith(arguments[0]));
+            return [...(list?.options ?? [])].find((it) => it.text.replace(/\\s/g, " ") === arguments[1])"""
+        self.act(lambda: self.script(source, label, option), "click", {}, option)
+
     def wait_for(self, promise, *arguments):
         return self.command("/execute/async", {"script": f"({promise}).then([...arguments].at(-1))", "args": arguments})
 

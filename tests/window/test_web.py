@@ -95,7 +95,7 @@ def test_openai_is_a_first_choice_and_is_spoken_to_in_responses(window, environm
     window.review("welcome-openai")
     window.click("Connect")
     window.click("Model: Balanced")
-    assert all(preset in window.text(".menu-list") for preset in ["Quick", "Balanced", "Best"])
+    window.sees("Quick", ".menu-list")
     window.click("Best", ".menu-list")
     model.will(say("Hello there.", thinking="A greeting."))
     window.ask("Hi")

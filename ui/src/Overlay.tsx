@@ -5,9 +5,12 @@ import { ConfirmDialog } from "./parts/ConfirmDialog";
 import { Dialog } from "./parts/Dialog";
 import { LinkDialog } from "./parts/LinkDialog";
 import type { AppState } from "./protocol";
+import { RoutineForm } from "./routines/RoutineForm";
+import { RoutinesDialog } from "./routines/RoutinesDialog";
 import { Instructions } from "./settings/Instructions";
 import { ModelDialog } from "./settings/ModelDialog";
 import { SettingsDialog } from "./settings/SettingsDialog";
+import { SkillDialog } from "./settings/Skills";
 import { quit } from "./shell";
 import { CeilingDialog } from "./spend/CeilingDialog";
 import { PriceDialog } from "./spend/PriceDialog";
@@ -53,6 +56,23 @@ export function Overlay({ state }: { state: AppState }): JSX.Element | null {
           onClose={close}
         />
       );
+    case "close":
+      return (
+        <ConfirmDialog
+          title={t.routines.closeTitle}
+          lead={t.routines.closeLead}
+          confirm={t.routines.closeConfirm}
+          cancel={t.routines.closeCancel}
+          act={quit}
+          onClose={close}
+        />
+      );
+    case "routines":
+      return <RoutinesDialog state={state} onClose={close} />;
+    case "routine":
+      return <RoutineForm state={state} draft={overlay.value.draft} onClose={close} />;
+    case "skill":
+      return <SkillDialog skill={overlay.value.skill} onClose={close} />;
     case "coverage":
       return <CoverageDialog readiness={state.readiness} onClose={close} />;
     case "new_store":

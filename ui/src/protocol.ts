@@ -5,7 +5,7 @@
  *
  * Paths are relative to the folder, with `/` between names; the folder itself is the empty path.
  */
-export type Action = { "type": "list", path: string, } | { "type": "read", path: string, } | { "type": "search", pattern: string, path: string, } | { "type": "write", path: string, content: string, replaces: boolean, } | { "type": "edit", path: string, old_text: string, new_text: string, replace_all: boolean, } | { "type": "run", command: string, } | { "type": "script", code: string, } | { "type": "job", stops: boolean, } | { "type": "use", server: string, tool: string, arguments: string, } | { "type": "web_search", query: string, } | { "type": "read_page", url: string, save_as: string | null, } | { "type": "submit" } | { "type": "invalid", tool: string, };
+export type Action = { "type": "list", path: string, } | { "type": "read", path: string, } | { "type": "search", pattern: string, path: string, } | { "type": "write", path: string, content: string, replaces: boolean, } | { "type": "edit", path: string, old_text: string, new_text: string, replace_all: boolean, } | { "type": "run", command: string, } | { "type": "script", code: string, } | { "type": "job", stops: boolean, } | { "type": "use", server: string, tool: string, arguments: string, } | { "type": "web_search", query: string, } | { "type": "read_page", url: string, save_as: string | null, } | { "type": "propose_routine", plan: RoutinePlan, } | { "type": "propose_skill", skill: SkillDraft, } | { "type": "submit" } | { "type": "invalid", tool: string, };
 
 export type Activity = { "type": "working" } | { "type": "waiting" } | { "type": "ended", status: Status, };
 
@@ -60,7 +60,11 @@ web_folders: Array<FolderRef>, sandbox: SandboxState, sandbox_options: SandboxOp
 /**
  * The names of the tool servers that the person has signed in to.
  */
-signed_in: Array<string>, };
+signed_in: Array<string>,
+/**
+ * Of all folders.
+ */
+routines: Array<RoutineView>, };
 
 /**
  * A file that goes with the person's words.
@@ -74,6 +78,11 @@ path: string,
  * Names the copy of a file from outside the folder.
  */
 copy: string | null, is_picture: boolean, };
+
+/**
+ * How routines can go on without a window.
+ */
+export type Background = { has_tray: boolean, starts_at_login: boolean, };
 
 /**
  * One piece of a model's reply. `replay` is what only the model that wrote it may get back, such as a signature.
@@ -103,7 +112,11 @@ count: number | null, exit_code: number | null, remark: Remark | null,
 /**
  * How long it ran.
  */
-millis: number, web?: FromWeb, };
+millis: number, web?: FromWeb,
+/**
+ * What a script that was only tried out would change.
+ */
+trial?: Proposal, };
 
 /**
  * What one task may use, in all of its runs.
@@ -315,7 +328,7 @@ at: number, event: Event, };
 /**
  * What a conversation's log is made of.
  */
-export type Event = { "type": "task_started", task: string, text: string, attachments: Array<Attachment>, terms: Terms, briefing: string | null, } | { "type": "task_continued", terms: Terms, briefing: string | null, } | { "type": "terms_changed", terms: Terms, briefing: string | null, } | { "type": "equipped", has_web: boolean, uses_responses: boolean, } | { "type": "interjected", text: string, attachments: Array<Attachment>, } | { "type": "attachment_read", attachment: Attachment, result: CallResult, } | { "type": "media_dropped", first: number, last: number, refused: boolean, } | { "type": "renamed", title: string, } | { "type": "charged", charge: Charge, } | { "type": "replied", model: ModelRef, blocks: Array<Block>, cut: boolean, fill: Fill, } | { "type": "reply_stopped", text: string, } | { "type": "compacted", summary: string, first_kept: number,
+export type Event = { "type": "task_started", task: string, text: string, attachments: Array<Attachment>, terms: Terms, briefing: string | null, } | { "type": "task_continued", terms: Terms, briefing: string | null, } | { "type": "terms_changed", terms: Terms, briefing: string | null, } | { "type": "equipped", has_web: boolean, may_propose: boolean, uses_responses: boolean, } | { "type": "routine_began", routine: string, name: string, files: Array<string>, } | { "type": "replayed", failed: boolean, } | { "type": "interjected", text: string, attachments: Array<Attachment>, } | { "type": "attachment_read", attachment: Attachment, result: CallResult, } | { "type": "media_dropped", first: number, last: number, refused: boolean, } | { "type": "renamed", title: string, } | { "type": "charged", charge: Charge, } | { "type": "replied", model: ModelRef, blocks: Array<Block>, cut: boolean, fill: Fill, } | { "type": "reply_stopped", text: string, } | { "type": "compacted", summary: string, first_kept: number,
 /**
  * Otherwise the summary is a bare list of what was done.
  */
@@ -609,7 +622,7 @@ export type PreviewTarget = { "type": "page", path: string, } | { "type": "serve
 /**
  * Everything that can go wrong in front of a person. The window words these itself; the text here is `kalfa-cli`'s.
  */
-export type Problem = { "type": "no_key", provider: Provider, } | { "type": "malformed_key" } | { "type": "wrong_key", provider: Provider, } | { "type": "no_credit", provider: Provider, } | { "type": "not_permitted", provider: Provider, } | { "type": "needs_workspace" } | { "type": "privacy_settings", model: string, } | { "type": "model_gone", model: string, } | { "type": "no_tools", model: string, } | { "type": "no_model" } | { "type": "offline", host: string, local: boolean, } | { "type": "untrusted_certificate", host: string, } | { "type": "bad_server", address: string, } | { "type": "rate_limited", provider: Provider, } | { "type": "provider_down", provider: Provider, } | { "type": "stalled" } | { "type": "dropped" } | { "type": "endless_reply", megabytes: number, } | { "type": "empty_reply" } | { "type": "too_long" } | { "type": "refused", reason: string | null, } | { "type": "rejected", provider: Provider, } | { "type": "no_result" } | { "type": "bad_schema" } | { "type": "bad_amount" } | { "type": "sign_in_failed" } | { "type": "not_saved", path: string, } | { "type": "keyring_locked" } | { "type": "keyring_unavailable" } | { "type": "no_folder" } | { "type": "folder_missing", path: string, } | { "type": "folder_unreadable", path: string, } | { "type": "folder_unsure", path: string, } | { "type": "folder_holds_data", path: string, } | { "type": "file_missing", path: string, } | { "type": "file_unreadable", path: string, } | { "type": "too_large_to_attach", path: string, megabytes: number, } | { "type": "too_many_attachments", limit: number, } | { "type": "not_attachable", path: string, } | { "type": "instructions_too_long", limit: number, } | { "type": "changed_meanwhile", path: string, } | { "type": "bad_tool_server" } | { "type": "tool_server_exists", name: string, } | { "type": "no_copy_to_show" } | { "type": "tool_server_down", name: string, } | { "type": "tool_sign_in", name: string, } | { "type": "tool_sign_in_failed", name: string, } | { "type": "disk_full" } | { "type": "history_damaged", path: string, } | { "type": "history_too_new", path: string, } | { "type": "conversation_damaged" } | { "type": "conversation_too_new" } | { "type": "data_unavailable", path: string, } | { "type": "undo_unavailable" } | { "type": "too_many_files", limit: number, } | { "type": "undo_expired" } | { "type": "undo_too_new" } | { "type": "undo_damaged", path: string, } | { "type": "undo_missing" } | { "type": "copy_lost" } | { "type": "too_deep", limit: number, } | { "type": "not_restored" } | { "type": "folder_busy" } | { "type": "unknown_task", task: string, } | { "type": "unknown_conversation", conversation: string, } | { "type": "wrong_folder", folder: string, } | { "type": "busy" } | { "type": "nothing_to_continue" } | { "type": "empty_task" } | { "type": "task_too_long", limit: number, } | { "type": "bad_sandbox" } | { "type": "tasks_running" } | { "type": "image_not_downloaded" } | { "type": "sandbox_not_allowed" } | { "type": "no_preview" } | { "type": "may_run", path: string, } | { "type": "not_opened", path: string, } | { "type": "link_not_opened" } | { "type": "unexpected" };
+export type Problem = { "type": "no_key", provider: Provider, } | { "type": "malformed_key" } | { "type": "wrong_key", provider: Provider, } | { "type": "no_credit", provider: Provider, } | { "type": "not_permitted", provider: Provider, } | { "type": "needs_workspace" } | { "type": "privacy_settings", model: string, } | { "type": "model_gone", model: string, } | { "type": "no_tools", model: string, } | { "type": "no_model" } | { "type": "offline", host: string, local: boolean, } | { "type": "untrusted_certificate", host: string, } | { "type": "bad_server", address: string, } | { "type": "rate_limited", provider: Provider, } | { "type": "provider_down", provider: Provider, } | { "type": "stalled" } | { "type": "dropped" } | { "type": "endless_reply", megabytes: number, } | { "type": "empty_reply" } | { "type": "too_long" } | { "type": "refused", reason: string | null, } | { "type": "rejected", provider: Provider, } | { "type": "no_result" } | { "type": "bad_schema" } | { "type": "bad_amount" } | { "type": "sign_in_failed" } | { "type": "not_saved", path: string, } | { "type": "keyring_locked" } | { "type": "keyring_unavailable" } | { "type": "no_folder" } | { "type": "folder_missing", path: string, } | { "type": "folder_unreadable", path: string, } | { "type": "folder_unsure", path: string, } | { "type": "folder_holds_data", path: string, } | { "type": "file_missing", path: string, } | { "type": "file_unreadable", path: string, } | { "type": "too_large_to_attach", path: string, megabytes: number, } | { "type": "too_many_attachments", limit: number, } | { "type": "not_attachable", path: string, } | { "type": "instructions_too_long", limit: number, } | { "type": "changed_meanwhile", path: string, } | { "type": "bad_tool_server" } | { "type": "tool_server_exists", name: string, } | { "type": "no_copy_to_show" } | { "type": "tool_server_down", name: string, } | { "type": "tool_sign_in", name: string, } | { "type": "tool_sign_in_failed", name: string, } | { "type": "bad_routine_name", limit: number, } | { "type": "routine_exists", name: string, } | { "type": "unknown_routine", name: string, } | { "type": "bad_schedule" } | { "type": "bad_file_pattern" } | { "type": "routine_running" } | { "type": "replay_not_allowed" } | { "type": "bad_skill", fault: SkillFault, } | { "type": "skill_exists", name: string, } | { "type": "disk_full" } | { "type": "history_damaged", path: string, } | { "type": "history_too_new", path: string, } | { "type": "conversation_damaged" } | { "type": "conversation_too_new" } | { "type": "data_unavailable", path: string, } | { "type": "undo_unavailable" } | { "type": "too_many_files", limit: number, } | { "type": "undo_expired" } | { "type": "undo_too_new" } | { "type": "undo_damaged", path: string, } | { "type": "undo_missing" } | { "type": "copy_lost" } | { "type": "too_deep", limit: number, } | { "type": "not_restored" } | { "type": "folder_busy" } | { "type": "unknown_task", task: string, } | { "type": "unknown_conversation", conversation: string, } | { "type": "wrong_folder", folder: string, } | { "type": "busy" } | { "type": "nothing_to_continue" } | { "type": "empty_task" } | { "type": "task_too_long", limit: number, } | { "type": "bad_sandbox" } | { "type": "tasks_running" } | { "type": "image_not_downloaded" } | { "type": "sandbox_not_allowed" } | { "type": "no_preview" } | { "type": "may_run", path: string, } | { "type": "not_opened", path: string, } | { "type": "link_not_opened" } | { "type": "unexpected" };
 
 /**
  * What a script that has ended well would do to the folder.
@@ -686,7 +699,7 @@ secrets: [string, string][], } | { "type": "remove_tool_server", name: string, }
 /**
  * Raises the ceiling that paused it by a dollar.
  */
-add: boolean, } | { "type": "stop", conversation: string, } | { "type": "answer", conversation: string, call: string, allowed: boolean, } | { "type": "answer_host", conversation: string, host: string, answer: HostAnswer, } | { "type": "revoke_host", allowed: AllowedHost, } | { "type": "revoke_web", folder: string, } | { "type": "stop_job", conversation: string, job: string, } | { "type": "set_sandbox", choice: SandboxChoice, } | { "type": "download_image" } | { "type": "allow_sandbox" } | { "type": "preview", target: PreviewTarget, } | { "type": "list_changes", conversation: string, task: string, most: number, among: Among | null, } | { "type": "compare", task: string, change: number, } | { "type": "preview_restore", order: RestoreOrder, } | { "type": "restore", order: RestoreOrder,
+add: boolean, } | { "type": "stop", conversation: string, } | { "type": "answer", conversation: string, call: string, allowed: boolean, } | { "type": "answer_host", conversation: string, host: string, answer: HostAnswer, } | { "type": "revoke_host", allowed: AllowedHost, } | { "type": "revoke_web", folder: string, } | { "type": "save_routine", id: string | null, plan: RoutinePlan, mode: Mode, cost: Money, model: ModelRef | null, } | { "type": "run_routine", id: string, } | { "type": "pause_routine", id: string, is_paused: boolean, } | { "type": "remove_routine", id: string, } | { "type": "restore_routine", id: string, } | { "type": "open_routine_folder", id: string, } | { "type": "next_times", cron: string, } | { "type": "list_skills" } | { "type": "save_skill", skill: SkillDraft, } | { "type": "remove_skill", name: string, } | { "type": "restore_skill", name: string, } | { "type": "stop_job", conversation: string, job: string, } | { "type": "set_sandbox", choice: SandboxChoice, } | { "type": "download_image" } | { "type": "allow_sandbox" } | { "type": "preview", target: PreviewTarget, } | { "type": "list_changes", conversation: string, task: string, most: number, among: Among | null, } | { "type": "compare", task: string, change: number, } | { "type": "preview_restore", order: RestoreOrder, } | { "type": "restore", order: RestoreOrder,
 /**
  * By the id of a step that is a conflict.
  */
@@ -702,7 +715,7 @@ workspace?: string, keep: Keep, } | { "type": "begin_sign_in" } | { "type": "fin
 
 export type Resolution = "keep_mine" | "restore" | "keep_both" | "remove_for_good";
 
-export type Response = { "type": "done" } | { "type": "list_folder", listing: Listing, } | { "type": "view_file", view: FileView, } | { "type": "browse", total: number, files: Array<BrowsedFile>, } | { "type": "file_version", version: string, } | { "type": "show", shown: Shown, } | { "type": "find_mentioned", files: Array<Attachment>, } | { "type": "find_files", files: Array<Attachment>, } | { "type": "attach_pasted", attachment: Attachment, } | { "type": "read_instructions", text: string, } | { "type": "read_diagnostics", text: string, } | { "type": "read_entries", entries: Array<Entry>, } | { "type": "search_conversations", found: Array<string>, } | { "type": "read_drafts", drafts: Array<[string, Draft]>, } | { "type": "survey_folder", extensions: Array<[string, number]>, } | { "type": "start_task", conversation: string, queued: boolean, } | { "type": "spend_report", report: SpendReport, } | { "type": "find_local", ports: Array<number>, servers: Array<LocalServer>, } | { "type": "begin_sign_in", url: string, } | { "type": "begin_tool_sign_in", url: string, } | { "type": "preview", url: string, } | { "type": "list_changes", changes: Changes, } | { "type": "compare", comparison: Comparison, } | { "type": "preview_restore", steps: Array<RestoreStep>, } | { "type": "restore", outcome: Restored, } | { "type": "undo_space", space: UndoSpace, } | { "type": "list_models", models: Array<ModelOption>, };
+export type Response = { "type": "done" } | { "type": "list_folder", listing: Listing, } | { "type": "view_file", view: FileView, } | { "type": "browse", total: number, files: Array<BrowsedFile>, } | { "type": "file_version", version: string, } | { "type": "show", shown: Shown, } | { "type": "find_mentioned", files: Array<Attachment>, } | { "type": "find_files", files: Array<Attachment>, } | { "type": "attach_pasted", attachment: Attachment, } | { "type": "read_instructions", text: string, } | { "type": "read_diagnostics", text: string, } | { "type": "read_entries", entries: Array<Entry>, } | { "type": "search_conversations", found: Array<string>, } | { "type": "read_drafts", drafts: Array<[string, Draft]>, } | { "type": "survey_folder", extensions: Array<[string, number]>, } | { "type": "start_task", conversation: string, queued: boolean, } | { "type": "spend_report", report: SpendReport, } | { "type": "find_local", ports: Array<number>, servers: Array<LocalServer>, } | { "type": "begin_sign_in", url: string, } | { "type": "begin_tool_sign_in", url: string, } | { "type": "next_times", times: Array<string>, } | { "type": "list_skills", skills: Array<Skill>, } | { "type": "preview", url: string, } | { "type": "list_changes", changes: Changes, } | { "type": "compare", comparison: Comparison, } | { "type": "preview_restore", steps: Array<RestoreStep>, } | { "type": "restore", outcome: Restored, } | { "type": "undo_space", space: UndoSpace, } | { "type": "list_models", models: Array<ModelOption>, };
 
 export type RestoreOrder = { conversation: string, task: string, direction: Direction,
 /**
@@ -739,6 +752,59 @@ skipped: Array<string>,
  * These could not be written. Another try may work.
  */
 failed: Array<string>, failure: Failure | null, };
+
+/**
+ * What a routine does, and when. It holds no permission, so a model may propose one.
+ */
+export type RoutinePlan = { name: string, task: string,
+/**
+ * Five fields, in local time.
+ */
+cron: string | null,
+/**
+ * A glob, relative to the folder.
+ */
+when_new: string | null,
+/**
+ * It runs in place of the model, for as long as it works.
+ */
+script: string | null, };
+
+export type RoutineRun = {
+/**
+ * Milliseconds since 1970.
+ */
+at: number,
+/**
+ * `None` if it never got as far.
+ */
+conversation: string | null,
+/**
+ * `None` while it runs.
+ */
+status: Status | null, failure: Failure | null, cost: Money,
+/**
+ * Its script failed, and the model took over.
+ */
+needed_model: boolean, };
+
+export type RoutineView = { id: string, plan: RoutinePlan, folder: string, terms: Terms,
+/**
+ * In ISO 8601, with its offset.
+ */
+next: string | null, is_paused: boolean,
+/**
+ * Why its folder can't be looked at for new files.
+ */
+trouble: Failure | null,
+/**
+ * The latest, newest first.
+ */
+runs: Array<RoutineRun>,
+/**
+ * Of all its runs.
+ */
+cost: Money, };
 
 /**
  * Where the person wants commands to run.
@@ -779,7 +845,7 @@ conversation_width: number | null, };
 /**
  * What the shell asks of the page, mostly for a menu's item.
  */
-export type Shortcut = "new_task" | "choose_folder" | "settings" | "search" | "side_panel" | "stop" | "about" | "ask_to_quit";
+export type Shortcut = "new_task" | "choose_folder" | "settings" | "search" | "side_panel" | "stop" | "about" | "ask_to_quit" | "ask_to_close" | "routines";
 
 export type Showing = { source: Source,
 /**
@@ -792,6 +858,27 @@ before: Source | null,
 version: string, };
 
 export type Shown = { "type": "outline", exhibit: Exhibit, } | { "type": "page", data_url: string, lines: Array<PageText>, } | { "type": "rows", rows: Array<GridRow>, } | { "type": "find", on_pages: Array<PageMatch>, in_cells: Array<Spot>, has_more: boolean, } | { "type": "thumbnail", data_url: string | null, rows: Array<Array<string>>, };
+
+export type Skill = {
+/**
+ * That of its folder.
+ */
+name: string, description: string, scope: Scope,
+/**
+ * With one, the model isn't told of it.
+ */
+fault: SkillFault | null, };
+
+/**
+ * A skill that is not yet saved.
+ */
+export type SkillDraft = { name: string, description: string,
+/**
+ * Markdown.
+ */
+instructions: string, };
+
+export type SkillFault = { "type": "no_file" } | { "type": "no_header" } | { "type": "bad_header", cause: string, } | { "type": "no_description" } | { "type": "bad_name" } | { "type": "too_large", files: number, megabytes: number, };
 
 export type Source = { "type": "file", path: string, } | { "type": "copy", path: string, task: string, change: number, is_after: boolean, } | { "type": "proposed", path: string, conversation: string, };
 
@@ -859,7 +946,7 @@ changes: number,
 /**
  * It has begun changes that `changes` doesn't hold, as after a crash.
  */
-is_uncounted: boolean, is_undone: boolean, };
+is_uncounted: boolean, is_undone: boolean, is_routine: boolean, };
 
 /**
  * The terms under which a task runs.

@@ -1,7 +1,7 @@
 // The page's only way out: the commands of the Rust shell. Each rejects with a `Failure`.
 
 import { Channel, invoke } from "@tauri-apps/api/core";
-import type { Failure, Look, Request, Response, ShellFacts, Update } from "./protocol";
+import type { Background, Failure, Look, Request, Response, ShellFacts, Update } from "./protocol";
 
 type ResponseTo<Name> = Name extends Response["type"] ? Extract<Response, { type: Name }> : { type: "done" };
 
@@ -73,6 +73,15 @@ export function setLook(look: Look): Promise<void> {
 /** The shell shows it only while the window is in the background. */
 export function notify(title: string, body: string): Promise<void> {
   return call("notify", { title, body });
+}
+
+/** Sets whether Kalfa starts at login, unless that is `null`. */
+export function background(startsAtLogin: boolean | null): Promise<Background> {
+  return call("background", { startsAtLogin });
+}
+
+export function addSkill(title: string, isZip: boolean): Promise<void> {
+  return call("add_skill", { title, isZip });
 }
 
 export function quit(): Promise<void> {

@@ -10,6 +10,7 @@ import { t } from "../words";
 import { revealed, type Sentence } from "../words/format";
 import { ActionFacts, Excerpt, LiveOutput } from "./CallFacts";
 import { hasJobFailed, JobFate } from "./Jobs";
+import { OfferCard } from "./Offers";
 import { ProposedCards, ProposedChanges, writtenDocuments } from "./ProposedChanges";
 
 export function Calls({ calls }: { calls: Call[] }): JSX.Element {
@@ -24,6 +25,9 @@ export function Calls({ calls }: { calls: Call[] }): JSX.Element {
           ))}
         </div>
       )}
+      {calls.map((call) => (
+        <OfferCard key={call.id} call={call} />
+      ))}
       {asking?.question && (
         <QuestionCard key={asking.id + asking.question.type} call={asking} question={asking.question} />
       )}

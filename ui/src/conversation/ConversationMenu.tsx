@@ -6,6 +6,7 @@ import { Trouble } from "../parts/Trouble";
 import type { Conversation } from "../protocol";
 import { request } from "../shell";
 import { attempt, show } from "../store/app";
+import { startTask } from "../store/conversations";
 import { useWork } from "../store/useWork";
 import { t } from "../words";
 
@@ -22,6 +23,7 @@ export function ConversationMenu({ conversation }: { conversation: Conversation 
   return (
     <Menu name={words.menu} value="" look="bare">
       <MenuItem title={words.rename} onClick={() => show({ type: "rename", conversation })} />
+      <MenuItem title={t.skills.keep} onClick={() => startTask(t.skills.ask, [])} />
       <MenuItem title={words.markdown} onClick={() => save("md")} />
       <MenuItem title={words.json} onClick={() => save("json")} />
       <hr />

@@ -10,6 +10,7 @@ import { t } from "../words";
 import { Attachments, attachFromPaste } from "./Attachments";
 import { CeilingMenu, ModelMenu, ModeMenu } from "./TermMenus";
 import { attachMentioned, useMention } from "./useMention";
+import { useSkillMenu } from "./useSkillMenu";
 
 /** WebKit reports the Enter that confirms IME text after the composition has ended, with this code. */
 const IME_KEY_CODE = 229;
@@ -19,7 +20,8 @@ export function TaskBox({ state }: { state: AppState }): JSX.Element {
   const [isStarting, setStarting] = useState(false);
   const place = draftPlace.value;
   const { text, attachments } = draft.value;
-  const mention = useMention(field, text);
+  const [files, skills] = [useMention(field, text), useSkillMenu(field, text)];
+  const suggestions = skills.list ? skills : files;
 
   useEffect(() => field.current?.focus(), [place]);
 
@@ -34,7 +36,7 @@ export function TaskBox({ state }: { state: AppState }): JSX.Element {
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.isComposing || event.keyCode === IME_KEY_CODE) return;
-    if (mention.takes(event)) {
+    if (suggestions.takes(event)) {
       event.preventDefault();
     } else if (event.key === "Enter" && !event.shiftKey) {
       event.preventDefault();
@@ -47,7 +49,7 @@ export function TaskBox({ state }: { state: AppState }): JSX.Element {
   const next = currentId.value === null ? t.task.placeholder : t.task.placeholderNext;
   return (
     <div class="task-box">
-      {mention.list}
+      {suggestions.list}
       <Attachments attachments={attachments} onChange={(attachments) => changeDraft({ attachments })} />
       {isBlind && <p class="card caution slim">{t.documents.notSeen}</p>}
       <div class="growing" data-text={text}>
@@ -61,8 +63,8 @@ export function TaskBox({ state }: { state: AppState }): JSX.Element {
           readOnly={isStarting}
           onInput={(event) => changeDraft({ text: event.currentTarget.value })}
           onPaste={attachFromPaste}
-          aria-controls={mention.active && "mention"}
-          aria-activedescendant={mention.active}
+          aria-controls={suggestions.active && "mention"}
+          aria-activedescendant={suggestions.active}
           onKeyDown={onKeyDown}
         />
       </div>

@@ -12,6 +12,7 @@ import type { Item } from "../store/transcript";
 import { Receipt } from "../undo/Receipt";
 import { t } from "../words";
 import { dollars, duration, money } from "../words/format";
+import { DoAgain } from "./Offers";
 
 type End = Extract<Item, { type: "end" }>;
 
@@ -24,7 +25,10 @@ const goOn = (): void => continueTask();
 export function TaskEnd({ end, isLast }: { end: End; isLast: boolean }): JSX.Element {
   const { status, failure, reached, result } = end;
   const task = current.value?.tasks.find(({ id }) => id === end.task);
-  const figures = task?.steps ? [t.task.steps(task.steps), costText(task.spend), duration(task.millis)] : [];
+  const figures =
+    task && (task.steps || task.is_routine)
+      ? [task.steps ? t.task.steps(task.steps) : t.routines.replayed, costText(task.spend), duration(task.millis)]
+      : [];
   const plain = status === "done" && (
     <p class="hint">{[t.status.done, ...figures, t.undo.nothingChanged].join(" · ")}</p>
   );
@@ -45,6 +49,7 @@ export function TaskEnd({ end, isLast }: { end: End; isLast: boolean }): JSX.Ele
       <>
         {receipt}
         {excess}
+        {isLast && <DoAgain />}
       </>
     );
   }

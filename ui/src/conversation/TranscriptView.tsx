@@ -84,6 +84,14 @@ function ItemView({ item, isLast }: { item: Item; isLast: boolean }): JSX.Elemen
             {item.remark ? t.commands.remark(item.remark) : t.documents.attach.unread}
           </p>
         );
+      case "routine":
+        return (
+          <p class="hint">
+            {t.routines.began(revealed(item.name), item.files.slice(0, 3).map(revealed), item.files.length)}
+          </p>
+        );
+      case "stepped_in":
+        return <p class="card caution slim">{t.routines.replayFailed}</p>;
       case "dropped":
         return item.refused ? (
           <p class="card caution slim">{t.documents.refused}</p>

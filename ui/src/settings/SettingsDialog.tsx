@@ -11,6 +11,7 @@ import { Hosts } from "./Hosts";
 import { Instructions } from "./Instructions";
 import { Providers } from "./Providers";
 import { SandboxSettings } from "./Sandbox";
+import { Skills } from "./Skills";
 import { ToolServers } from "./ToolServers";
 import { UndoSpace } from "./UndoSpace";
 import { WebFolders } from "./WebFolders";
@@ -26,6 +27,7 @@ export function SettingsDialog({ state, part, onClose }: Props): JSX.Element {
     models: [<Providers key="providers" state={state} />, <Ceilings key="ceilings" limits={state.limits} />],
     commands: [<SandboxSettings key="sandbox" state={state} />, <Hosts key="hosts" hosts={state.allowed_hosts} />],
     tools: [<WebFolders key="web" folders={state.web_folders} />, <ToolServers key="tools" state={state} />],
+    skills: [<Skills key="skills" />],
     about: [<About key="about" state={state} />],
     general: [
       <Appearance key="look" />,

@@ -6,6 +6,7 @@ import { month, pickFolder, send, show } from "../store/app";
 import { waitingFolders } from "../store/commands";
 import { select } from "../store/conversations";
 import { openTab, showsSidebar } from "../store/panel";
+import { routinesNeedLook } from "../store/routines";
 import { t } from "../words";
 import { LANGUAGE, money } from "../words/format";
 import { ConversationList } from "./ConversationList";
@@ -22,6 +23,10 @@ export function Sidebar({ state }: { state: AppState }): JSX.Element {
       )}
       {state.folder ? <ConversationList key={state.folder.path} /> : <div class="conversations" />}
       {state.folder && <MonthMeter />}
+      <button type="button" class="bare sidebar-link" onClick={() => show({ type: "routines" })}>
+        {t.routines.title}
+        {routinesNeedLook.value && <small class="attention">{t.routines.needsLook}</small>}
+      </button>
       <button type="button" class="bare sidebar-link" onClick={() => show({ type: "settings" })}>
         {t.settings.title}
       </button>

@@ -1,15 +1,18 @@
 // What the window shows outside a conversation.
 
 import { signal } from "@preact/signals";
-import type { AppState, Conversation, Failure, MonthSpend, Request, RestoreOrder } from "../protocol";
+import type { AppState, Conversation, Failure, MonthSpend, Request, RestoreOrder, SkillDraft } from "../protocol";
+import type { RoutineDraft } from "../routines/drafts";
 import { chooseFolder, request } from "../shell";
 import { t } from "../words";
 
-export type SettingsPart = "models" | "commands" | "tools" | "general" | "about";
+export type SettingsPart = "models" | "commands" | "tools" | "skills" | "general" | "about";
 
 export type Overlay =
   | { type: "settings"; part?: SettingsPart }
-  | { type: "models" | "coverage" | "ceiling" | "price" | "instructions" | "new_store" | "quit" }
+  | { type: "models" | "coverage" | "ceiling" | "price" | "instructions" | "new_store" | "quit" | "close" | "routines" }
+  | { type: "routine"; draft: RoutineDraft }
+  | { type: "skill"; skill: SkillDraft }
   | { type: "rename" | "delete"; conversation: Conversation }
   | { type: "link"; url: string }
   | { type: "may_run"; path: string }

@@ -33,10 +33,13 @@ export function noteActivity(conversation: Conversation): void {
   const { id, title, activity } = conversation;
   const wasWorking = lastSeen.value[id]?.activity.type === "working";
   lastSeen.value = { ...lastSeen.value, [id]: conversation };
+  // The shell tells of a routine's runs, since there may be no page.
+  if (conversation.tasks.at(-1)?.is_routine) return;
   if (wasWorking && activity.type === "waiting") noteQuestion(id);
   if (wasWorking && activity.type === "ended") void notify(title, t.status[activity.status]);
 }
 
 export function noteQuestion(conversation: string): void {
+  if (lastSeen.value[conversation]?.tasks.at(-1)?.is_routine) return;
   void notify(lastSeen.value[conversation]?.title ?? "Kalfa", t.conversations.waiting);
 }

@@ -11,6 +11,8 @@ const ACTS: Record<Shortcut, () => void> = {
   settings: () => show({ type: "settings" }),
   about: () => show({ type: "settings", part: "about" }),
   ask_to_quit: () => show({ type: "quit" }),
+  ask_to_close: () => show({ type: "close" }),
+  routines: () => show({ type: "routines" }),
   stop: () => isRunning.value && stopTask(),
   side_panel: togglePanel,
   search: () => {
@@ -25,6 +27,6 @@ export function followShortcuts(): void {
   addEventListener("shortcut", (event) => {
     const shortcut = (event as CustomEvent<Shortcut>).detail;
     // An open dialog belongs to the conversation and the folder behind it.
-    if (overlay.value === null || shortcut === "ask_to_quit" || shortcut === "stop") ACTS[shortcut]();
+    if (overlay.value === null || ["ask_to_quit", "ask_to_close", "stop"].includes(shortcut)) ACTS[shortcut]();
   });
 }

@@ -31,6 +31,8 @@ export interface Call {
 export type Item = { key: number } & (
   | { type: "words"; text: string; attachments: Attachment[] }
   | { type: "unread"; path: string; remark: Remark | null }
+  | { type: "routine"; name: string; files: string[] }
+  | { type: "stepped_in" }
   | { type: "dropped"; refused: boolean }
   | { type: "unreadable"; isNewer: boolean }
   | { type: "reply"; blocks: Block[]; cut: boolean; isAnswer: boolean }
@@ -62,6 +64,8 @@ export interface Transcript {
   ceiling: Ceiling | null;
   result: unknown;
   fill: Fill | null;
+  /** The id of the routine that it began as a run of. */
+  routine: string | null;
   /** What the latest task has from the web. */
   sources: WebSource[];
 }
@@ -76,6 +80,7 @@ export const EMPTY: Transcript = {
   ceiling: null,
   result: null,
   fill: null,
+  routine: null,
   sources: [],
 };
 
@@ -122,6 +127,13 @@ function apply(transcript: Transcript, { seq: key, event }: Entry): void {
       if (remark || outcome !== "done") items.push({ key, type: "unread", path: event.attachment.path, remark });
       break;
     }
+    case "routine_began":
+      transcript.routine = event.routine;
+      items.push({ key, type: "routine", name: event.name, files: event.files });
+      break;
+    case "replayed":
+      if (event.failed) items.push({ key, type: "stepped_in" });
+      break;
     case "media_dropped":
       items.push({ key, type: "dropped", refused: event.refused });
       break;

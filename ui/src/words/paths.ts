@@ -10,3 +10,6 @@ export function byName(one: string, other: string): number {
   collator ??= new Intl.Collator(LOCALE, { numeric: true });
   return collator.compare(one, other);
 }
+
+/** For a path that starts with `skill:`. A skill's main file goes without saying. */
+export const skillOf = (path: string): string => path.replace(/^skill:|\/SKILL\.md$/g, "");

@@ -3,9 +3,11 @@ use std::path::PathBuf;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
 use kalfa_engine::{Dialect, Equipment, HostRule, Web};
-use kalfa_protocol::{Ceiling, Effort, Limits, Mode, Money, Provider, Resolution};
+use kalfa_protocol::{Ceiling, Effort, Limits, Mode, ModelRef, Money, Provider, Resolution, Terms};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+
+use crate::routine::RoutineArgs;
 
 /// Runs Kalfa's agent in a folder. It shares its history and keys with the Kalfa window.
 #[derive(Parser)]
@@ -29,6 +31,8 @@ pub enum Command {
     Undo(RestoreArgs),
     /// Bring back the changes of a task that was undone
     Redo(RestoreArgs),
+    /// Save tasks that run again, and run them
+    Routine(Box<RoutineArgs>),
 }
 
 #[derive(Args)]
@@ -55,9 +59,28 @@ pub struct RestoreArgs {
 
 #[derive(Args)]
 pub struct RunArgs {
+    #[command(flatten)]
+    pub task: TaskArgs,
+    /// A file that goes with the task; give it once for each
+    #[arg(long, value_name = "FILE")]
+    pub attach: Vec<PathBuf>,
+    /// Add this task to an earlier conversation
+    #[arg(long, value_name = "CONVERSATION")]
+    pub resume: Option<String>,
+    /// Take the folder for that conversation's own, as after restoring a backup
+    #[arg(long, requires = "resume")]
+    pub same_folder: bool,
+    /// One JSON object a line; the last is the receipt
+    #[arg(long)]
+    pub json: bool,
+}
+
+/// What a single task and a routine both take.
+#[derive(Args)]
+pub struct TaskArgs {
     /// What to do
-    #[arg(value_parser = task)]
-    pub task: String,
+    #[arg(value_name = "TASK", value_parser = task)]
+    pub text: String,
     /// The folder to work in [default: the current one, or that of the resumed conversation]
     #[arg(long, value_name = "DIR")]
     pub folder: Option<PathBuf>,
@@ -91,37 +114,34 @@ pub struct RunArgs {
     /// A host that commands and read_page may reach; give it once for each
     #[arg(long, value_name = "HOST[:PORT]")]
     pub allow_host: Vec<HostRule>,
-    /// A file that goes with the task; give it once for each
-    #[arg(long, value_name = "FILE")]
-    pub attach: Vec<PathBuf>,
     /// How hard the model thinks
     #[arg(long, value_name = "LEVEL", default_value = "auto", value_parser = effort())]
     pub effort: Level,
     /// A JSON Schema that the task's result must satisfy
     #[arg(long, value_name = "FILE", value_parser = schema)]
     pub schema: Option<Value>,
-    /// Add this task to an earlier conversation
-    #[arg(long, value_name = "CONVERSATION")]
-    pub resume: Option<String>,
-    /// Take the folder for that conversation's own, as after restoring a backup
-    #[arg(long, requires = "resume")]
-    pub same_folder: bool,
-    /// One JSON object a line; the last is the receipt
-    #[arg(long)]
-    pub json: bool,
 }
 
 /// `None` is "auto". The alias keeps clap from taking the option itself for optional.
 type Level = Option<Effort>;
 
-impl RunArgs {
+impl TaskArgs {
     pub fn equipment(&self) -> Equipment {
-        Equipment { web: if self.web { Web::On } else { Web::Off }, dialect: self.protocol }
+        Equipment { web: if self.web { Web::On } else { Web::Off }, dialect: self.protocol, may_propose: false }
     }
 
-    pub fn ceiling(&self) -> Ceiling {
+    pub fn terms(&self, model: ModelRef) -> Terms {
         let tokens = self.token_budget.unwrap_or(Limits::USUAL.task_tokens);
-        Ceiling { cost: self.budget, tokens, always_tokens: self.token_budget.is_some(), month: self.month_budget }
+        let ceiling =
+            Ceiling { cost: self.budget, tokens, always_tokens: self.token_budget.is_some(), month: self.month_budget };
+        Terms {
+            model,
+            mode: self.mode,
+            max_steps: self.max_steps,
+            ceiling,
+            effort: self.effort,
+            schema: self.schema.clone(),
+        }
     }
 }
 

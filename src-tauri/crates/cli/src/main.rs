@@ -2,10 +2,12 @@
 
 mod args;
 mod folder;
+mod follow;
 mod list;
 mod questions;
 mod receipt;
 mod restore;
+mod routine;
 mod run;
 mod signals;
 mod terminal;
@@ -24,6 +26,7 @@ fn main() -> std::io::Result<ExitCode> {
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
     let code = match cli.command {
         Command::Run(args) => runtime.block_on(run::run(*args))?,
+        Command::Routine(args) => runtime.block_on(routine::routine(*args))?,
         Command::List { json } => list::list(json),
         Command::Undo(args) => runtime.block_on(restore::restore(args, Direction::Undo)),
         Command::Redo(args) => runtime.block_on(restore::restore(args, Direction::Redo)),

@@ -24,9 +24,15 @@ pub struct Receipt {
     reached: Option<Reached>,
     ceiling: Option<Money>,
     result: serde_json::Value,
+    /// The name of the routine whose run it is.
+    pub routine: Option<String>,
 }
 
 impl Receipt {
+    pub fn unstarted(status: Status, failure: Option<Failure>) -> Self {
+        Self { status: Some(status), failure, ..Self::default() }
+    }
+
     pub fn note(&mut self, update: &Update) {
         match update {
             Update::Conversation { conversation } => self.conversation = Some(conversation.clone()),
@@ -90,6 +96,9 @@ impl Receipt {
             });
             if self.are_changes_unknown {
                 receipt["changes"] = serde_json::Value::Null;
+            }
+            if let Some(name) = &self.routine {
+                receipt["routine"] = json!(name);
             }
             if let Some(reached) = self.reached {
                 receipt["reached"] = json!(reached);

@@ -20,6 +20,8 @@ pub fn action(action: &Action) -> String {
         Action::WebSearch { query } => format!("Search the web for {query}"),
         Action::ReadPage { url, save_as: None } => format!("Read {url}"),
         Action::ReadPage { url, save_as: Some(path) } => format!("Download {url} as {path}"),
+        Action::ProposeRoutine { plan } => format!("Propose the routine {}", plan.name),
+        Action::ProposeSkill { skill } => format!("Propose the skill {}", skill.name),
         Action::Submit => "Hand in the result".to_owned(),
         Action::Invalid { tool } => format!("Use {tool}"),
     }

@@ -4,12 +4,14 @@ use std::env;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use jiff::{SignedDuration, Timestamp};
 use kalfa_protocol::{Problem, SandboxChoice, USUAL_IMAGE};
 
 use crate::variable;
 
 /// For an MCP server's start or call. A first start often downloads the server.
 const USUAL_TOOL_PATIENCE: Duration = Duration::from_secs(120);
+const USUAL_ROUTINE_INTERVAL: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Debug)]
 pub struct Config {
@@ -27,6 +29,10 @@ pub struct Config {
     pub(crate) stall_patience: Option<Duration>,
     pub(crate) reading_patience: Duration,
     pub(crate) tool_patience: Duration,
+    /// How far the clock that routines go by is ahead of the real one.
+    pub(crate) clock_shift: SignedDuration,
+    /// Between two looks for what is due.
+    pub(crate) routine_interval: Duration,
     pub(crate) local_ports: Option<Vec<u16>>,
 }
 
@@ -61,9 +67,19 @@ impl Config {
             stall_patience: patience("KALFA_STALL_SECONDS"),
             reading_patience: patience("KALFA_READ_SECONDS").unwrap_or(kalfa_documents::LONGEST_READING),
             tool_patience: patience("KALFA_TOOL_SECONDS").unwrap_or(USUAL_TOOL_PATIENCE),
+            clock_shift: variable("KALFA_NOW")
+                .and_then(|time| time.trim().parse::<Timestamp>().ok())
+                .map(|start| start.duration_since(Timestamp::now()))
+                .unwrap_or_default(),
+            routine_interval: patience("KALFA_ROUTINE_SECONDS").unwrap_or(USUAL_ROUTINE_INTERVAL),
             local_ports: variable("KALFA_LOCAL_PORTS")
                 .map(|list| list.split(',').filter_map(|port| port.trim().parse().ok()).collect()),
         }
+    }
+
+    /// The time that routines go by.
+    pub(crate) fn now(&self) -> Timestamp {
+        Timestamp::now().checked_add(self.clock_shift).unwrap_or_else(|_| Timestamp::now())
     }
 
     /// A short name for the data folder, so that each can have a window of its own.

@@ -7,13 +7,13 @@ use std::sync::{Arc, Weak};
 use kalfa_documents::Reader;
 use kalfa_folder::Stop;
 use kalfa_protocol::{
-    Activity, Attachment, Conversation, Entry, Event, Failure, ModelOption, ModelRef, Problem, Provider, Status, Terms,
-    Update,
+    Activity, Attachment, Conversation, Entry, Event, Failure, ModelOption, ModelRef, Problem, Provider, RoutineNews,
+    Status, Terms, Update,
 };
 use kalfa_sandbox::Toolchains;
 use kalfa_undo::Store;
 use parking_lot::Mutex;
-use tokio::sync::{OnceCell, watch};
+use tokio::sync::{OnceCell, broadcast, watch};
 
 use crate::attachments::{self, AttachmentStore};
 use crate::commands::Commands;
@@ -28,6 +28,8 @@ use crate::task::{Control, Journal};
 use crate::tool_servers::ToolServers;
 use crate::{Config, Words, blocking, variable};
 
+const MOST_UNREAD_NEWS: usize = 256;
+
 pub struct Engine {
     pub(crate) config: Config,
     pub(crate) home: Home,
@@ -40,6 +42,8 @@ pub struct Engine {
     pub(crate) tool_servers: ToolServers,
     /// Told when a task has changed something that the window shows outside its conversation.
     pub(crate) changed: watch::Sender<()>,
+    /// With the routine's name.
+    pub routine_news: broadcast::Sender<(String, RoutineNews)>,
     toolchains: OnceCell<Arc<Toolchains>>,
     pub(crate) commands: Mutex<HashMap<String, Weak<Commands>>>,
     pub(crate) running: Mutex<HashMap<String, Arc<Control>>>,
@@ -71,10 +75,16 @@ impl Engine {
             probed,
             tool_servers: ToolServers::new(changed.clone()),
             changed,
+            routine_news: broadcast::Sender::new(MOST_UNREAD_NEWS),
             toolchains,
             commands,
             running,
         }))
+    }
+
+    /// The time that routines go by.
+    pub fn now(&self) -> jiff::Timestamp {
+        self.config.now()
     }
 
     /// Returns whether this process was running it.

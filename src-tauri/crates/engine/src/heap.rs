@@ -12,3 +12,13 @@ pub(crate) fn share_among_threads() {
         };
     }
 }
+
+/// The allocator keeps what has been freed, for a next time that may be days away.
+pub(crate) fn give_back() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[expect(unsafe_code)]
+    // SAFETY: It takes no pointer, and touches only memory that is free.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}

@@ -34,6 +34,16 @@ impl Home {
         real.map(Self).map_err(|error| Self(path.to_owned()).failure(error))
     }
 
+    /// Those for all folders.
+    pub fn skills(&self) -> Result<PathBuf, Failure> {
+        self.subfolder("skills")
+    }
+
+    /// The last one of each name that was removed, and those that are being added.
+    pub fn spare_skills(&self) -> Result<PathBuf, Failure> {
+        self.subfolder("skills-spare")
+    }
+
     pub fn history(&self) -> PathBuf {
         self.0.join("history.db")
     }

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use kalfa_folder::Folder;
 use kalfa_model::Dialect;
 use kalfa_protocol::{
-    Activity, Allowance, Conversation, Event, Failure, Limits, Mode, ModelRef, Money, Problem, Provider, Reached,
-    Status, Terms, Update,
+    Activity, Allowance, Conversation, Event, Failure, Limits, Mode, ModelRef, Money, Problem, Reached, Status, Terms,
+    Update,
 };
 use kalfa_sandbox::HostRule;
+use serde::{Deserialize, Serialize};
 use tokio::task::JoinHandle;
 
 use crate::attachments::AttachmentStore;
@@ -17,6 +18,7 @@ use crate::commands::Commands;
 use crate::diagnostics::OrLog;
 use crate::engine::last_terms;
 use crate::log::{Lease, this_month};
+use crate::routines::Replay;
 use crate::task::{Control, Journal, Task};
 use crate::tools::SubmitResult;
 use crate::{Engine, Words, blocking, in_place, new_id, news, prompt};
@@ -38,15 +40,18 @@ pub struct TaskRequest {
 }
 
 /// What a task has beyond the usual.
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Equipment {
     pub web: Web,
     /// For the provider `openai`, in place of its server's usual one.
     pub dialect: Option<Dialect>,
+    /// A screen can show the cards with which the model proposes a routine or a skill.
+    pub may_propose: bool,
 }
 
 /// Whether the model may search the web and read pages.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Web {
     #[default]
     Off,
@@ -121,15 +126,26 @@ impl Engine {
     }
 
     pub async fn start_with(self: &Arc<Self>, request: TaskRequest, equipment: Equipment) -> Result<Running, Failure> {
+        self.start_task(request, equipment, None).await
+    }
+
+    pub(crate) async fn start_task(
+        self: &Arc<Self>,
+        request: TaskRequest,
+        equipment: Equipment,
+        replay: Option<Replay>,
+    ) -> Result<Running, Failure> {
         let TaskRequest { folder, conversation, words, mut terms, attended, hosts, keeps_jobs } = request;
         words.as_ref().map(Words::check).transpose()?;
         let allowance = || conversation.as_deref().map(|id| self.log.allowance(id)).transpose();
         let at_first = allowance()?;
         let submit = SubmitResult::new(terms.schema.as_ref())?;
         let folder = Arc::new(self.ready_folder(folder, conversation.clone()).await?);
-        let mut endpoint = self.keys.endpoint(terms.model.provider, &self.log.settings()?).await?;
-        endpoint.dialect =
-            equipment.dialect.filter(|_| endpoint.provider == Provider::OpenAi).unwrap_or(endpoint.dialect);
+        // A script needs no key, so a locked keyring doesn't hold it up.
+        let endpoint = match replay.as_ref().is_some_and(|replay| replay.script.is_some()) {
+            true => self.keys.known_endpoint(terms.model.provider, &self.log.settings()?)?,
+            false => self.keys.endpoint(terms.model.provider, &self.log.settings()?).await?,
+        };
         let (sandbox, toolchains) = tokio::join!(self.sandbox(), self.toolchains());
         let sandbox = sandbox?;
 
@@ -145,11 +161,12 @@ impl Engine {
             commands: Commands::of(self, &conversation, &journal.conversation().folder),
             control: Arc::new(Control::new(attended)),
             parsed: Arc::default(),
-            web: equipment.web,
+            equipment,
+            replay,
             conversation: conversation.clone(),
             terms,
             folder,
-            endpoint,
+            endpoint: endpoint.into(),
             submit,
             sandbox,
             toolchains,
@@ -203,11 +220,19 @@ impl Engine {
 /// The events that start or continue a task.
 fn opening(task: &Task, journal: &Journal, words: Option<Words>) -> Result<Vec<Event>, Failure> {
     let (terms, briefing) = (task.terms.clone(), task.fresh_briefing(journal, task.terms.mode)?);
-    let equipped =
-        Event::Equipped { has_web: task.web != Web::Off, uses_responses: task.endpoint.dialect == Dialect::Responses };
-    let last = journal.newest_first().find(|event| matches!(event, Event::Equipped { .. }));
-    let equipped =
-        Some(equipped).filter(|now| now != last.unwrap_or(&Event::Equipped { has_web: false, uses_responses: false }));
+    let Equipment { web, may_propose, .. } = task.equipment;
+    let now = (web != Web::Off, may_propose, task.endpoint().dialect == Dialect::Responses);
+    let last = journal.newest_first().find_map(|event| match *event {
+        Event::Equipped { has_web, may_propose, uses_responses } => Some((has_web, may_propose, uses_responses)),
+        _ => None,
+    });
+    let equipped = (now != last.unwrap_or_default()).then_some(Event::Equipped {
+        has_web: now.0,
+        may_propose,
+        uses_responses: now.2,
+    });
+    let began =
+        task.replay.clone().map(|Replay { routine, name, files, .. }| Event::RoutineBegan { routine, name, files });
     // Signed reasoning is valid only with the protocol and the tools that it was made with. The schema is part of one.
     let rebinds = last_terms(journal.entries()).is_some_and(|last| last.schema != terms.schema || equipped.is_some());
     let start = match (words, journal.conversation().activity) {
@@ -220,7 +245,7 @@ fn opening(task: &Task, journal: &Journal, words: Option<Words>) -> Result<Vec<E
     };
     let news = prompt::changed_by_hand(&news::changed_by_hand(journal.entries(), &task.folder));
     let before = rebinds.then_some(Event::ReasoningDropped).into_iter().chain(news.map(|text| Event::Noted { text }));
-    Ok(before.chain([start]).chain(equipped).collect())
+    Ok(before.chain([start]).chain(equipped).chain(began).collect())
 }
 
 /// A task's place among the running ones, given up even if it panics.

@@ -46,7 +46,10 @@ impl Engine {
     }
 
     pub(crate) fn open_folder_of(&self, conversation: &str, named: Option<&Path>) -> Result<Folder, Failure> {
-        let known = self.log.folder_of(conversation)?;
+        self.open_known(self.log.folder_of(conversation)?, named)
+    }
+
+    pub(crate) fn open_known(&self, known: KnownFolder, named: Option<&Path>) -> Result<Folder, Failure> {
         let found = self.home.open_folder(named.unwrap_or(known.path.as_ref()));
         let kind = found.as_ref().map_or(Relation::Other, |folder| relation(&known, folder));
         if kind == Relation::Same {

@@ -3,6 +3,7 @@
 //! Every read and write goes through a handle on that folder, so no path or link can lead out of it.
 //! This crate knows nothing of models, sandboxes or storage.
 
+mod arrivals;
 mod attributes;
 mod browse;
 mod draft;
@@ -28,6 +29,7 @@ mod write;
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub use arrivals::{Arrival, FilePattern};
 pub use attributes::Attributes;
 pub use browse::natural;
 use cap_std::ambient_authority;

@@ -1,6 +1,7 @@
 //! The wire protocols. A provider is who answers and bills; a dialect is how it is spoken to.
 
 use kalfa_protocol::Provider;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::anthropic::{self, MessagesDecoder};
@@ -9,7 +10,8 @@ use crate::reply::Decoder;
 use crate::responses::{self, ResponsesDecoder};
 use crate::{Endpoint, Request};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Dialect {
     /// Anthropic's Messages.
     Messages,

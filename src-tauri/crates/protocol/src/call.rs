@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{DiffLine, Media, Money, Remark, Uncovered};
+use crate::{DiffLine, Media, Money, Remark, RoutinePlan, SkillDraft, Uncovered};
 
 /// The facts of a tool call, from which activity lines and questions are worded.
 ///
@@ -54,6 +54,13 @@ pub enum Action {
         url: String,
         save_as: Option<String>,
     },
+    /// Each only shows a card, from which the person may save it.
+    ProposeRoutine {
+        plan: RoutinePlan,
+    },
+    ProposeSkill {
+        skill: SkillDraft,
+    },
     /// Hands in the task's result.
     Submit,
     /// An unknown tool, or arguments that don't fit it.
@@ -97,6 +104,10 @@ pub struct CallResult {
     #[ts(optional)]
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub web: Option<Box<FromWeb>>,
+    /// What a script that was only tried out would change.
+    #[ts(optional)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trial: Option<Box<Proposal>>,
 }
 
 /// What a search or a page gave, beside its text.
@@ -129,6 +140,7 @@ impl CallResult {
             seen: None,
             media: Vec::new(),
             web: None,
+            trial: None,
         }
     }
 

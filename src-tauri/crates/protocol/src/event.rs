@@ -106,10 +106,23 @@ pub enum Event {
         terms: Terms,
         briefing: Option<String>,
     },
-    /// What requests are made with from here on. At first it is neither.
+    /// What requests are made with from here on. At first it is none of these.
     Equipped {
         has_web: bool,
+        may_propose: bool,
         uses_responses: bool,
+    },
+    /// The task is a run of the routine with this id, for these new files.
+    RoutineBegan {
+        routine: String,
+        name: String,
+        files: Vec<String>,
+    },
+    /// The routine's script has run, and the model is told how that went. It takes over if it `failed`.
+    Replayed {
+        failed: bool,
+        #[ts(skip)]
+        report: String,
     },
     /// The person's words, typed while the task ran.
     Interjected {

@@ -35,6 +35,13 @@ pub struct ShellFacts {
     pub conversation_width: Option<u32>,
 }
 
+/// How routines can go on without a window.
+#[derive(Clone, Copy, Debug, Serialize, TS)]
+pub struct Background {
+    pub has_tray: bool,
+    pub starts_at_login: bool,
+}
+
 /// What the shell asks of the page, mostly for a menu's item.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
@@ -47,4 +54,7 @@ pub enum Shortcut {
     Stop,
     About,
     AskToQuit,
+    /// Closing would end the routines, since there is no tray to stay in.
+    AskToClose,
+    Routines,
 }

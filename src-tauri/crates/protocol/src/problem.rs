@@ -3,7 +3,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::Provider;
+use crate::{Provider, SkillFault};
 
 /// Everything that can go wrong in front of a person. The window words these itself; the text here is `kalfa-cli`'s.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS, thiserror::Error)]
@@ -124,6 +124,27 @@ pub enum Problem {
     ToolSignIn { name: String },
     #[error("The sign-in to {name} was not finished. Try again.")]
     ToolSignInFailed { name: String },
+
+    #[error("A routine needs a name of 1 to {limit} characters.")]
+    BadRoutineName { limit: u32 },
+    #[error("A routine named {name} is already there. Choose another name, or remove that one.")]
+    RoutineExists { name: String },
+    #[error("There is no routine {name}. `kalfa-cli routine list` shows them all.")]
+    UnknownRoutine { name: String },
+    #[error("That is no time that ever comes. Give five fields, such as \"0 9 * * 1\" for Mondays at nine.")]
+    BadSchedule,
+    #[error("That pattern names no files inside the folder. Give one such as \"inbox/*.pdf\".")]
+    BadFilePattern,
+    #[error("That routine is running. Wait for it, or stop it first.")]
+    RoutineRunning,
+    #[error(
+        "The routine's script would change files, which its mode doesn't allow without a yes. Nothing was changed."
+    )]
+    ReplayNotAllowed,
+    #[error("That can't be used as a skill: {fault}.")]
+    BadSkill { fault: SkillFault },
+    #[error("A skill named {name} is already there. Choose another name, or remove that one.")]
+    SkillExists { name: String },
 
     #[error("The disk is full, so Kalfa can't go on. Free some space, then try again.")]
     DiskFull,

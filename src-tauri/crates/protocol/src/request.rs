@@ -5,7 +5,8 @@ use ts_rs::TS;
 use crate::{
     AllowedHost, Among, Attachment, BrowsedFile, Browsing, Changes, Comparison, Direction, Effort, Entry, FileView,
     HostAnswer, Language, Limits, Listing, LocalServer, Mode, ModelOption, ModelRef, Money, Part, PreviewTarget,
-    Provider, Resolution, RestoreStep, Restored, SandboxChoice, Showing, Shown, SpendReport, UndoSpace,
+    Provider, Resolution, RestoreStep, Restored, RoutinePlan, SandboxChoice, Showing, Shown, Skill, SkillDraft,
+    SpendReport, UndoSpace,
 };
 
 /// What the window can ask for. Each is answered by the `Response` of the same name, else by `done`.
@@ -168,6 +169,44 @@ pub enum Request {
     RevokeWeb {
         folder: String,
     },
+    /// Without an `id`, it is a new one for the open folder. Without a `model`, it keeps its own or takes the one in use.
+    SaveRoutine {
+        id: Option<String>,
+        plan: RoutinePlan,
+        mode: Mode,
+        cost: Money,
+        model: Option<ModelRef>,
+    },
+    RunRoutine {
+        id: String,
+    },
+    PauseRoutine {
+        id: String,
+        is_paused: bool,
+    },
+    RemoveRoutine {
+        id: String,
+    },
+    RestoreRoutine {
+        id: String,
+    },
+    OpenRoutineFolder {
+        id: String,
+    },
+    NextTimes {
+        cron: String,
+    },
+    ListSkills,
+    /// For all folders, as are those that are removed.
+    SaveSkill {
+        skill: SkillDraft,
+    },
+    RemoveSkill {
+        name: String,
+    },
+    RestoreSkill {
+        name: String,
+    },
     StopJob {
         conversation: String,
         job: String,
@@ -300,7 +339,7 @@ pub enum Request {
     SetHistoryAside,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Scope {
     ThisFolder,
@@ -353,6 +392,8 @@ pub enum Response {
     FindLocal { ports: Vec<u16>, servers: Vec<LocalServer> },
     BeginSignIn { url: String },
     BeginToolSignIn { url: String },
+    NextTimes { times: Vec<String> },
+    ListSkills { skills: Vec<Skill> },
     Preview { url: String },
     ListChanges { changes: Changes },
     Compare { comparison: Comparison },

@@ -2,8 +2,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    AllowedHost, Effort, Failure, Limits, Mode, ModelOption, Provider, Readiness, SandboxOptions, SandboxState,
-    ServerState, ToolServer,
+    AllowedHost, Effort, Failure, Limits, Mode, ModelOption, Provider, Readiness, RoutineView, SandboxOptions,
+    SandboxState, ServerState, ToolServer,
 };
 
 /// All that the window shows outside a conversation.
@@ -34,6 +34,8 @@ pub struct AppState {
     pub tool_servers: Vec<(ToolServer, ServerState)>,
     /// The names of the tool servers that the person has signed in to.
     pub signed_in: Vec<String>,
+    /// Of all folders.
+    pub routines: Vec<RoutineView>,
 }
 
 /// The open folder has the name of one that had conversations, and is another on disk. It may be a restored copy.

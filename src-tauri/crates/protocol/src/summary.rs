@@ -31,6 +31,8 @@ pub struct TaskSummary {
     #[serde(default)]
     pub is_uncounted: bool,
     pub is_undone: bool,
+    #[serde(default)]
+    pub is_routine: bool,
 }
 
 /// A conversation at a glance. It is derived from the log, one entry at a time.
@@ -79,6 +81,7 @@ impl Conversation {
             }
             Event::Replied { .. } => task.steps += 1,
             Event::Renamed { title } => self.title = title_of(title),
+            Event::RoutineBegan { name, .. } => (self.title, task.is_routine) = (title_of(name), true),
             Event::Asked { .. } => self.activity = Activity::Waiting,
             Event::Answered { .. } | Event::CallFinished { .. } => self.activity = Activity::Working,
             Event::ChangesBegan => (task.is_uncounted, task.is_undone) = (true, false),
@@ -95,6 +98,7 @@ impl Conversation {
             }
             Event::Interjected { .. }
             | Event::Equipped { .. }
+            | Event::Replayed { .. }
             | Event::Proposed { .. }
             | Event::ReplyStopped { .. }
             | Event::TermsChanged { .. }

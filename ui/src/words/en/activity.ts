@@ -3,6 +3,7 @@
 import type { Action, CallResult, Proposal, Question } from "../../protocol";
 import { siteOf } from "../addresses";
 import { counted, duration, money, type Sentence } from "../format";
+import { skillOf } from "../paths";
 import { kindsIn, onlyName, type ProposedKind } from "../proposals";
 import { web } from "./web";
 
@@ -44,6 +45,8 @@ function phrase(action: Action, proposal: Proposal | null, form: number): Phrase
     case "read":
       if (action.path.startsWith("help:"))
         return { verb: ["look up", "Looking up", "Looked up"], object: ["how to do it"] };
+      if (action.path.startsWith("skill:"))
+        return { verb: ["read", "Reading", "Read"], object: ["the skill ", { name: skillOf(action.path) }] };
       return { verb: ["read", "Reading", "Read"], object: [place] };
     case "search":
       return { verb: ["search", "Searching", "Searched"], object: [place, " for ", { name: action.pattern }] };
@@ -73,6 +76,10 @@ function phrase(action: Action, proposal: Proposal | null, form: number): Phrase
         ? { verb: ["download", "Downloading", "Downloaded"], object: [{ name: action.save_as }, " from ", site] }
         : { verb: ["read", "Reading", "Read"], object: ["a page at ", site] };
     }
+    case "propose_routine":
+      return { verb: ["propose", "Proposing", "Proposed"], object: ["a routine"] };
+    case "propose_skill":
+      return { verb: ["propose", "Proposing", "Proposed"], object: ["a skill"] };
     case "submit":
       return { verb: ["hand in", "Handing in", "Handed in"], object: ["the result"] };
     case "invalid":

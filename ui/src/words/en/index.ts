@@ -4,8 +4,10 @@ import { documents } from "./documents";
 import { everyday } from "./everyday";
 import { spend } from "./money";
 import { problem } from "./problems";
+import { routines } from "./routines";
 import { sandbox } from "./sandbox";
 import { screens } from "./screens";
+import { skills } from "./skills";
 import { stage } from "./stage";
 import { start } from "./start";
 import { tools } from "./tools";
@@ -19,7 +21,9 @@ export const en = {
   commands,
   documents,
   problem,
+  routines,
   sandbox,
+  skills,
   spend,
   stage,
   start,

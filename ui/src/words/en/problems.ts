@@ -1,6 +1,7 @@
 import type { Problem } from "../../protocol";
 import { number } from "../format";
 import { screens } from "./screens";
+import { skills } from "./skills";
 import { tools } from "./tools";
 import { undo } from "./undo";
 
@@ -104,6 +105,24 @@ export function problem(problem: Problem): string {
       return "That doesn’t describe a tool server. Compare it with the server’s own guide.";
     case "tool_server_down":
       return `${problem.name} could not be started or reached. Edit its settings under Tools.`;
+    case "bad_routine_name":
+      return `A routine needs a name of 1 to ${problem.limit} characters.`;
+    case "routine_exists":
+      return `There is already a routine named ${problem.name}. Choose another name.`;
+    case "unknown_routine":
+      return "That routine has been removed.";
+    case "bad_schedule":
+      return "That time never comes. Choose another.";
+    case "bad_file_pattern":
+      return "Kalfa can’t wait for those files. Choose a place inside the folder.";
+    case "routine_running":
+      return "This routine is running. Wait for it, or stop it first.";
+    case "replay_not_allowed":
+      return "The replay would change files, which this routine’s mode doesn’t allow. Nothing was changed. Edit the routine to allow it.";
+    case "bad_skill":
+      return `That can’t be used as a skill. ${skills.fault(problem.fault)}`;
+    case "skill_exists":
+      return `There is already a skill named ${problem.name}. Remove that one first, or choose another name.`;
     case "disk_full":
       return "The disk is full, so Kalfa can’t go on. Free some space, then try again.";
     case "history_damaged":

@@ -92,7 +92,14 @@ export const screens = {
   settings: {
     title: "Settings",
     providers: "Model providers",
-    part: { models: "Models", commands: "Commands", tools: "Tools", general: "General", about: "About" },
+    part: {
+      models: "Models",
+      commands: "Commands",
+      tools: "Tools",
+      skills: "Skills",
+      general: "General",
+      about: "About",
+    },
   },
 
   folder: {

@@ -4,6 +4,7 @@ import type { Action, CallResult, Proposal } from "../../protocol";
 import type { Words } from "..";
 import { siteOf } from "../addresses";
 import { duration, money, number, type Sentence } from "../format";
+import { skillOf } from "../paths";
 import { kindsIn, onlyName } from "../proposals";
 import { web } from "./web";
 
@@ -22,6 +23,7 @@ const VERBS = {
   use: ["kullanılıyor", "kullanıldı", "kullanılamadı", "kullanılmadı", "kullanılsın mı"],
   submit: ["teslim ediliyor", "teslim edildi", "teslim edilemedi", "teslim edilmedi", "teslim edilsin mi"],
   download: ["indiriliyor", "indirildi", "indirilemedi", "indirilmedi", "indirilsin mi"],
+  propose: ["öneriliyor", "önerildi", "önerilemedi", "önerilmedi", "önerilsin mi"],
   work: ["yapılıyor", "yapıldı", "yapılamadı", "yapılmadı", "yapılsın mı"],
   deleted: ["siliniyor", "silindi", "silinemedi", "silinmedi", "silinsin mi"],
   renamed: [
@@ -53,6 +55,8 @@ function scriptPhrase(proposal: Proposal | null, form: number): [subject: Senten
 
 function phrase(action: Action, proposal: Proposal | null, form: number): [subject: Sentence, verb: Verb] {
   if (action.type === "read" && action.path.startsWith("help:")) return [["Yardım sayfası"], VERBS.read];
+  if (action.type === "read" && action.path.startsWith("skill:"))
+    return [[{ name: skillOf(action.path) }, " becerisi"], VERBS.read];
   const place = "path" in action && action.path !== "" ? { name: action.path.replace(/^attached:/, "") } : "Klasör";
   switch (action.type) {
     case "list":
@@ -79,6 +83,10 @@ function phrase(action: Action, proposal: Proposal | null, form: number): [subje
         ? [[site, " sitesinden ", { name: action.save_as }], VERBS.download]
         : [[site, " sitesinde bir sayfa"], VERBS.read];
     }
+    case "propose_routine":
+      return [["Bir rutin"], VERBS.propose];
+    case "propose_skill":
+      return [["Bir beceri"], VERBS.propose];
     case "submit":
       return [["Sonuç"], VERBS.submit];
     case "invalid":

@@ -5,8 +5,10 @@ import { documents } from "./documents";
 import { everyday } from "./everyday";
 import { spend } from "./money";
 import { problem } from "./problems";
+import { routines } from "./routines";
 import { sandbox } from "./sandbox";
 import { screens } from "./screens";
+import { skills } from "./skills";
 import { stage } from "./stage";
 import { start } from "./start";
 import { tools } from "./tools";
@@ -20,7 +22,9 @@ export const tr: Words = {
   commands,
   documents,
   problem,
+  routines,
   sandbox,
+  skills,
   spend,
   stage,
   start,

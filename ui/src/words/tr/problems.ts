@@ -1,6 +1,7 @@
 import type { Problem } from "../../protocol";
 import { number } from "../format";
 import { screens } from "./screens";
+import { skills } from "./skills";
 import { tools } from "./tools";
 import { undo } from "./undo";
 
@@ -103,6 +104,24 @@ export function problem(problem: Problem): string {
       return "Bu bir araç sunucusunu tanımlamıyor. Sunucunun kendi kılavuzuyla karşılaştırın.";
     case "tool_server_down":
       return `${problem.name} başlatılamadı ya da yanıt vermiyor. Araçlar bölümünden ayarlarını düzenleyin.`;
+    case "bad_routine_name":
+      return `Bir rutinin adı 1 ile ${problem.limit} karakter arasında olmalı.`;
+    case "routine_exists":
+      return `${problem.name} adlı bir rutin zaten var. Başka bir ad seçin.`;
+    case "unknown_routine":
+      return "O rutin kaldırılmış.";
+    case "bad_schedule":
+      return "Böyle bir zaman hiç gelmez. Başka bir zaman seçin.";
+    case "bad_file_pattern":
+      return "Kalfa o dosyaları bekleyemez. Klasörün içinde bir yer seçin.";
+    case "routine_running":
+      return "Bu rutin çalışıyor. Bitmesini bekleyin ya da önce durdurun.";
+    case "replay_not_allowed":
+      return "Tekrar dosyaları değiştirecekti, ama bu rutinin kipi buna izin vermiyor. Hiçbir şey değişmedi. İzin vermek için rutini düzenleyin.";
+    case "bad_skill":
+      return `Bu, beceri olarak kullanılamıyor. ${skills.fault(problem.fault)}`;
+    case "skill_exists":
+      return `${problem.name} adlı bir beceri zaten var. Önce onu kaldırın ya da başka bir ad seçin.`;
     case "disk_full":
       return "Disk dolu olduğu için Kalfa devam edemiyor. Yer açıp yeniden deneyin.";
     case "history_damaged":

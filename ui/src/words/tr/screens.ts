@@ -92,7 +92,14 @@ export const screens: typeof english = {
   settings: {
     title: "Ayarlar",
     providers: "Model sağlayıcıları",
-    part: { models: "Modeller", commands: "Komutlar", tools: "Araçlar", general: "Genel", about: "Hakkında" },
+    part: {
+      models: "Modeller",
+      commands: "Komutlar",
+      tools: "Araçlar",
+      skills: "Beceriler",
+      general: "Genel",
+      about: "Hakkında",
+    },
   },
 
   folder: {

@@ -219,6 +219,8 @@ fn bare_summary(entries: &[Entry], first_kept: u64) -> String {
                 Action::Use { server, tool, .. } => format!("\nUsed {tool} of {server}"),
                 Action::WebSearch { query } => format!("\nSearched the web for {}", ends(query, 200)),
                 Action::ReadPage { url, .. } => format!("\nFetched {}", ends(url, 300)),
+                Action::ProposeRoutine { plan } => format!("\nProposed the routine {}", plan.name),
+                Action::ProposeSkill { skill } => format!("\nProposed the skill {}", skill.name),
                 Action::Job { .. } | Action::Submit | Action::Invalid { .. } => continue,
             },
             Event::CallFinished { result, .. } if result.outcome != Outcome::Done || result.exit_code > Some(0) => {

@@ -118,7 +118,9 @@ fn user_parts(event: &Event) -> Option<Vec<String>> {
         Event::TaskContinued { briefing: Some(text), .. }
         | Event::TermsChanged { briefing: Some(text), .. }
         | Event::Noted { text }
+        | Event::Replayed { report: text, .. }
         | Event::Interjected { text, .. } => Some(vec![text.clone()]),
+        Event::RoutineBegan { files, .. } => Some(vec![prompt::routine(files)]),
         Event::Restored { direction, outcome, .. } => Some(vec![prompt::restored(*direction, outcome)?]),
         _ => None,
     }

@@ -8,10 +8,11 @@ use kalfa_protocol::{CallResult, Outcome, Seen};
 
 use super::plan::Extent;
 use crate::attachments::PREFIX;
+use crate::skills;
 use crate::task::{Journal, Task};
 use crate::tools::{Reading, advice};
 
-/// A path that the model typed, in the folder or among the copies that the person attached.
+/// A path that the model typed, in the folder or among the copies that the person attached or the skills for all folders.
 pub(super) struct LocatedFile {
     folder: Arc<Folder>,
     pub place: Place,
@@ -24,11 +25,15 @@ impl LocatedFile {
     /// The error is what the model is told.
     pub fn find(task: &Task, journal: &Journal, typed: &str) -> Result<Self, Box<CallResult>> {
         let (folder, prefix, path) = match typed.strip_prefix(PREFIX).map(|name| (task.attachments.files(), name)) {
-            None => (task.folder.clone(), "", typed),
-            Some((Ok(copies), name)) => (Arc::new(copies), PREFIX, name),
+            None => match typed.strip_prefix(skills::PREFIX) {
+                None => (task.folder.clone(), "", typed.to_owned()),
+                Some(path) => skills::locate(&task.engine.home, &task.folder, path)
+                    .map_err(|advice| CallResult::error(Outcome::Failed, advice))?,
+            },
+            Some((Ok(copies), name)) => (Arc::new(copies), PREFIX, name.to_owned()),
             Some((Err(failure), _)) => return Err(Box::new(CallResult::error(Outcome::Failed, failure))),
         };
-        let place = folder.locate(path).map_err(|error| advice(typed, error))?;
+        let place = folder.locate(&path).map_err(|error| advice(typed, error))?;
         let name = format!("{prefix}{place}");
         let seen =
             journal.newest_first().find_map(|event| event.result()?.seen.as_ref().filter(|seen| seen.path == name));

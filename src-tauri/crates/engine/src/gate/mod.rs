@@ -31,7 +31,7 @@ use crate::log::Reservation;
 use crate::prompt::{self, CALL_NOT_RUN};
 use crate::task::{Halt, Journal, Task};
 use crate::tools::{self, AnyCall, Call, LONGEST_RESULT, ReadFile, ResultLimits};
-use crate::{Web, attachments, blocking, in_place};
+use crate::{attachments, blocking, in_place};
 
 const FORBIDDEN: &str =
     "the person chose \"Look only\", so this is not allowed. Describe the change instead, or ask them to switch mode.";
@@ -88,7 +88,7 @@ impl<'a> Gate<'a> {
         call: &ToolCall,
         limits: ResultLimits,
     ) -> Result<CallResult, Halt> {
-        self.pass_parsed(journal, call, tools::parse(call, &self.task.submit, self.task.web != Web::Off), limits).await
+        self.pass_parsed(journal, call, tools::parse(call, &self.task.submit, self.task.equipment), limits).await
     }
 
     /// Logs the start of each attachment that the model hasn't had. The log says which, so a crash loses none.

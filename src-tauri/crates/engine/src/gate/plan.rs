@@ -135,7 +135,10 @@ impl PlanContext<'_> {
         };
         let action = action(file.name(), file.exists());
         if file.is_attached() {
-            return Err(Refusal::new(action, "an attached copy can't be changed. Write to the folder instead."));
+            return Err(Refusal::new(
+                action,
+                "only the folder's own files can be changed. Write to the folder instead.",
+            ));
         }
         // In "Look only" the policy refuses it anyway, so advice to read the file first would mislead.
         match file.check_writable(extent) {

@@ -4,14 +4,15 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use kalfa_folder::Stage;
+use kalfa_folder::{Batch, Stage};
+use kalfa_protocol::{Proposal, RoutinePlan};
 use kalfa_sandbox::Output;
 use kalfa_script::{Ending, Files, Limits, Listener};
 use parking_lot::Mutex;
 
-use super::Grant;
+use super::{Grant, proposal};
 use crate::attachments::PREFIX;
-use crate::blocking;
+use crate::{blocking, in_place, routines};
 
 const SHOW_EVERY: Duration = Duration::from_millis(200);
 const LIVE_BUDGET: usize = 8 << 10;
@@ -45,6 +46,25 @@ impl Listener for Heard {
 impl Grant<'_> {
     /// If it ends well, what it would change goes to the gate, which judges that like any other plan.
     pub async fn run_script(&self, code: String) -> io::Result<ScriptRun> {
+        let (ran, batch) = self.stage_script(code).await?;
+        *self.proposed.lock() = batch;
+        Ok(ran)
+    }
+
+    /// Gives what it would change, in words for the model too, and changes nothing.
+    pub async fn try_script(&self, code: String) -> io::Result<(ScriptRun, Proposal, String)> {
+        let (ran, batch) = self.stage_script(code).await?;
+        let effect = batch.map(|batch| in_place(|| proposal::of(&batch, &self.task.folder, true))).unwrap_or_default();
+        let told = proposal::for_model(&effect);
+        Ok((ran, effect, told))
+    }
+
+    /// The files that a routine of this plan would wait for, and that are there now.
+    pub fn files_awaited_by(&self, plan: &RoutinePlan) -> Vec<String> {
+        routines::arrivals(&self.task.folder, plan).unwrap_or_default().into_iter().map(|file| file.path).collect()
+    }
+
+    async fn stage_script(&self, code: String) -> io::Result<(ScriptRun, Option<Batch>)> {
         let (engine, stop, heard) = (&self.task.engine, self.stop().clone(), Arc::new(Heard::default()));
         let fail = |failure: kalfa_protocol::Failure| io::Error::other(failure.to_string());
         let (scratch, copies) = (engine.home.staged().map_err(fail)?, self.task.attachments.files().map_err(fail)?);
@@ -69,7 +89,6 @@ impl Grant<'_> {
             }
         };
         let ((output, notes), changes_files) = (std::mem::take(&mut *heard.0.lock()), batch.is_some());
-        *self.proposed.lock() = batch;
-        Ok(ScriptRun { ending, limits, output, notes, changes_files })
+        Ok((ScriptRun { ending, limits, output, notes, changes_files }, batch))
     }
 }

@@ -17,8 +17,9 @@ use crate::commands::Commands;
 use crate::log::Lease;
 use crate::task::Control;
 use crate::tools::SubmitResult;
-use crate::{Config, Engine};
+use crate::{Config, Engine, Equipment, Web};
 
+const EQUIPMENT: Equipment = Equipment { web: Web::Asked, dialect: None, may_propose: true };
 const LIMITS: ResultLimits = ResultLimits { bytes: 10_000, sight: Sight { pictures: false, pdfs: false } };
 
 struct Setup {
@@ -63,7 +64,7 @@ impl Setup {
         assert_eq!(sandbox.confines(), choice.is_some());
         let task = Task {
             conversation: "c".into(),
-            endpoint: Endpoint::new(Provider::Anthropic, "http://127.0.0.1:1").unwrap(),
+            endpoint: Endpoint::new(Provider::Anthropic, "http://127.0.0.1:1").unwrap().into(),
             control: Arc::new(Control::new(true)),
             submit: SubmitResult::new(None).unwrap(),
             commands: Commands::of(&engine, "c", &journal.conversation().folder),
@@ -71,7 +72,8 @@ impl Setup {
             sandbox: Arc::new(sandbox),
             toolchains: Arc::default(),
             parsed: Arc::default(),
-            web: Web::Asked,
+            equipment: EQUIPMENT,
+            replay: None,
             keeps_jobs: false,
             engine,
             terms,
@@ -129,6 +131,8 @@ fn table() -> Vec<(&'static str, Value, &'static str)> {
         ("web_search", json!({"query": "tea"}), "??? ??? ???"),
         ("read_page", json!({"url": "http://127.0.0.1:1/"}), "??? ??? ???"),
         ("read_page", json!({"url": "http://127.0.0.1:1/", "save_as": "b.txt"}), "??- ??- ??-"),
+        ("propose_routine", json!({"name": "a", "task": "b", "script": "fs.rmSync('a.txt')"}), "LLL LLL LLL"),
+        ("propose_skill", json!({"name": "a", "description": "b", "instructions": "c"}), "LLL LLL LLL"),
         ("job", json!({"id": "none", "action": "stop"}), "LLL LLL LLL"),
         ("use_tool", json!({"server": "s", "tool": "asked", "arguments": "{}"}), "??- ??- ??-"),
         ("use_tool", json!({"server": "s", "tool": "always", "arguments": "{}"}), "LL- LL- LL-"),
@@ -138,7 +142,7 @@ fn table() -> Vec<(&'static str, Value, &'static str)> {
 
 #[test]
 fn every_tool_has_a_row() {
-    for name in tools::specs(true).iter().map(|spec| spec.name).chain([SubmitResult::NAME]) {
+    for name in tools::specs(EQUIPMENT).iter().map(|spec| spec.name).chain([SubmitResult::NAME]) {
         assert!(table().iter().any(|(tool, ..)| *tool == name), "{name} has no row in the table");
     }
 }
@@ -150,7 +154,7 @@ async fn every_tool_in_every_mode_and_sandbox() {
         for choice in [Some(SandboxChoice::Native), Some(SandboxChoice::Reduced), None] {
             for mode in [Mode::Auto, Mode::Ask, Mode::ReadOnly] {
                 let mut setup = Setup::new(mode, choice.clone()).await;
-                let parsed = tools::parse(&call(tool, arguments.clone()), &setup.task.submit, true);
+                let parsed = tools::parse(&call(tool, arguments.clone()), &setup.task.submit, EQUIPMENT);
                 assert!(parsed.is_ok(), "{tool}");
                 found.push(match (setup.pass(parsed, |_| false).await.unwrap().outcome, setup.is_untouched()) {
                     (Outcome::Declined, true) => '?',
@@ -218,7 +222,8 @@ async fn a_fee_is_charged_and_one_past_the_ceiling_is_not_incurred() {
 #[tokio::test]
 async fn a_yes_does_not_outlast_a_switch_to_look_only() {
     let mut setup = Setup::new(Mode::Ask, None).await;
-    let write = tools::parse(&call("write_file", json!({"path": "b.txt", "content": "new"})), &setup.task.submit, true);
+    let write =
+        tools::parse(&call("write_file", json!({"path": "b.txt", "content": "new"})), &setup.task.submit, EQUIPMENT);
     let switch =
         |engine: &Engine| engine.log.change_allowance("c", |old| Allowance { mode: Mode::ReadOnly, ..old }).is_ok();
     assert_eq!((setup.pass(write, switch).await.unwrap().outcome, setup.is_untouched()), (Outcome::Forbidden, true));
@@ -227,7 +232,8 @@ async fn a_yes_does_not_outlast_a_switch_to_look_only() {
 #[tokio::test]
 async fn a_file_that_appears_while_the_question_is_open_is_not_replaced() {
     let mut setup = Setup::new(Mode::Ask, None).await;
-    let write = tools::parse(&call("write_file", json!({"path": "b.txt", "content": "new"})), &setup.task.submit, true);
+    let write =
+        tools::parse(&call("write_file", json!({"path": "b.txt", "content": "new"})), &setup.task.submit, EQUIPMENT);
     let file = setup.task.folder.root().join("b.txt");
     let result = setup.pass(write, |_| fs::write(&file, "mine").is_ok()).await.unwrap();
     assert_eq!((result.outcome, fs::read(&file).unwrap()), (Outcome::Failed, b"mine".to_vec()));

@@ -22,7 +22,7 @@ const DOWNLOAD_PATIENCE: u32 = 5;
 impl Task {
     /// The setting is read each time, so that taking it back works at once.
     pub(super) fn has_web(&self) -> Result<bool, Failure> {
-        Ok(match self.web {
+        Ok(match self.equipment.web {
             Web::Off => false,
             Web::On => true,
             Web::Asked => self.engine.log.settings()?.web_folders.contains(&self.commands.folder),
@@ -31,13 +31,14 @@ impl Task {
 
     fn search(&self) -> Option<Search> {
         let (log, models) = (&self.engine.log, &self.engine.models);
-        Search::at(&self.endpoint, models.known(log, &log.settings().ok()?, &self.endpoint, &self.terms.model))
+        let endpoint = self.endpoint();
+        Search::at(&endpoint, models.known(log, &log.settings().ok()?, &endpoint, &self.terms.model))
     }
 }
 
 impl Gate<'_> {
     pub(super) async fn ask_for_web(&mut self, journal: &mut Journal, call: &str) -> Result<(), Denial> {
-        if self.task.web == Web::Off || std::mem::replace(&mut self.is_web_declined, true) {
+        if self.task.equipment.web == Web::Off || std::mem::replace(&mut self.is_web_declined, true) {
             return Err(Denial::Refused(Outcome::Declined, DECLINED.to_owned()));
         }
         self.ask(journal, call, Question::Web).await?;

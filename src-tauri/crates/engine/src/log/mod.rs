@@ -7,6 +7,7 @@ mod lease;
 mod ledger;
 mod month_file;
 mod places;
+mod routines;
 mod schema;
 mod settings;
 

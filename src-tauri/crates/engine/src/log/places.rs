@@ -7,7 +7,7 @@ use rusqlite::{OptionalExtension, Row, params};
 use super::{Log, settings};
 
 /// A folder as its conversations last saw it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct KnownFolder {
     pub path: String,
     /// `None` if it was missing when its conversations were brought over from format 1.
@@ -42,6 +42,8 @@ impl Log {
             );
             let values = params![old, text(known.identity), new, folder.identity().to_string()];
             let moved = db.prepare(&sql)?.query_map(values, |row| row.get(0))?.collect::<rusqlite::Result<_>>()?;
+            let sql = format!("UPDATE routines SET folder = ?3, identity = ?4 WHERE {IS_THEIRS}");
+            db.execute(&sql, values)?;
             if *old != new {
                 db.execute("UPDATE OR IGNORE drafts SET place = ?2 WHERE place = ?1", [old, &new])?;
                 settings::change(db, |settings| settings.rename_folder(old, &new))?;
@@ -55,7 +57,10 @@ impl Log {
         self.write(|db| {
             let sql = format!("UPDATE conversations SET refused_identity = ?3 WHERE {IS_THEIRS}");
             db.execute(&sql, params![known.path, text(known.identity), folder.identity().to_string()])?;
-            settings::change(db, |settings| settings.allowed_hosts.retain(|allowed| allowed.folder != known.path))
+            settings::change(db, |settings| {
+                settings.allowed_hosts.retain(|allowed| allowed.folder != known.path);
+                settings.web_folders.retain(|path| *path != known.path);
+            })
         })
     }
 }

@@ -12,7 +12,8 @@ use super::{Lease, failure};
 use crate::home::{Home, time_stamp};
 
 /// The format's version is the number of steps applied. Each is one transaction, and a released one never changes.
-const MIGRATIONS: &[fn(&Connection) -> rusqlite::Result<()>] = &[|db| db.execute_batch(FORMAT_1), format_2];
+const MIGRATIONS: &[fn(&Connection) -> rusqlite::Result<()>] =
+    &[|db| db.execute_batch(FORMAT_1), format_2, |db| db.execute_batch(FORMAT_3)];
 
 const FORMAT_1: &str = "
     CREATE TABLE conversations (
@@ -68,6 +69,16 @@ fn format_2(db: &Connection) -> rusqlite::Result<()> {
     }
     Ok(())
 }
+
+const FORMAT_3: &str = "
+    CREATE TABLE routines (
+        id TEXT PRIMARY KEY,
+        folder TEXT NOT NULL,
+        identity TEXT,
+        routine TEXT NOT NULL,
+        seen TEXT NOT NULL
+    ) STRICT;
+";
 
 pub(super) fn open(home: &Home) -> Result<Connection, Failure> {
     // SQLite doesn't wait its turn when two processes switch a new file to WAL.

@@ -4,6 +4,7 @@ mod budget;
 mod control;
 mod journal;
 mod loop_detector;
+mod replay;
 mod replies;
 mod requests;
 mod steps;
@@ -14,8 +15,9 @@ pub(crate) use control::Control;
 pub(crate) use journal::Journal;
 use kalfa_folder::Folder;
 use kalfa_model::{Endpoint, Patience};
-use kalfa_protocol::{Conversation, Event, Failure, Mode, Reached, Status, Terms};
+use kalfa_protocol::{Conversation, Event, Failure, Mode, Provider, Reached, Status, Terms};
 use kalfa_sandbox::{Sandbox, Toolchains};
+use parking_lot::Mutex;
 
 use self::replies::Replies;
 use self::requests::Requests;
@@ -24,8 +26,9 @@ use crate::commands::Commands;
 use crate::diagnostics::Kind;
 use crate::engine::last_terms;
 use crate::gate::Gate;
+use crate::routines::Replay;
 use crate::tools::SubmitResult;
-use crate::{Engine, Web, in_place, instructions, prompt};
+use crate::{Engine, Equipment, in_place, instructions, prompt, skills};
 
 /// Why a task can't go on.
 #[derive(Debug)]
@@ -47,13 +50,15 @@ pub(crate) struct Task {
     /// Those that it started with. `terms_now` has the mode and the ceiling that hold.
     pub terms: Terms,
     pub folder: Arc<Folder>,
-    pub endpoint: Endpoint,
+    /// Its key may come late, once a routine's script has failed.
+    pub endpoint: Mutex<Endpoint>,
     pub control: Arc<Control>,
     pub submit: SubmitResult,
     pub commands: Arc<Commands>,
     pub attachments: AttachmentStore,
     pub parsed: Arc<crate::tools::ParsedDocuments>,
-    pub web: Web,
+    pub equipment: Equipment,
+    pub replay: Option<Replay>,
     pub sandbox: Arc<Sandbox>,
     pub toolchains: Arc<Toolchains>,
     /// Its jobs go on after its end, unless it was stopped.
@@ -88,9 +93,16 @@ impl Task {
         Ok(self.terms.clone().under(self.engine.log.allowance(&self.conversation)?))
     }
 
+    pub fn endpoint(&self) -> Endpoint {
+        let mut endpoint = self.endpoint.lock().clone();
+        endpoint.dialect =
+            self.equipment.dialect.filter(|_| endpoint.provider == Provider::OpenAi).unwrap_or(endpoint.dialect);
+        endpoint
+    }
+
     pub fn patience(&self) -> Patience {
         let limit = self.engine.config.stall_patience;
-        limit.map_or_else(|| Patience::with(&self.endpoint), |limit| Patience { writing: limit, working: limit })
+        limit.map_or_else(|| Patience::with(&self.endpoint()), |limit| Patience { writing: limit, working: limit })
     }
 
     /// `None` if the model has already been told all of it.
@@ -99,6 +111,7 @@ impl Task {
         let briefing = prompt::briefing(&self.folder, mode, &self.sandbox, &self.toolchains)
             + if self.control.attended { "" } else { prompt::UNATTENDED }
             + &prompt::own_tools(&settings.tool_servers)
+            + &prompt::skills(&skills::all(&self.engine.home, Some(&self.folder)))
             + &instructions::for_model(&settings.instructions, &self.folder);
         let last = journal.newest_first().find_map(|event| event.terms()?.1);
         Ok((last != Some(&briefing)).then_some(briefing))
@@ -114,8 +127,11 @@ impl Task {
     }
 
     async fn work(&self, journal: &mut Journal, gate: &mut Gate<'_>) -> Result<Status, Halt> {
+        if let Some(status) = self.replay_script(journal, gate).await? {
+            return Ok(status);
+        }
         let Engine { models, log, .. } = &*self.engine;
-        let model = self.control.unless_stopped(models.describe(log, &self.endpoint, &self.terms.model)).await?;
+        let model = self.control.unless_stopped(models.describe(log, &self.endpoint(), &self.terms.model)).await?;
         steps::run(self, &mut Replies::new(Requests::new(self), self, model), gate, journal).await
     }
 }

@@ -9,7 +9,7 @@ use super::requests::{Answer, Requests};
 use super::{Halt, Journal, Task};
 use crate::context::{Cut, History, Size, Window};
 use crate::tools::ResultLimits;
-use crate::{Web, in_place, new_id, prompt, tools};
+use crate::{in_place, new_id, prompt, tools};
 
 /// However full the window is, a reply may be this long.
 const SMALLEST_OUTPUT_LIMIT: u64 = 512;
@@ -56,7 +56,7 @@ impl Cause {
 
 impl<'a> Replies<'a> {
     pub fn new(requests: Requests<'a>, task: &'a Task, model: ModelInfo) -> Self {
-        let tools = tools::specs(task.web != Web::Off).into_iter().chain([task.submit.spec.clone()]).collect();
+        let tools = tools::specs(task.equipment).into_iter().chain([task.submit.spec.clone()]).collect();
         Self { requests, task, model, tools }
     }
 

@@ -46,7 +46,7 @@ impl<'a> Requests<'a> {
             };
             let client = &self.task.engine.models.client;
             let Attempt { outcome, charge } =
-                client.stream(&self.task.endpoint, &request, self.task.patience(), &control.stop, show).await;
+                client.stream(&self.task.endpoint(), &request, self.task.patience(), &control.stop, show).await;
 
             let error = match outcome {
                 Some(Ok(reply)) => return Ok(Ok(Answer { reply, reservation, charge, lowered_by })),

@@ -45,7 +45,7 @@ impl Keeper for Keyring {
 
     async fn lock(&self) -> Result<Box<dyn Send>, String> {
         let home = self.home.clone();
-        let lease = blocking(move || Lease::wait(&home, "sign-ins")).await;
+        let lease = blocking(move || Lease::wait(&home, "tokens")).await;
         Ok(Box::new(lease.map_err(|failure| failure.to_string())?))
     }
 }

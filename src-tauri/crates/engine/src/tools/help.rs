@@ -3,7 +3,7 @@
 use kalfa_protocol::{CallResult, Outcome};
 
 pub(super) const PREFIX: &str = "help:";
-const PAGES: [(&str, &str); 7] = [
+const PAGES: [(&str, &str); 8] = [
     ("scripts", include_str!("../../help/scripts.md")),
     ("tables", include_str!("../../help/tables.md")),
     ("xlsx", include_str!("../../help/xlsx.md")),
@@ -11,6 +11,7 @@ const PAGES: [(&str, &str); 7] = [
     ("slides", include_str!("../../help/slides.md")),
     ("pdf", include_str!("../../help/pdf.md")),
     ("pictures", include_str!("../../help/pictures.md")),
+    ("routines", include_str!("../../help/routines.md")),
 ];
 
 pub(super) fn page(topic: &str) -> CallResult {

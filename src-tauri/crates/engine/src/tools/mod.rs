@@ -10,6 +10,8 @@ mod job;
 mod list_files;
 mod pages;
 mod parsed;
+mod propose_routine;
+mod propose_skill;
 mod read_file;
 mod read_page;
 mod run_command;
@@ -35,6 +37,7 @@ use kalfa_protocol::{Action, CallResult, ToolCall};
 use kalfa_web::{Address, Body};
 use parking_lot::Mutex;
 pub(crate) use read_file::ReadFile;
+pub(crate) use run_script::with_new_files;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
@@ -44,6 +47,7 @@ pub use submit_result::read_schema;
 
 use crate::attachments::AttachmentStore;
 use crate::gate::{Grant, Plan, PlanContext, Refusal};
+use crate::{Equipment, Web};
 
 /// No result is longer.
 pub(crate) const LONGEST_RESULT: usize = 50 << 10;
@@ -66,6 +70,9 @@ static TOOLS: LazyLock<Vec<Definition>> = LazyLock::new(|| {
 
 static WEB_TOOLS: LazyLock<[Definition; 2]> =
     LazyLock::new(|| [define::<web_search::WebSearch>(), define::<read_page::ReadPage>()]);
+
+static PROPOSALS: LazyLock<[Definition; 2]> =
+    LazyLock::new(|| [define::<propose_routine::ProposeRoutine>(), define::<propose_skill::ProposeSkill>()]);
 
 /// A call whose arguments have been read.
 pub(crate) trait Call: Send + 'static {
@@ -147,22 +154,23 @@ fn object_or_text<'a, D: Deserializer<'a>>(argument: D) -> Result<String, D::Err
     Value::deserialize(argument).map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned))
 }
 
-fn offered(has_web: bool) -> impl Iterator<Item = &'static Definition> {
-    TOOLS.iter().chain(WEB_TOOLS.iter().filter(move |_| has_web))
+fn offered(Equipment { web, may_propose, .. }: Equipment) -> impl Iterator<Item = &'static Definition> {
+    let web_tools = WEB_TOOLS.iter().filter(move |_| web != Web::Off);
+    TOOLS.iter().chain(web_tools).chain(PROPOSALS.iter().filter(move |_| may_propose))
 }
 
-pub(crate) fn specs(has_web: bool) -> Vec<ToolSpec> {
-    offered(has_web).map(|tool| tool.spec.clone()).collect()
+pub(crate) fn specs(equipment: Equipment) -> Vec<ToolSpec> {
+    offered(equipment).map(|tool| tool.spec.clone()).collect()
 }
 
 /// A refusal tells the model how to make the call properly.
-pub(crate) fn parse(call: &ToolCall, submit: &SubmitResult, has_web: bool) -> Result<Box<dyn AnyCall>, Refusal> {
+pub(crate) fn parse(call: &ToolCall, submit: &SubmitResult, equipment: Equipment) -> Result<Box<dyn AnyCall>, Refusal> {
     if call.name == SubmitResult::NAME {
         return submit.parse(&call.arguments);
     }
     let invalid = |advice| Refusal::new(Action::Invalid { tool: call.name.clone() }, advice);
-    let Some(tool) = offered(has_web).find(|tool| tool.spec.name == call.name) else {
-        let names: Vec<_> = offered(has_web).map(|tool| tool.spec.name).chain([SubmitResult::NAME]).collect();
+    let Some(tool) = offered(equipment).find(|tool| tool.spec.name == call.name) else {
+        let names: Vec<_> = offered(equipment).map(|tool| tool.spec.name).chain([SubmitResult::NAME]).collect();
         return Err(invalid(format!("there is no tool called {}. Use one of: {}.", call.name, names.join(", "))));
     };
     (tool.parse)(&call.arguments).map_err(|reason| {

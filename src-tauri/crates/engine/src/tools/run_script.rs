@@ -47,7 +47,19 @@ impl Call for RunScript {
     }
 }
 
-fn report(ScriptRun { ending, limits, output, notes, changes_files }: &ScriptRun, budget: usize) -> CallResult {
+/// On the script's first line, so that errors keep their line numbers.
+pub(crate) fn with_new_files(script: &str, files: &[String]) -> String {
+    if files.is_empty() {
+        script.to_owned()
+    } else {
+        format!("globalThis.newFiles = {}; {script}", serde_json::json!(files))
+    }
+}
+
+pub(super) fn report(
+    ScriptRun { ending, limits, output, notes, changes_files }: &ScriptRun,
+    budget: usize,
+) -> CallResult {
     let mut text = output.text(OUTPUT_BUDGET.min(budget)).trim_end().to_owned();
     let mut room = NOTES_BUDGET;
     let told = notes.iter().take_while(|note| room.checked_sub(note.len()).map(|left| room = left).is_some()).count();

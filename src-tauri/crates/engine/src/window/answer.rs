@@ -6,7 +6,7 @@ use kalfa_protocol::{Failure, Language, Request, Response};
 use secrecy::ExposeSecret;
 
 use super::{Window, documents};
-use crate::{Words, blocking, diagnostics, spend};
+use crate::{Occasion, Words, blocking, diagnostics, routines, skills, spend};
 
 impl Window {
     pub(super) async fn answer(self: &Arc<Self>, request: Request) -> Result<Response, Failure> {
@@ -94,6 +94,21 @@ impl Window {
             Request::RevokeWeb { folder } => {
                 self.change_settings(|settings| settings.web_folders.retain(|other| *other != folder))?
             }
+            Request::SaveRoutine { id, plan, mode, cost, model } => {
+                self.save_routine(id, plan, (mode, cost), model).await?
+            }
+            Request::RunRoutine { id } => self.run_routine(&id, Occasion::Asked).await.map(drop)?,
+            Request::PauseRoutine { id, is_paused } => engine.pause_routine(&id, is_paused, engine.now())?,
+            Request::RemoveRoutine { id } => self.remove_routine(&id)?,
+            Request::RestoreRoutine { id } => self.restore_routine(&id)?,
+            Request::OpenRoutineFolder { id } => self.open_folder(engine.log.routine(&id)?.folder.path.into()).await?,
+            Request::NextTimes { cron } => {
+                return Ok(Response::NextTimes { times: routines::next_times(&cron, engine.now())? });
+            }
+            Request::ListSkills => return Ok(Response::ListSkills { skills: self.list_skills().await }),
+            Request::SaveSkill { skill } => skills::save(&engine.home, skill)?,
+            Request::RemoveSkill { name } => skills::remove(&engine.home, &name)?,
+            Request::RestoreSkill { name } => skills::restore(&engine.home, &name)?,
             Request::StopJob { conversation, job } => {
                 engine
                     .commands_of(&conversation)

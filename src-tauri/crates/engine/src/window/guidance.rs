@@ -6,10 +6,10 @@ use std::sync::Arc;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use kalfa_folder::Folder;
-use kalfa_protocol::{Attachment, Failure, Problem, Scope, Update};
+use kalfa_protocol::{Attachment, Failure, Problem, Scope, Skill, Update};
 
 use super::Window;
-use crate::{attachments, blocking, instructions};
+use crate::{attachments, blocking, instructions, skills};
 
 const MOST_FOUND: usize = 8;
 
@@ -60,6 +60,11 @@ impl Window {
             Scope::AllFolders => self.engine.log.change_settings(|settings| settings.instructions = text),
             Scope::ThisFolder => self.in_folder(move |folder| instructions::save(folder, &text, &seen)).await,
         }
+    }
+
+    pub(super) async fn list_skills(&self) -> Vec<Skill> {
+        let (home, root) = (self.engine.home.clone(), self.folder_path().ok());
+        blocking(move || skills::all(&home, root.and_then(|root| Folder::open(&root).ok()).as_ref())).await
     }
 
     /// Its state tells how that went.

@@ -10,6 +10,7 @@ mod guidance;
 mod local;
 mod preview;
 mod readiness;
+mod routines;
 mod sandbox;
 mod stage;
 mod state;
@@ -21,6 +22,7 @@ use std::time::Duration;
 
 use kalfa_protocol::{Failure, Opening, Problem, Request, Response, Update};
 use parking_lot::Mutex;
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use self::folders::OpenFolder;
@@ -30,13 +32,14 @@ use self::stage::Stage;
 use crate::diagnostics::{Kind, OrLog};
 use crate::feed::Screen;
 use crate::home::Home;
-use crate::{Config, Engine, blocking, log, spend};
+use crate::{Config, Engine, blocking, log, skills, spend};
 
 /// The desktop app without its window. It exists even when the history can't be opened, so the window can say why.
 #[derive(Clone)]
 pub struct App {
     config: Config,
     first_folder: Option<PathBuf>,
+    starts_hidden: bool,
     preview: Arc<Mutex<Option<Preview>>>,
     window: Arc<tokio::sync::Mutex<Option<Arc<Window>>>>,
     /// Troubles from before there was a page.
@@ -52,6 +55,9 @@ struct Window {
     preview: Arc<Mutex<Option<Preview>>>,
     /// Until it is being waited for, and what cancels that wait.
     signing_in: Mutex<(Option<accounts::SigningIn>, CancellationToken)>,
+    removed_routines: Mutex<routines::Removed>,
+    /// Whether there is a page.
+    is_shown: watch::Sender<bool>,
     /// For work that the watcher's thread starts.
     runtime: tokio::runtime::Handle,
 }
@@ -63,7 +69,34 @@ impl App {
     }
 
     pub fn with_config(config: Config, first_folder: Option<PathBuf>) -> Self {
-        Self { config, first_folder, preview: Arc::default(), window: Arc::default(), missed: Arc::default() }
+        Self {
+            config,
+            first_folder,
+            starts_hidden: false,
+            preview: Arc::default(),
+            window: Arc::default(),
+            missed: Arc::default(),
+        }
+    }
+
+    /// It then opens no folder until there is a page.
+    pub fn starting_hidden(self, starts_hidden: bool) -> Self {
+        Self { starts_hidden, ..self }
+    }
+
+    /// Lets go of all that only a page needs. Tasks and routines go on.
+    pub async fn hide(&self) {
+        if let Ok(window) = self.window().await {
+            window.engine.feed.replace_screen(Box::new(drop));
+            window.leave_view();
+            crate::heap::give_back();
+        }
+    }
+
+    /// For a folder or a zip that the person picked.
+    pub async fn add_skill(&self, source: PathBuf) -> Result<(), Failure> {
+        let home = self.window().await?.engine.home.clone();
+        blocking(move || skills::add(&home, &source)).await
     }
 
     /// Opens the history and the folder while the web view starts. A failure comes again at `subscribe`.
@@ -83,10 +116,22 @@ impl App {
         let config = self.config.clone();
         let (engine, runtime) =
             (blocking(|| Engine::open_with(config, screen)).await?, tokio::runtime::Handle::current());
-        let (folder, preparation, stage, signing_in) = Default::default();
-        let window =
-            Arc::new(Window { engine, folder, preparation, stage, preview: self.preview.clone(), signing_in, runtime });
-        window.begin(self.first_folder.clone()).await?;
+        let (folder, preparation, stage, signing_in, removed_routines, is_shown) = Default::default();
+        let window = Arc::new(Window {
+            engine,
+            folder,
+            preparation,
+            stage,
+            preview: self.preview.clone(),
+            signing_in,
+            removed_routines,
+            is_shown,
+            runtime,
+        });
+        window.begin();
+        if !self.starts_hidden {
+            window.come_to_view(self.first_folder.clone()).await?;
+        }
         Ok(slot.insert(window).clone())
     }
 
@@ -94,6 +139,7 @@ impl App {
     pub async fn subscribe(&self, screen: Screen) -> Result<(), Failure> {
         let window = self.begun().await?;
         window.engine.feed.replace_screen(screen);
+        window.come_to_view(None).await?;
         let missed = std::mem::take(&mut *self.missed.lock());
         missed.into_iter().for_each(|update| window.engine.feed.send(update));
         window.publish_state()?;

@@ -14,10 +14,26 @@ use crate::log::Settings;
 const FOLLOW_EVERY: Duration = Duration::from_millis(500);
 
 impl Window {
-    /// Opens the first folder. All that can be slow goes on in the background, and is published when it is known.
-    pub(super) async fn begin(self: &Arc<Self>, first_folder: Option<PathBuf>) -> Result<(), Failure> {
-        let settings = self.engine.log.settings()?;
+    pub(super) fn begin(self: &Arc<Self>) {
         self.engine.settle_abandoned().or_log("charging crashed requests");
+        tokio::spawn(follow_keyring(Arc::downgrade(self)));
+        tokio::spawn(follow_engine(Arc::downgrade(self)));
+        tokio::spawn(follow_other_processes(Arc::downgrade(self)));
+    }
+
+    pub(super) fn leave_view(&self) {
+        self.is_shown.send_replace(false);
+        self.pause_preparing();
+        self.stage.close();
+        let _closed = (self.folder.lock().take(), self.preview.lock().take());
+    }
+
+    /// Opens the first folder. All that can be slow goes on in the background, and is published when it is known.
+    pub(super) async fn come_to_view(self: &Arc<Self>, first_folder: Option<PathBuf>) -> Result<(), Failure> {
+        let settings = self.engine.log.settings()?;
+        if self.is_shown.send_replace(true) {
+            return Ok(());
+        }
         if self.needs_keyring(&settings) {
             self.engine.keys.vault.start_reading();
         }
@@ -42,9 +58,6 @@ impl Window {
             }
             window.engine.toolchains().await;
         });
-        tokio::spawn(follow_keyring(Arc::downgrade(self)));
-        tokio::spawn(follow_engine(Arc::downgrade(self)));
-        tokio::spawn(follow_other_processes(Arc::downgrade(self)));
         Ok(())
     }
 
@@ -86,6 +99,7 @@ impl Window {
                 allowed_hosts: settings.allowed_hosts.clone(),
                 web_folders: settings.web_folders.iter().map(|path| folder_ref(path.as_ref())).collect(),
                 signed_in: settings.signed_in.clone(),
+                routines: engine.routines(engine.now())?,
                 sandbox: engine.probed.state(),
                 sandbox_options: engine.sandbox_options(&settings),
                 tool_servers: settings
@@ -145,8 +159,10 @@ async fn follow_engine(window: Weak<Window>) -> Option<()> {
 }
 
 async fn follow_other_processes(window: Weak<Window>) -> Option<()> {
-    let (mut version, mut running) = (None, false);
+    let (mut version, mut running, mut shown) = (None, false, window.upgrade()?.is_shown.subscribe());
+    let mut routines = Vec::new();
     loop {
+        shown.wait_for(|is_shown| *is_shown).await.ok()?;
         tokio::time::sleep(FOLLOW_EVERY).await;
         let window = window.upgrade()?;
         let engine = &window.engine;
@@ -155,6 +171,10 @@ async fn follow_other_processes(window: Weak<Window>) -> Option<()> {
         if std::mem::replace(&mut version, latest) != latest || running {
             running = window.publish_conversations().unwrap_or(false);
             window.publish_month().or_log("publishing the month");
+            let now = engine.routines(engine.now()).unwrap_or_default();
+            if now != std::mem::replace(&mut routines, now.clone()) {
+                engine.changed.send_replace(());
+            }
             engine.feed.catch_up(&engine.log).or_log("following another process");
         }
     }

@@ -7,7 +7,7 @@ use kalfa_protocol::{Allowance, Failure, Limits, Mode, Money, Problem, Response,
 
 use super::Window;
 use crate::diagnostics::OrLog;
-use crate::{Equipment, TaskRequest, Web, Words};
+use crate::{Equipment, Running, TaskRequest, Web, Words};
 
 impl Window {
     pub(super) async fn start_task(
@@ -68,7 +68,14 @@ impl Window {
     ) -> Result<String, Failure> {
         let (folder, hosts) = (self.folder_path()?, Vec::new());
         let request = TaskRequest { folder, conversation, words, terms, attended: true, hosts, keeps_jobs: true };
-        let running = self.engine.start_with(request, Equipment { web: Web::Asked, ..Equipment::default() }).await?;
+        let running =
+            self.engine.start_with(request, Equipment { web: Web::Asked, dialect: None, may_propose: true }).await?;
+        let conversation = running.conversation.clone();
+        self.follow_to_its_end(running);
+        Ok(conversation)
+    }
+
+    pub(super) fn follow_to_its_end(self: &Arc<Self>, running: Running) {
         let window = self.clone();
         tokio::spawn(async move {
             match running.ended.await {
@@ -86,6 +93,5 @@ impl Window {
             // The log still says that the task is running.
             window.publish_conversations().or_log("listing conversations");
         });
-        Ok(running.conversation)
     }
 }
