@@ -238,7 +238,7 @@ def test_a_conversation_becomes_a_skill_after_it_has_been_read_and_edited(window
     model.will(say("Written."), call("propose_skill", name="Müşteri mektubu", description="Letters: ours", instructions="1. Greet"), say("Have a look."))
     window.open(folder).ask("Write a letter")
     window.sees("Written.")
-    window.press_on(".bar [aria-haspopup]")
+    window.click("This conversation")
     window.click("Save as a skill…")
     window.click("Read and save…")
     assert not list(data.glob("skills/*"))

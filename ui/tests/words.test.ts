@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { en } from "../src/words/en";
 import { tr } from "../src/words/tr";
 
-const SAME_IN_BOTH = ["", "Anthropic", "OpenRouter", "English", "Türkçe", "Model", "Program"];
+const SAME_IN_BOTH = ["", "Anthropic", "OpenAI", "OpenRouter", "English", "Türkçe", "Model", "Program"];
 
 const leaves = (words, path = "") =>
   typeof words === "object"
@@ -28,7 +28,7 @@ test("every problem that the engine can report is worded in both", () => {
   const types = [...declared.matchAll(/"type": "(\w+)"/g)].map(([, type]) => type);
   expect(types.length).toBeGreaterThan(50);
   for (const type of types) {
-    const [english, turkish] = [en, tr].map((words) => words.problem({ type, provider: "openai", limit: 1 }));
+    const [english, turkish] = [en, tr].map((words) => words.problem({ type, provider: "openai", limit: 1, fault: { type: "no_file" } }));
     expect(english && turkish && english !== turkish, type).toBe(true);
   }
 });

@@ -7,6 +7,8 @@ import { send } from "../store/app";
 import { t } from "../words";
 import { OPENAI_SERVER } from "./providerNames";
 
+const ADDRESS_PATTERN = "https://…/v1";
+
 const KEY_PAGES: Partial<Record<Provider, string>> = {
   anthropic: "https://platform.claude.com/settings/keys",
   openrouter: "https://openrouter.ai/settings/keys",
@@ -73,7 +75,7 @@ export function KeyForm({ connection, keyring, server: meant, onConnected }: Con
           <input
             name="server"
             required
-            placeholder="https://…/v1"
+            placeholder={ADDRESS_PATTERN}
             spellcheck={false}
             value={server}
             onInput={(e) => setServer(e.currentTarget.value)}

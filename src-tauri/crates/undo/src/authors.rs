@@ -33,7 +33,10 @@ impl<'a> Authors<'a> {
             return None;
         }
         // Windows gives a file that replaces another that one's birth time.
-        let came_from_outside = |entry: &Entry| (before.is_none() || cfg!(unix)) && self.is_foreign(entry);
+        let came_from_outside = |entry: &Entry| {
+            before.is_none_or(|before| cfg!(unix) && before.stamp.identity != entry.stamp.identity)
+                && self.is_foreign(entry)
+        };
         let is_doubtful = after.is_some_and(|entry| came_from_outside(entry) || self.is_late(key, entry));
         let is_document = |entry: Option<&Entry>| is_of_document_size(&entry.map(|entry| entry.node.clone()));
         let may_be_a_save = self.call.was_long && group.is_none() && is_document(before) && is_document(after);

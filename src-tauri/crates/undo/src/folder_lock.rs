@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use kalfa_folder::{Folder, is_git};
+use kalfa_folder::Folder;
 use kalfa_protocol::{Coverage, NoCopy};
 
 use crate::capture::Occasion;
@@ -14,6 +14,7 @@ use crate::jobs::Jobs;
 use crate::key::Key;
 use crate::locks::{Heartbeat, Lock};
 use crate::modes::Modes;
+use crate::narrowing::{Extent, Narrowing};
 use crate::node::Node;
 use crate::recording::Call;
 use crate::records::{self, Author};
@@ -84,7 +85,7 @@ impl Store {
 impl FolderLock {
     /// Copies what is new since the last look.
     pub fn refresh(&mut self, observer: Observer<'_>) -> Result<Coverage> {
-        self.absorb(Occasion::Look, observer)?;
+        self.absorb(Occasion::Look, Extent::Whole, observer)?;
         Ok(self.site_and_index()?.1.coverage())
     }
 
@@ -99,13 +100,34 @@ impl FolderLock {
         for (candidate, refusal) in candidates.into_iter().zip(refusals) {
             let stamp = candidate.stamp;
             let known = index.entries.get(&candidate.key).filter(|known| known.stamp == stamp);
+            // Opening every file would wake the virus scanner for each.
+            let is_private = stamp.mode & 0o444 != 0o444;
             let refusal = refusal
                 .or_else(|| known?.node.uncovered())
-                .or_else(|| site.reader().open(&candidate).err().map(|_| NoCopy::Unreadable));
+                .or_else(|| (is_private && site.reader().open(&candidate).is_err()).then_some(NoCopy::Unreadable));
             let node = refusal.map_or_else(|| Node::file(&stamp, ([0; 32], 0), None), |why| Node::bare(&stamp, why));
-            index.entries.insert(candidate.key, Entry::new(node, stamp, None));
+            index.apply(vec![(candidate.key, Some(Entry::new(node, stamp, None)))]);
         }
         Ok(index.coverage())
+    }
+
+    /// From now on, the task's calls look only at what the system says has changed, where it can be trusted to.
+    /// Nothing but that task's calls may follow, and `conclude` must end them.
+    pub fn follow_events(&mut self, task: &str) -> Result<()> {
+        let mut index = self.take_index()?;
+        index.narrowing.get_or_insert_with(|| Narrowing::new(task));
+        self.index = Some(index);
+        Ok(())
+    }
+
+    /// Records what the task's jobs have changed, and what its calls did without an event.
+    pub fn conclude(mut self) -> Result<()> {
+        let narrowing = self.index.as_ref().and_then(|index| index.narrowing.as_ref());
+        if narrowing.is_some_and(|narrowing| narrowing.is_unchecked) {
+            self.absorb(Occasion::Look, Extent::Whole, Observer::NONE)
+        } else {
+            self.catch_up(Observer::NONE)
+        }
     }
 
     /// Saves the state before a call that can change anything but the repositories that are there.
@@ -157,9 +179,10 @@ impl FolderLock {
     }
 
     fn begin_anything(&mut self, task: &str, writes_git: bool, observer: Observer<'_>) -> Result<Guards> {
-        let git = self.absorb(Occasion::BeforeChange, observer)?.iter().map(|key| key.path().to_owned()).collect();
+        self.absorb(Occasion::BeforeChange, Extent::Told, observer)?;
         self.open(Pending::Anything { task: task.to_owned(), writes_git }, task)?;
-        Ok(Guards::new(self.site_and_index()?.1.uncovered(), git))
+        let index = self.site_and_index()?.1;
+        Ok(Guards::new(index.uncovered(), index.git().map(|key| key.path().to_owned()).collect()))
     }
 
     pub(crate) fn open(&mut self, pending: Pending, task: &str) -> Result<()> {
@@ -209,26 +232,26 @@ impl FolderLock {
 
     pub(crate) fn record_anything(&mut self, call: &Call<'_>, observer: Observer<'_>) -> Result<()> {
         let mut index = self.take_index()?;
-        self.site.record_anything(&mut index, call, observer)?;
+        // A job can keep a file mapped in memory, and write it without an event.
+        let extent = if self.has_jobs() { Extent::Whole } else { Extent::Told };
+        self.site.record_anything(&mut index, call, extent, observer)?;
         self.index = Some(index);
         Ok(())
     }
 
-    /// Takes in what the person did since the last look. Gives everything called `.git`.
-    fn absorb(&mut self, occasion: Occasion, observer: Observer<'_>) -> Result<Vec<Key>> {
+    /// Takes in what the person did since the last look.
+    fn absorb(&mut self, occasion: Occasion, extent: Extent, observer: Observer<'_>) -> Result<()> {
         let mut index = self.take_index()?;
         index.distrust_lost_chunks(&self.site)?;
         self.index = Some(index);
         self.catch_up(observer)?;
         let mut index = self.take_index()?;
-        let git = if self.has_jobs() {
-            // A second scan would take what a job changed since the first for the person's.
-            index.entries.keys().filter(|key| is_git(key.name())).cloned().collect()
-        } else {
-            self.site.absorb(&mut index, occasion, observer)?
-        };
+        // A second scan would take what a job changed since the first for the person's.
+        if !self.has_jobs() {
+            self.site.absorb(&mut index, occasion, extent, observer)?;
+        }
         self.index = Some(index);
-        Ok(git)
+        Ok(())
     }
 
     /// After an error it isn't put back, so the stored one counts again.

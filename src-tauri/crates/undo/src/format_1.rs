@@ -175,7 +175,8 @@ pub(crate) fn fingerprint(dir: &Dir, names: &[OsString], depth: usize) -> u64 {
     let of_one = |name: &OsString| {
         let Ok(found) = dir.symlink_metadata(name) else { return 0 };
         let stamp = Stamp::of(&found);
-        let facts = match (found.is_dir() && depth < kalfa_folder::DEEPEST_PATH).then(|| scan::open(dir, name)) {
+        let facts = match (found.is_dir() && depth < kalfa_folder::DEEPEST_PATH).then(|| scan::open(dir, name, |_| {}))
+        {
             Some(Ok(Some((inner, names)))) => [fingerprint(&inner, &names, depth + 1), 0],
             _ => [stamp.size, stamp.modified as u64],
         };

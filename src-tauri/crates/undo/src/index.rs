@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::atomic::AtomicU32;
 
 use foldhash::{HashMap, HashSet};
+use kalfa_folder::is_git;
 use kalfa_protocol::{Coverage, NoCopy};
 use rusqlite::{Connection, params};
 use serde::{Deserialize, Serialize};
@@ -14,6 +15,7 @@ use crate::capture::Candidate;
 use crate::db::encode;
 use crate::guards::{Guards, MOST_NAMED};
 use crate::key::Key;
+use crate::narrowing::Narrowing;
 use crate::node::{Content, Group, Node};
 use crate::site::Site;
 use crate::stamp::{Stamp, Time};
@@ -35,6 +37,14 @@ impl Entry {
     pub fn new(node: Node, stamp: Stamp, group: Option<Group>) -> Self {
         Self { node, stamp, group, is_settled: false, seen_in: AtomicU32::new(0) }
     }
+
+    pub fn copied_bytes(&self) -> u64 {
+        self.node.hash().and(self.node.size()).unwrap_or(0)
+    }
+
+    fn is_notable(&self, key: &Key) -> bool {
+        !self.node.has_copy() || self.stamp.links > 1 || self.stamp.size > LARGEST_SMALL || is_git(key.name())
+    }
 }
 
 /// Entries to add or replace, and `None` for those that are gone.
@@ -42,10 +52,16 @@ pub(crate) type Delta = Vec<(Key, Option<Entry>)>;
 
 #[derive(Default)]
 pub(crate) struct Index {
+    /// Changed only through `apply`, which keeps the next two in step.
     pub entries: HashMap<Key, Entry>,
+    /// The few that every call has to consider. The rest cost nothing while they don't change.
+    notable: HashSet<Key>,
+    /// The size of all files that have a copy.
+    pub copied_bytes: u64,
     pub scans: u32,
     /// When the scan began that it is from.
     pub looked_at: Time,
+    pub narrowing: Option<Narrowing>,
 }
 
 impl Index {
@@ -55,10 +71,11 @@ impl Index {
         let mut select = db.prepare("SELECT path, entry FROM files WHERE folder = ?")?;
         let entries = select.query_map([folder], |row| {
             let (key, entry) = (Key(row.get(0)?), postcard::from_bytes(row.get_ref(1)?.as_blob()?).ok());
-            Ok(entry.map(|entry| (key, entry)))
+            Ok((key, entry))
         })?;
-        let entries = entries.filter_map(rusqlite::Result::transpose).collect::<rusqlite::Result<_>>()?;
-        Ok(Self { entries, scans: 0, looked_at: looked_at.into() })
+        let mut index = Self { looked_at: looked_at.into(), ..Self::default() };
+        index.apply(entries.collect::<rusqlite::Result<_>>()?);
+        Ok(index)
     }
 
     /// Has the next scan read again what has no copy, or has lost its row.
@@ -75,8 +92,10 @@ impl Index {
 
     /// Has the next scan read again the large files whose copies are no longer whole.
     pub fn distrust_lost_chunks(&mut self, site: &Site) -> Result<()> {
-        for entry in self.entries.values_mut().filter(|entry| entry.is_settled && entry.stamp.size > LARGEST_SMALL) {
-            if let Some(hash) = entry.node.hash() {
+        for key in &self.notable {
+            if let Some(entry) = self.entries.get_mut(key)
+                && let Some(hash) = entry.node.hash().filter(|_| entry.is_settled && entry.stamp.size > LARGEST_SMALL)
+            {
                 entry.is_settled = site.store.has_content(&site.db, &hash)?;
             }
         }
@@ -102,12 +121,27 @@ impl Index {
     }
 
     pub fn apply(&mut self, delta: Delta) {
+        self.entries.reserve(delta.len().saturating_sub(self.entries.len()));
         for (key, entry) in delta {
-            match entry {
-                Some(entry) => self.entries.insert(key, entry),
-                None => self.entries.remove(&key),
-            };
+            if let Some(old) = self.entries.remove(&key) {
+                self.copied_bytes -= old.copied_bytes();
+                self.notable.remove(&key);
+            }
+            let Some(entry) = entry else { continue };
+            self.copied_bytes += entry.copied_bytes();
+            self.notable.extend(entry.is_notable(&key).then(|| key.clone()));
+            self.entries.insert(key, entry);
         }
+    }
+
+    /// Those that have no copy or several names, are large, or are called `.git`.
+    pub fn notable(&self) -> impl Iterator<Item = (&Key, &Entry)> {
+        self.notable.iter().filter_map(|key| self.entries.get_key_value(key))
+    }
+
+    /// Everything called `.git`.
+    pub fn git(&self) -> impl Iterator<Item = &Key> {
+        self.notable.iter().filter(|key| is_git(key.name()))
     }
 
     pub fn node(&self, key: &Key) -> Option<&Node> {
@@ -116,8 +150,8 @@ impl Index {
 
     /// Says of each file that is to be read how much its copy matters.
     pub fn candidates(&self, unread: Vec<(Key, Stamp, Option<Group>)>, is_after_call: bool) -> Vec<Candidate> {
-        let bare = self.entries.values().filter(|entry| !unread.is_empty() && entry.node.uncovered().is_some());
-        let bare: HashSet<_> = bare.map(|entry| entry.stamp.identity).collect();
+        let bare = self.notable().filter(|(_, entry)| entry.node.uncovered().is_some());
+        let bare: HashSet<_> = bare.map(|(_, entry)| entry.stamp.identity).collect();
         let candidate = |(key, stamp, group): (Key, Stamp, _)| {
             let is_calls = is_after_call && !bare.contains(&stamp.identity);
             let had_copy = self.node(&key).is_some_and(Node::has_copy);
@@ -127,8 +161,8 @@ impl Index {
     }
 
     pub fn uncovered(&self) -> Vec<(Key, NoCopy)> {
-        let bare = self.entries.iter().filter_map(|(key, entry)| entry.node.uncovered().map(|why| (key.clone(), why)));
-        bare.chain(links::linked_outside(self.entries.iter().map(|(key, entry)| (key, entry.stamp)))).collect()
+        let bare = self.notable().filter_map(|(key, entry)| entry.node.uncovered().map(|why| (key.clone(), why)));
+        bare.chain(links::linked_outside(self.notable().map(|(key, entry)| (key, entry.stamp)))).collect()
     }
 
     pub fn coverage(&self) -> Coverage {

@@ -26,13 +26,10 @@ impl Twins {
             (entry.stamp.links > 1).then_some((key, entry.stamp.identity))
         }
         let replaced: HashSet<&Key> = delta.iter().map(|(key, _)| key).collect();
-        let kept = index.entries.iter().filter(|(key, _)| !replaced.contains(key));
+        let kept = index.notable().filter(|(key, _)| !replaced.contains(key));
         let after = kept.chain(delta.iter().filter_map(|(key, entry)| Some((key, entry.as_ref()?))));
         let is_changed = |key: &Key| changed.contains(key);
-        [
-            Self::among(index.entries.iter().filter_map(linked), is_changed),
-            Self::among(after.filter_map(linked), is_changed),
-        ]
+        [Self::among(index.notable().filter_map(linked), is_changed), Self::among(after.filter_map(linked), is_changed)]
     }
 
     pub fn name(&self, key: &Key, state: State) -> State {

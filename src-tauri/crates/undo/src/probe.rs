@@ -109,7 +109,7 @@ impl Site {
                 Err(_) => Node::new(&stamp, Content::Folder),
             },
             Some(kind) => {
-                let listed = scan::open(&parent, key.name())?.filter(|_| kind != BundleKind::Unreadable);
+                let listed = scan::open(&parent, key.name(), |_| {})?.filter(|_| kind != BundleKind::Unreadable);
                 let fingerprint = listed.map_or(0, |(dir, names)| format_1::fingerprint(&dir, &names, 0));
                 Node::new(&stamp, Content::Bundle { kind, identity: stamp.identity, fingerprint })
             }

@@ -11,9 +11,9 @@ use crate::key::Key;
 use crate::links::{self, Twins};
 use crate::locks::Lock;
 use crate::modes::LIST;
+use crate::narrowing::{Extent, Scan};
 use crate::node::{Node, State, hash, is_already};
 use crate::records::{self, Author, Record};
-use crate::scan::Scanner;
 use crate::site::Site;
 use crate::stamp::{self, Stamp, Time};
 use crate::{Observer, Result, db, system};
@@ -33,32 +33,55 @@ pub(crate) struct Call<'a> {
 /// How the folder differs from the index. The lock keeps the new contents in the store until something refers to them.
 struct Comparison {
     delta: Delta,
-    git: Vec<Key>,
+    /// All of the folder, or only part.
+    extent: Extent,
     started: Time,
     adding: Lock,
 }
 
 impl Site {
-    /// Brings the index up to date without recording anything. Gives everything called `.git`.
-    pub fn absorb(&self, index: &mut Index, occasion: Occasion, observer: Observer<'_>) -> Result<Vec<Key>> {
-        let mut found = self.compare(index, occasion, observer)?;
-        let git = std::mem::take(&mut found.git);
-        self.commit(index, found, || Ok(())).map(|()| git)
+    /// Brings the index up to date. Nothing is recorded but what a partial look after a call has missed.
+    pub fn absorb(&self, index: &mut Index, occasion: Occasion, extent: Extent, observer: Observer<'_>) -> Result<()> {
+        let started = stamp::now();
+        let mut scan = self.scan(index, extent, false, observer)?;
+        let was_missed = scan.sieve();
+        let found = self.compare(index, scan, started, occasion, observer)?;
+        let unchecked = index.narrowing.as_ref().filter(|it| it.is_unchecked && found.extent == Extent::Whole);
+        let missed = unchecked.map(|narrowing| {
+            let (task, writes_git) = (narrowing.task.as_str(), narrowing.writes_git);
+            let call = Call { task, author: Author::TaskOrPerson, writes_git, was_long: true, ended_at: None };
+            (task.to_owned(), records_of(index, &found.delta, &call, |key, entry| was_missed(index, key, entry)))
+        });
+        self.commit(index, found, || {
+            missed.map_or(Ok(()), |(task, records)| records::add_all(&self.db, &task, records))
+        })
     }
 
-    pub fn record_anything(&self, index: &mut Index, call: &Call<'_>, observer: Observer<'_>) -> Result<()> {
+    pub fn record_anything(
+        &self,
+        index: &mut Index,
+        call: &Call<'_>,
+        extent: Extent,
+        observer: Observer<'_>,
+    ) -> Result<()> {
         // A task may never lock the person out of the folder itself, which would lock out its undo too.
         let mode = self.root.dir_metadata().map_or(LIST, |found| Stamp::of(&found).mode);
         if mode & LIST != LIST {
             system::set_mode_by_path(&self.root_path, mode | LIST)?;
         }
-        let mut found = self.compare(index, Occasion::AfterChange, observer)?;
+        let started = stamp::now();
+        let scan = self.scan(index, extent, true, observer)?;
+        let mut found = self.compare(index, scan, started, Occasion::AfterChange, observer)?;
+        if let Some(narrowing) = &mut index.narrowing {
+            narrowing.is_unchecked = true;
+            narrowing.writes_git |= call.writes_git;
+        }
         if call.ended_at.is_some() {
             found.delta.retain(|(key, entry)| {
                 !(is_draft(key.name()) && entry.is_some() && self.root.remove_file(key.path()).is_ok())
             });
         }
-        let records = records_of(index, &found.delta, call);
+        let records = records_of(index, &found.delta, call, |_, _| true);
         self.commit(index, found, || {
             records::add_all(&self.db, call.task, records)?;
             self.set_pending(None)
@@ -92,13 +115,15 @@ impl Site {
         Ok(())
     }
 
-    fn compare(&self, index: &mut Index, occasion: Occasion, observer: Observer<'_>) -> Result<Comparison> {
-        let (started, is_after_call) = (stamp::now(), occasion == Occasion::AfterChange);
-        let findings = if is_after_call {
-            Scanner::run(&self.root, index, Some(&self.modes), u64::MAX, Observer::NONE)?
-        } else {
-            Scanner::run(&self.root, index, None, self.store.limits.most_files, observer)?
-        };
+    fn compare(
+        &self,
+        index: &Index,
+        Scan { findings, extent, .. }: Scan,
+        started: Time,
+        occasion: Occasion,
+        observer: Observer<'_>,
+    ) -> Result<Comparison> {
+        let is_after_call = occasion == Occasion::AfterChange;
         let (mut delta, mut candidates) = (findings.delta, index.candidates(findings.unread, is_after_call));
         let (states, adding) = self.capture(&mut candidates, findings.unchanged_bytes, occasion, observer)?;
         for (Candidate { key, stamp, group, .. }, state) in candidates.into_iter().zip(states) {
@@ -114,12 +139,12 @@ impl Site {
             }
         }
         delta.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        Ok(Comparison { delta, git: findings.git, started, adding })
+        Ok(Comparison { delta, extent, started, adding })
     }
 
     /// Stores the new index, in one transaction with `more`.
     fn commit(&self, index: &mut Index, found: Comparison, more: impl FnOnce() -> Result<()>) -> Result<()> {
-        let Comparison { delta, started, adding, .. } = found;
+        let Comparison { delta, extent, started, adding } = found;
         db::write(&self.db, |db| more().and_then(|()| Index::save(db, self.id, &delta, started)))?;
         let has_replaced = delta.iter().any(|(key, entry)| {
             let old = index.node(key).and_then(Node::hash);
@@ -127,6 +152,9 @@ impl Site {
         });
         index.apply(delta);
         index.looked_at = started;
+        if let Some(narrowing) = &mut index.narrowing {
+            narrowing.is_unchecked &= extent == Extent::Told;
+        }
         drop(adding);
         self.tidy_if(has_replaced);
         Ok(())
@@ -140,10 +168,16 @@ impl Site {
     }
 }
 
-fn records_of(index: &Index, delta: &Delta, call: &Call<'_>) -> Vec<Record> {
+fn records_of(
+    index: &Index,
+    delta: &Delta,
+    call: &Call<'_>,
+    counts: impl Fn(&Key, Option<&Entry>) -> bool,
+) -> Vec<Record> {
     let authors = Authors::new(index, delta, call);
     let node = |entry: Option<&Entry>| entry.map(|entry| entry.node.clone());
     let changes = delta.iter().map(|(key, after)| (key, index.entries.get(key), after.as_ref()));
+    let changes = changes.filter(|(key, _, after)| counts(key, *after));
     let changes: Vec<_> = changes.filter(|(_, before, after)| !is_already(&node(*after), &node(*before))).collect();
 
     let changed: HashSet<&Key> = changes.iter().map(|(key, ..)| *key).collect();

@@ -1,7 +1,4 @@
 //! Compares the folder with its index, without reading a file or following a link.
-//!
-//! Every path is looked at, every time. A watcher would be quicker, but misses writes through memory maps, hard
-//! links and network drives.
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, ErrorKind};
@@ -20,9 +17,13 @@ use crate::index::{Delta, Entry, Index};
 use crate::key::Key;
 use crate::modes::{LIST, Modes};
 use crate::node::{BundleKind, Content, Group, Node};
+use crate::notices::{Notices, Scope};
 use crate::stamp::{Identity, Stamp};
 use crate::system::{is_placeholder, met_link};
 use crate::{Error, Observer, Result, format_1};
+
+/// Up to so many paths, comparing a key with each is quicker than looking its folders up.
+const FEW: usize = 16;
 
 #[derive(Default)]
 pub(crate) struct Findings {
@@ -32,12 +33,10 @@ pub(crate) struct Findings {
     pub unread: Vec<(Key, Stamp, Option<Group>)>,
     /// The size of the files that still have their copy.
     pub unchanged_bytes: u64,
-    /// Everything called `.git`.
-    pub git: Vec<Key>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Within {
+pub(crate) struct Within {
     /// Deeper folders than the limit count as unreadable.
     depth: usize,
     group: Option<Group>,
@@ -55,6 +54,7 @@ pub(crate) struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
+    /// Looks at every path.
     pub fn run(
         root: &Dir,
         index: &'a mut Index,
@@ -62,32 +62,86 @@ impl<'a> Scanner<'a> {
         most_files: u64,
         observer: Observer<'a>,
     ) -> Result<Findings> {
-        index.scans += 1;
-        let bundles = index.entries.values().filter(|_| modes.is_some());
-        let bundles = bundles.filter_map(|entry| Some((entry.stamp.identity, entry.node.bundle()?))).collect();
-        let (allowance, findings) = (AtomicU64::new(most_files), Mutex::default());
-        let scanner = Self { index, modes, bundles, observer, allowance, findings };
-
-        let (top, stamp) = (Key::default(), Stamp::of(&root.dir_metadata()?));
-        scanner.note(&top, Entry::new(folder_node(root, &stamp), stamp, None));
+        let (scanner, top) = (Self::new(index, modes, most_files, observer), Key::default());
+        scanner.note_folder(root, &top, None)?;
+        scanner.watch(root, &top);
         scanner.visit_all(root, &top, names(root)?, Within::default())?;
+        let known = &scanner.index.entries;
+        Ok(scanner.conclude(known))
+    }
 
-        let mut findings = scanner.findings.into_inner();
-        let unread: HashSet<&Key> = findings.unread.iter().map(|(key, ..)| key).collect();
-        for (key, entry) in &scanner.index.entries {
-            if entry.seen_in.load(Relaxed) != scanner.index.scans {
-                findings.delta.extend((!unread.contains(key)).then(|| (key.clone(), None)));
-            } else if let Content::File { size, .. } = entry.node.content {
-                findings.unchanged_bytes += size;
+    /// Looks only at what is in the scope. `None` if that can't be done without a look at the rest.
+    pub fn run_within(
+        scope: &Scope,
+        root: &Dir,
+        index: &'a mut Index,
+        modes: Option<&'a Modes>,
+        most_files: u64,
+        observer: Observer<'a>,
+    ) -> Result<Option<Findings>> {
+        let allowance = most_files.saturating_sub(index.entries.len() as u64);
+        let (scanner, tops) = (Self::new(index, modes, allowance, observer), scope.tops());
+        let mut by_parent = HashMap::<Key, Vec<OsString>>::default();
+        for top in &tops {
+            let Some(parent) = top.parent() else { return Ok(None) };
+            by_parent.entry(parent).or_default().push(top.name().to_owned());
+        }
+        for (key, names) in by_parent {
+            let within = scanner.notices().and_then(|notices| notices.within(&key));
+            let (Some(within), Ok(dir)) = (within, descend(root, &key)) else { return Ok(None) };
+            scanner.note_folder(&dir, &key, within.group)?;
+            match scanner.visit_all(&dir, &key, names, within) {
+                Err(Error::TooManyFiles) => return Ok(None),
+                other => other?,
             }
         }
-        Ok(findings)
+        let known = &scanner.index.entries;
+        Ok(Some(if tops.iter().any(|top| known.get(top).is_some_and(|entry| entry.node.is_folder())) {
+            let is_near = |key: &Key| tops.len() > FEW || tops.iter().any(|top| key.is_within(top));
+            scanner.conclude(known.iter().filter(|(key, _)| is_near(key) && scope.covers(key)))
+        } else {
+            scanner.conclude(tops.iter().filter_map(|top| known.get_key_value(top)))
+        }))
+    }
+
+    fn new(index: &'a mut Index, modes: Option<&'a Modes>, most_files: u64, observer: Observer<'a>) -> Self {
+        index.scans += 1;
+        let bundles = index.notable().filter(|_| modes.is_some());
+        let bundles = bundles.filter_map(|(_, entry)| Some((entry.stamp.identity, entry.node.bundle()?))).collect();
+        Self { index, modes, bundles, observer, allowance: AtomicU64::new(most_files), findings: Mutex::default() }
+    }
+
+    /// `expected` are the entries that the scan would have come by. Those that it didn't are gone, or are to be read.
+    fn conclude(self, expected: impl IntoIterator<Item = (&'a Key, &'a Entry)>) -> Findings {
+        let mut findings = self.findings.into_inner();
+        findings.unchanged_bytes = self.index.copied_bytes;
+        let unread: HashSet<&Key> = findings.unread.iter().map(|(key, ..)| key).collect();
+        for (key, entry) in expected.into_iter().filter(|(_, entry)| entry.seen_in.load(Relaxed) != self.index.scans) {
+            findings.delta.extend((!unread.contains(key)).then(|| (key.clone(), None)));
+            findings.unchanged_bytes -= entry.copied_bytes();
+        }
+        findings
+    }
+
+    fn notices(&self) -> Option<&Notices> {
+        self.index.narrowing.as_ref().map(|narrowing| &narrowing.notices)
+    }
+
+    fn watch(&self, dir: &Dir, key: &Key) {
+        self.notices().inspect(|notices| notices.watch(dir, key));
+    }
+
+    fn note_folder(&self, dir: &Dir, key: &Key, group: Option<Group>) -> io::Result<()> {
+        let stamp = Stamp::of(&dir.dir_metadata()?);
+        self.note(key, Entry::new(folder_node(dir, &stamp), stamp, group));
+        Ok(())
     }
 
     fn visit_all(&self, dir: &Dir, key: &Key, names: Vec<OsString>, within: Within) -> Result<()> {
         let left = self.allowance.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(names.len() as u64));
         left.map_err(|_| Error::TooManyFiles)?;
         self.observer.check()?;
+        self.notices().inspect(|notices| notices.remember(key, within));
         names.par_iter().try_for_each(|name| match self.visit(dir, name, key.join(name), within) {
             Err(Error::Io(error)) if is_gone(&error) => Ok(()),
             other => other,
@@ -97,9 +151,6 @@ impl<'a> Scanner<'a> {
     fn visit(&self, parent: &Dir, name: &OsStr, key: Key, within: Within) -> Result<()> {
         let found = parent.symlink_metadata(name)?;
         let stamp = Stamp::of(&found);
-        if is_git(name) {
-            self.findings.lock().git.push(key.clone());
-        }
         if found.is_dir() {
             return self.visit_folder(parent, name, key, stamp, Within { depth: within.depth + 1, ..within });
         }
@@ -120,7 +171,8 @@ impl<'a> Scanner<'a> {
         }
         let is_reachable =
             within.depth <= DEEPEST_PATH && key.0.len() <= LONGEST_PATH && was != Some(BundleKind::Unreadable);
-        let (kind, fingerprint) = match (is_reachable.then(|| open(parent, name)).transpose()?.flatten(), was) {
+        let list = || open(parent, name, |dir| self.watch(dir, &key));
+        let (kind, fingerprint) = match (is_reachable.then(list).transpose()?.flatten(), was) {
             (None, _) => (BundleKind::Unreadable, 0),
             (Some((dir, names)), Some(kind)) => (kind, format_1::fingerprint(&dir, &names, 0)),
             (Some((dir, names)), None) => {
@@ -178,9 +230,17 @@ pub(crate) fn names(dir: &Dir) -> io::Result<Vec<OsString>> {
     dir.entries()?.map(|entry| Ok(entry?.file_name())).collect()
 }
 
+fn descend(root: &Dir, key: &Key) -> io::Result<Dir> {
+    key.path().iter().try_fold(root.try_clone()?, |dir, name| dir.open_dir_nofollow(name))
+}
+
 /// `None` if it may not be listed.
-pub(crate) fn open(parent: &Dir, name: &OsStr) -> io::Result<Option<(Dir, Vec<OsString>)>> {
-    match parent.open_dir_nofollow(name).and_then(|dir| Ok((names(&dir)?, dir))) {
+pub(crate) fn open(
+    parent: &Dir,
+    name: &OsStr,
+    before_listing: impl FnOnce(&Dir),
+) -> io::Result<Option<(Dir, Vec<OsString>)>> {
+    match parent.open_dir_nofollow(name).inspect(before_listing).and_then(|dir| Ok((names(&dir)?, dir))) {
         Ok((names, dir)) => Ok(Some((dir, names))),
         Err(error) if error.kind() == ErrorKind::PermissionDenied => Ok(None),
         Err(error) => Err(error),

@@ -3,6 +3,7 @@
 mod files;
 mod git;
 mod grant;
+mod head_start;
 mod landing;
 mod plan;
 mod policy;
@@ -18,6 +19,7 @@ use std::time::Instant;
 
 pub(crate) use files::Target;
 pub(crate) use grant::Grant;
+pub(crate) use head_start::holds_code;
 use kalfa_protocol::{CallResult, Event, Failure, Outcome, Question, Remark, ToolCall};
 use kalfa_undo::Guards;
 use parking_lot::Mutex;
@@ -80,6 +82,11 @@ struct Clearance {
 impl<'a> Gate<'a> {
     pub fn new(task: &'a Task) -> Self {
         Self { task, recorder: Recorder::new(task), is_web_declined: false }
+    }
+
+    /// For the start of a task.
+    pub fn look_ahead(&mut self, journal: &Journal) {
+        self.recorder.look_ahead(journal);
     }
 
     pub async fn pass(

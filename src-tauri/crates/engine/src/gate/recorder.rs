@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
+use super::head_start::HeadStart;
 use super::plan::{Needs, Reach, Writes};
 use crate::blocking;
 use crate::diagnostics::OrLog;
@@ -22,6 +23,7 @@ pub(super) struct Recorder<'a> {
     task: &'a Task,
     /// Only one thread ever uses it. The mutex makes it `Sync`, which a reference held across a wait needs.
     held: Mutex<Option<FolderLock>>,
+    head_start: Option<HeadStart>,
     /// A call has been begun, and neither finished nor abandoned.
     is_open: bool,
     /// The log says that this run of the task has begun changes.
@@ -30,7 +32,11 @@ pub(super) struct Recorder<'a> {
 
 impl<'a> Recorder<'a> {
     pub fn new(task: &'a Task) -> Self {
-        Self { task, held: Mutex::default(), is_open: false, has_begun: false }
+        Self { task, held: Mutex::default(), head_start: None, is_open: false, has_begun: false }
+    }
+
+    pub fn look_ahead(&mut self, journal: &Journal) {
+        self.head_start = HeadStart::take_if_likely(self.task, journal);
     }
 
     /// Saves the state of what a call can change. After an error the call must not run.
@@ -49,10 +55,16 @@ impl<'a> Recorder<'a> {
                 self.with_folder(journal, move |held, _| held.begin_batch(&task, &others, &moves)).await?
             }
             (Writes::Folder { .. }, Reach::Confined | Reach::Hosts | Reach::Web(_)) if protects_git => {
-                self.with_folder(journal, move |held, observer| held.begin(&task, observer)).await?
+                let begin = move |held: &mut FolderLock, observer: Observer<'_>| {
+                    held.follow_events(&task).and_then(|()| held.begin(&task, observer))
+                };
+                self.with_folder(journal, begin).await?
             }
             (Writes::Folder { .. } | Writes::FolderAndGit, _) | (_, Reach::Unconfined(_)) => {
-                self.with_folder(journal, move |held, observer| held.begin_unprotected(&task, observer)).await?
+                let begin = move |held: &mut FolderLock, observer: Observer<'_>| {
+                    held.follow_events(&task).and_then(|()| held.begin_unprotected(&task, observer))
+                };
+                self.with_folder(journal, begin).await?
             }
         };
         self.is_open = true;
@@ -92,7 +104,8 @@ impl<'a> Recorder<'a> {
     }
 
     /// Lets the folder go, and counts the task's changes unless the log's count still holds or none can be had.
-    pub async fn release(self, journal: &Journal) -> Option<u64> {
+    pub async fn release(mut self, journal: &Journal) -> Option<u64> {
+        self.end_head_start().await;
         let (held, summary) = (self.held.into_inner(), journal.conversation().tasks.last()?);
         // Before a crash, an earlier run of the task may have made changes that were never counted.
         let this_task = journal.newest_first().take_while(|event| !matches!(event, Event::TaskStarted { .. }));
@@ -100,12 +113,18 @@ impl<'a> Recorder<'a> {
         (held.is_some() || was_continued).then_some(())?;
         let (store, task) = (self.task.engine.undo.clone(), summary.id.clone());
         let count = move || {
-            if let Some(mut held) = held {
-                held.catch_up(Observer::NONE).or_log("recording a job's changes");
+            if let Some(held) = held {
+                held.conclude().or_log("the last look at a task's folder");
             }
             store.count(&task).or_log("counting a task's changes")?
         };
         blocking(count).await
+    }
+
+    async fn end_head_start(&mut self) {
+        if let Some(head_start) = self.head_start.take() {
+            head_start.end().await;
+        }
     }
 
     async fn with_folder<T: Send + 'static>(
@@ -113,6 +132,7 @@ impl<'a> Recorder<'a> {
         journal: &Journal,
         work: impl FnOnce(&mut FolderLock, Observer<'_>) -> kalfa_undo::Result<T> + Send + 'static,
     ) -> Result<T, Halt> {
+        self.end_head_start().await;
         let Task { engine, folder, control, .. } = self.task;
         let (held, store, folder, stop) =
             (self.held.get_mut().take(), engine.undo.clone(), folder.clone(), control.stop.clone());

@@ -130,6 +130,7 @@ impl Task {
         if let Some(status) = self.replay_script(journal, gate).await? {
             return Ok(status);
         }
+        gate.look_ahead(journal);
         let Engine { models, log, .. } = &*self.engine;
         let model = self.control.unless_stopped(models.describe(log, &self.endpoint(), &self.terms.model)).await?;
         steps::run(self, &mut Replies::new(Requests::new(self), self, model), gate, journal).await

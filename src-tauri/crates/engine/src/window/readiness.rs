@@ -13,6 +13,7 @@ use tokio_util::sync::CancellationToken;
 use super::Window;
 use crate::blocking;
 use crate::diagnostics::OrLog;
+use crate::gate::holds_code;
 use crate::undo::is_vast;
 
 const PUBLISH_EVERY: Duration = Duration::from_millis(200);
@@ -34,7 +35,9 @@ impl Default for Preparation {
 #[derive(Clone, Copy, PartialEq)]
 enum Work {
     Snapshot,
-    /// Only counts. Copying each version of a file that the person is working on would churn the disk.
+    /// In place of a snapshot, where no command is likely.
+    Count,
+    /// Counts again. Copying each version of a file that the person is working on would churn the disk.
     Survey,
 }
 
@@ -42,7 +45,8 @@ impl Window {
     pub(super) fn prepare_unless_vast(self: &Arc<Self>) {
         match self.folder_path() {
             Ok(root) if is_vast(&root) => drop(self.replace_preparation(Some(Readiness::Vast))),
-            _ => self.prepare(),
+            Ok(root) if Folder::open(&root).is_ok_and(|folder| holds_code(&folder)) => self.prepare(),
+            _ => self.start_work(Work::Count, Some(Readiness::Preparing { done: 0, total: 0 })),
         }
     }
 
@@ -115,7 +119,7 @@ impl Window {
         };
         self.report(readiness, stop);
         let observer = Observer { stop: &|| stop.is_cancelled(), ..Observer::NONE };
-        (work == Work::Snapshot)
+        (work != Work::Survey)
             .then(|| self.engine.undo.collect_daily(observer).or_log("the daily clearing of copies"))?
     }
 
@@ -132,7 +136,7 @@ impl Window {
         while !stop.is_cancelled() {
             match (self.engine.undo.hold(folder)?, work) {
                 (Some(mut held), Work::Snapshot) => return held.refresh(observer),
-                (Some(held), Work::Survey) => return held.survey(observer),
+                (Some(held), Work::Count | Work::Survey) => return held.survey(observer),
                 (None, _) => std::thread::sleep(RETRY_EVERY),
             }
         }

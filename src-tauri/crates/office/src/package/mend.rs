@@ -22,9 +22,9 @@ pub fn mend(file: &[u8]) -> Result<Vec<u8>> {
     })?;
     for part in present.parts() {
         if part.starts_with("ppt/slides/slide") {
-            package.patch(&part, |root, patch| mend_slide(root, patch))?;
+            package.patch(&part, mend_slide)?;
         } else if part == "word/document.xml" {
-            package.patch(&part, |root, patch| mend_document(root, patch))?;
+            package.patch(&part, mend_document)?;
         }
     }
     let file = package.packed()?;

@@ -4,6 +4,8 @@ mod batches;
 mod keeping;
 mod limits;
 mod model;
+#[cfg(target_os = "linux")]
+mod narrowing;
 mod random;
 mod restoring;
 
@@ -89,6 +91,16 @@ impl Scratch {
 
     fn sql(&self, statement: &str) {
         rusqlite::Connection::open(self.store.path.join("undo.db")).unwrap().execute_batch(statement).unwrap();
+    }
+
+    /// Makes more events than the system queues, so that those which follow are lost. It changes nothing.
+    fn flood(&self) {
+        let most =
+            fs::read_to_string("/proc/sys/fs/inotify/max_queued_events").map_or(0, |n| n.trim().parse().unwrap());
+        let names = ["flood 1", "flood 2"].map(|name| self.root.join(name));
+        let Ok(files) = names.iter().map(fs::File::create).collect::<Result<Vec<_>, _>>() else { return };
+        files.iter().cycle().take(most).for_each(|file| file.set_modified(SystemTime::UNIX_EPOCH).unwrap());
+        names.iter().for_each(|name| fs::remove_file(name).unwrap());
     }
 
     fn exists(&self, path: &str) -> bool {

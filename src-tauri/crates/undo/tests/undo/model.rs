@@ -1,4 +1,4 @@
-//! Tasks, hand edits, Stop and Continue, crashes, and undo in any order, under a tight quota.
+//! Tasks, hand edits, Stop and Continue, crashes, lost events, and undo in any order, under a tight quota.
 //!
 //! The invariant: every content that the person saved, and didn't replace or delete themselves, is on disk or can be
 //! brought back. `KALFA_MODEL_SEEDS` makes a longer run.
@@ -98,6 +98,31 @@ impl World {
         held
     }
 
+    /// Commands that look only where events say, with hand edits between them. Some events are lost.
+    fn several_commands(&mut self) {
+        let (task, mut held) = (self.random.choice(TASKS).unwrap(), self.scratch.hold());
+        held.follow_events(task).unwrap();
+        for _ in 0..3 {
+            self.story.push(format!("task {task} runs one of several commands"));
+            let guards = held.begin(task, Observer::NONE).unwrap();
+            self.perhaps_lose_events();
+            self.command(&guards);
+            held.finish(Observer::NONE).unwrap();
+            self.perhaps_lose_events();
+            if self.random.bool() {
+                self.by_hand();
+            }
+        }
+        held.conclude().unwrap();
+    }
+
+    fn perhaps_lose_events(&mut self) {
+        if self.random.u8(..8) == 0 {
+            self.story.push("events are lost".into());
+            self.scratch.flood();
+        }
+    }
+
     fn restore(&mut self, is_killed: bool) {
         let task = self.random.choice(TASKS).unwrap();
         let direction = self.random.choice([Direction::Undo, Direction::Undo, Direction::Redo]).unwrap();
@@ -127,8 +152,9 @@ impl World {
     }
 
     fn event(&mut self) {
-        match self.random.u8(..14) {
+        match self.random.u8(..16) {
             0..=3 => self.by_hand(),
+            14 | 15 => self.several_commands(),
             4..=7 => self.begin_call().finish(Observer { stop: &|| true, ..Observer::NONE }).unwrap(),
             8 => {
                 let held = self.begin_call();

@@ -58,11 +58,20 @@ fn check_seeds(seeds: std::ops::Range<u64>) {
         let mut trees = vec![scratch.tree()];
         for task in ["0", "1"] {
             let mut held = scratch.hold();
-            for _ in 0..3 {
+            // Every other seed looks only where events say, and has few enough changes in a call for that to hold.
+            let (calls, operations) = if seed % 2 == 0 { (3, 20) } else { (20, 3) };
+            if seed % 2 == 1 {
+                held.follow_events(task).unwrap();
+            }
+            for call in 0..calls {
                 held.begin(task, Observer::NONE).unwrap();
-                operate_often(20);
+                if seed % 8 == 1 && call == 7 {
+                    scratch.flood();
+                }
+                operate_often(operations);
                 held.finish(Observer::NONE).unwrap();
             }
+            held.conclude().unwrap();
             trees.push(scratch.tree());
         }
         for (task, is_undo, expected) in
