@@ -1,0 +1,1 @@
+"""Scores a model on the everyday jobs. See docs/evaluation.md."""
