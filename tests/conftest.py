@@ -5,12 +5,18 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from support import IS_WINE
 from support.cli import Cli
 from support.desktop import Bus, Display
 from support.model import KEY, Model
 from support.packages import Index
 from support.web import Site
 from support.window import Window
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("unix" if IS_WINE else "windows"):
+        pytest.skip("for the other system")
 
 
 @pytest.fixture
@@ -85,6 +91,7 @@ def environment(scratch, data, model):
         "KALFA_HOME": str(data),
         "ANTHROPIC_API_KEY": KEY,
         **model.environment,
+        **{name: value for name, value in os.environ.items() if IS_WINE and name.startswith("WINE")},
     }
 
 

@@ -3,14 +3,16 @@
 use std::env::consts::{ARCH, OS};
 
 use kalfa_engine::App;
-use kalfa_protocol::{Background, Failure, Look, Opening, Problem, Request, Response, ShellFacts, Update};
+use kalfa_protocol::{
+    Background, Failure, Look, Opening, Problem, Request, Response, ShellFacts, Update, UpdateWish, Updates,
+};
 use tauri::ipc::Channel;
 use tauri::{AppHandle, Manager, State, Url, WebviewWindow};
 use tauri_plugin_autostart::ManagerExt;
 
 use crate::graphics::Graphics;
 use crate::preferences::Preferences;
-use crate::{launch, menu, relay, tray, window};
+use crate::{launch, menu, relay, tray, updates, window};
 
 #[tauri::command]
 pub async fn subscribe(app: State<'_, App>, channel: Channel<Vec<Update>>) -> Result<(), Failure> {
@@ -82,6 +84,16 @@ pub async fn add_skill(app: State<'_, App>, title: String, is_zip: bool) -> Resu
         Some(source) => app.add_skill(source.path().to_owned()).await,
         None => Ok(()),
     }
+}
+
+#[tauri::command]
+pub fn press_menu_key(shell: AppHandle, key: String) {
+    menu::act_on_key(&shell, &key);
+}
+
+#[tauri::command]
+pub fn updates(shell: AppHandle, wish: Option<UpdateWish>) -> Updates {
+    updates::grant(&shell, wish)
 }
 
 #[tauri::command]

@@ -9,6 +9,7 @@ mod menu;
 mod preferences;
 mod relay;
 mod tray;
+mod updates;
 mod window;
 mod words;
 
@@ -46,6 +47,7 @@ fn main() -> tauri::Result<()> {
         .manage(App::with_config(config, folder).starting_hidden(starts_hidden))
         .manage(preferences)
         .manage(graphics)
+        .manage(updates::Updater::new())
         .invoke_handler(tauri::generate_handler![
             commands::subscribe,
             commands::request,
@@ -63,6 +65,8 @@ fn main() -> tauri::Result<()> {
             commands::notify,
             commands::background,
             commands::add_skill,
+            commands::press_menu_key,
+            commands::updates,
             commands::quit
         ])
         .on_window_event(window::follow)
@@ -75,7 +79,7 @@ fn main() -> tauri::Result<()> {
             } else {
                 window::open(shell.handle())?
             }
-            Ok(())
+            Ok(updates::keep_current(shell.handle())?)
         })
         .build(tauri::generate_context!())?;
     shell.run(|shell, event| match event {

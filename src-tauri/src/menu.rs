@@ -92,7 +92,21 @@ fn edit(shell: &AppHandle, words: &Words) -> tauri::Result<Submenu<Wry>> {
 }
 
 pub fn act(shell: &AppHandle, event: MenuEvent) {
-    let Ok(item) = serde_json::from_str(event.id().as_ref()) else { return };
+    serde_json::from_str(event.id().as_ref()).map(|item| carry_out(shell, item)).ok();
+}
+
+/// WebView2 keeps the menu's keys for the page, which hands them back.
+pub fn act_on_key(shell: &AppHandle, key: &str) {
+    match key {
+        "q" => carry_out(shell, Item::Quit),
+        "=" | "+" => carry_out(shell, Item::Zoom(1)),
+        "-" => carry_out(shell, Item::Zoom(-1)),
+        "0" => carry_out(shell, Item::Zoom(0)),
+        _ => {}
+    }
+}
+
+fn carry_out(shell: &AppHandle, item: Item) {
     match (item, window::main(shell)) {
         (Item::Quit, _) => window::quit_or_ask(shell),
         (Item::Open, _) | (_, None) => window::raise(shell),

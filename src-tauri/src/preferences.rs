@@ -20,6 +20,8 @@ pub struct Chosen {
     pub safe_graphics: bool,
     /// Beside the stage, in pixels.
     pub conversation_width: Option<u32>,
+    /// `None` until the person has said.
+    pub checks_updates: Option<bool>,
 }
 
 pub struct Preferences {

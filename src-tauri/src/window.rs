@@ -149,7 +149,7 @@ pub fn tell_page(shell: &AppHandle, shortcut: Shortcut) {
 }
 
 /// Tauri's own events would need a permission that the page doesn't have.
-fn dispatch(shell: &AppHandle, name: &str, detail: &Value) {
+pub fn dispatch(shell: &AppHandle, name: &str, detail: &Value) {
     if let Some(window) = main(shell) {
         window.eval(format!("dispatchEvent(new CustomEvent('{name}', {{ detail: {detail} }}))")).ok();
     }

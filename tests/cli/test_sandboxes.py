@@ -52,3 +52,16 @@ def test_a_choice_that_does_not_work_is_not_swapped_for_another(cli, image, envi
     assert not (folder / "a.txt").exists()
     environment["KALFA_SANDBOX"] = "none"
     assert "KALFA_SANDBOX" in cli.run().receipt["error"]
+
+
+def test_a_bubblewrap_that_cannot_limit_shared_memory_still_confines(cli, environment, model, scratch):
+    old = scratch / "bwrap"
+    old.write_text("""#!/bin/bash
+[[ $1 == --help ]] && exit
+[[ " $* " == *" --size "* ]] && echo "bwrap: Unknown option --size" >&2 && exit 1
+exec /usr/bin/bwrap "$@"
+""")
+    old.chmod(0o755)
+    environment["KALFA_BWRAP"] = str(old)
+    [result] = cli.results(model, run(f"echo shared > /dev/shm/a && cat /dev/shm/a; ls {scratch}"))
+    assert "shared" in result and "bwrap" not in result

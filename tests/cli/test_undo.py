@@ -1,6 +1,8 @@
 import os
 import time
+from threading import Event
 
+import pytest
 from support import eventually
 from support.disk import files, on_a_small_disk
 from support.replies import call, run, say, write
@@ -123,3 +125,16 @@ def test_a_disk_that_fills_before_a_restore_loses_nothing(environment, model, fo
     ended = on_a_small_disk(folder, script, environment, folder)
     assert "The disk is full" in ended.stderr
     assert "exit 1 with short beside 2" in ended.stdout and "whole again" in ended.stdout
+
+
+@pytest.mark.parametrize("holds_code", [True, False])
+def test_the_first_snapshot_is_taken_while_the_model_thinks_only_where_a_command_is_likely(cli, model, data, folder, holds_code):
+    (folder / ("package.json" if holds_code else "letter.txt")).write_text("{}")
+    model.will(say("Hm", hold=(thinking := Event())))
+    process = cli.start("run", "Look")
+    eventually(lambda: model.requests)
+    if holds_code:
+        eventually(lambda: (data / "undo/locks/open").exists() and b"package.json" in b"".join(files(data / "undo").values()))
+    thinking.set()
+    assert cli.finish(process).code == 0
+    assert (data / "undo/undo.db").exists() == holds_code

@@ -3,6 +3,8 @@ import time
 from pathlib import Path
 
 PROGRAMS = Path(os.environ.get("KALFA_PROGRAMS", Path(__file__).parents[2] / "target" / "debug"))
+# The programs are those for Windows, and run under Wine.
+IS_WINE = (PROGRAMS / "kalfa-cli.exe").exists()
 # Only ends a test that hangs. No test measures speed.
 PATIENCE = int(os.environ.get("KALFA_TEST_PATIENCE", 60))
 

@@ -3,6 +3,7 @@ import { App } from "./App";
 import { reportPaint } from "./shell";
 import { show } from "./store/app";
 import { ignoreRepeatedClicks } from "./store/focus";
+import { followNewVersions } from "./store/newVersion";
 import { followShortcuts } from "./store/shortcuts";
 import { connect } from "./store/updates";
 import "./styles/index.css";
@@ -10,6 +11,7 @@ import { LOCALE } from "./words/format";
 
 void connect();
 followShortcuts();
+followNewVersions();
 ignoreRepeatedClicks();
 document.documentElement.lang = LOCALE;
 if (new URLSearchParams(location.search).has("settings")) show({ type: "settings", part: "general" });

@@ -1,7 +1,7 @@
 // The page's only way out: the commands of the Rust shell. Each rejects with a `Failure`.
 
 import { Channel, invoke } from "@tauri-apps/api/core";
-import type { Background, Failure, Look, Request, Response, ShellFacts, Update } from "./protocol";
+import type { Background, Failure, Look, Request, Response, ShellFacts, Update, Updates, UpdateWish } from "./protocol";
 
 type ResponseTo<Name> = Name extends Response["type"] ? Extract<Response, { type: Name }> : { type: "done" };
 
@@ -82,6 +82,15 @@ export function background(startsAtLogin: boolean | null): Promise<Background> {
 
 export function addSkill(title: string, isZip: boolean): Promise<void> {
   return call("add_skill", { title, isZip });
+}
+
+export function pressMenuKey(key: string): Promise<void> {
+  return call("press_menu_key", { key });
+}
+
+/** Resolves to how things stand. Later news comes as an `updates` event. */
+export function updates(wish: UpdateWish | null): Promise<Updates> {
+  return call("updates", { wish });
 }
 
 export function quit(): Promise<void> {

@@ -28,7 +28,9 @@ test("every problem that the engine can report is worded in both", () => {
   const types = [...declared.matchAll(/"type": "(\w+)"/g)].map(([, type]) => type);
   expect(types.length).toBeGreaterThan(50);
   for (const type of types) {
-    const [english, turkish] = [en, tr].map((words) => words.problem({ type, provider: "openai", limit: 1, fault: { type: "no_file" } }));
+    const [english, turkish] = [en, tr].map((words) =>
+      words.problem({ type, provider: "openai", limit: 1, fault: { type: "no_file" } }),
+    );
     expect(english && turkish && english !== turkish, type).toBe(true);
   }
 });

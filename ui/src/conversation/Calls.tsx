@@ -16,6 +16,7 @@ import { ProposedCards, ProposedChanges, writtenDocuments } from "./ProposedChan
 export function Calls({ calls }: { calls: Call[] }): JSX.Element {
   const lines = calls.filter(({ question }) => question === null);
   const asking = calls.at(-1);
+  const Asking = asking?.question?.type === "file_open" ? OpenFileCard : QuestionCard;
   return (
     <>
       {lines.length > 0 && (
@@ -28,9 +29,7 @@ export function Calls({ calls }: { calls: Call[] }): JSX.Element {
       {calls.map((call) => (
         <OfferCard key={call.id} call={call} />
       ))}
-      {asking?.question && (
-        <QuestionCard key={asking.id + asking.question.type} call={asking} question={asking.question} />
-      )}
+      {asking?.question && <Asking key={asking.id + asking.question.type} call={asking} question={asking.question} />}
     </>
   );
 }
@@ -135,6 +134,26 @@ function QuestionCard({ call, question }: { call: Call; question: Question }): J
         )}
         <button type="button" onClick={() => answer(call.id, false)}>
           {t.activity.decline}
+        </button>
+      </div>
+    </div>
+  );
+}
+
+function OpenFileCard({ call, question }: { call: Call; question: Question }): JSX.Element {
+  const { title, reason } = t.activity.question(question, call.action, call.proposal);
+  return (
+    <div class="card caution question" role="alert">
+      <h2>
+        <SentenceText sentence={title} />
+      </h2>
+      <p>{reason}</p>
+      <div class="buttons">
+        <button type="button" class="primary" onClick={() => answer(call.id, true)}>
+          {t.activity.closed}
+        </button>
+        <button type="button" onClick={() => answer(call.id, false)}>
+          {t.activity.leaveOpen}
         </button>
       </div>
     </div>

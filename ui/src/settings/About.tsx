@@ -11,6 +11,7 @@ import { transcript } from "../store/conversations";
 import { useLoaded } from "../store/loading";
 import { useWork } from "../store/useWork";
 import { t } from "../words";
+import { UpdateSettings } from "./UpdateSettings";
 
 const words = t.about;
 
@@ -24,6 +25,7 @@ export function About({ state }: { state: AppState }): JSX.Element {
     <section class="stack">
       <h3>Kalfa {facts.value.version}</h3>
       <p>{words.lead}</p>
+      <UpdateSettings />
       <h3>{words.diagnostics}</h3>
       <p class="hint">{words.note}</p>
       <pre class="code wrapped" tabIndex={0}>

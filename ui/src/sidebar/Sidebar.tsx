@@ -10,6 +10,7 @@ import { routinesNeedLook } from "../store/routines";
 import { t } from "../words";
 import { LANGUAGE, money } from "../words/format";
 import { ConversationList } from "./ConversationList";
+import { UpdateNotice } from "./UpdateNotice";
 
 export function Sidebar({ state }: { state: AppState }): JSX.Element {
   return (
@@ -22,6 +23,7 @@ export function Sidebar({ state }: { state: AppState }): JSX.Element {
         </button>
       )}
       {state.folder ? <ConversationList key={state.folder.path} /> : <div class="conversations" />}
+      <UpdateNotice />
       {state.folder && <MonthMeter />}
       <button type="button" class="bare sidebar-link" onClick={() => show({ type: "routines" })}>
         {t.routines.title}

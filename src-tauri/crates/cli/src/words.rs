@@ -63,6 +63,10 @@ pub fn question(question: &Question, about: &Action, proposal: Option<&Proposal>
             "The model made this address up, and it could carry the folder's content.\n".to_owned()
         }
         Question::Git => "This can commit, and change the project's history. Undo takes that back.\n".to_owned(),
+        Question::FileOpen { path, program } => {
+            let program = program.as_deref().unwrap_or("the program that has it open");
+            format!("Close this in {program} first:\n{}", marked('!', path))
+        }
         Question::OwnTool => "This tool acts outside the sandbox, and beyond undo.\n".to_owned(),
         Question::Irreversible { files } => {
             let names: String = files.first.iter().map(|file| marked('!', &file.path)).collect();

@@ -34,6 +34,8 @@ pub struct Config {
     /// Between two looks for what is due.
     pub(crate) routine_interval: Duration,
     pub(crate) local_ports: Option<Vec<u16>>,
+    /// Names below `localhost` can't be looked up.
+    pub(crate) previews_by_address: bool,
 }
 
 impl Config {
@@ -72,6 +74,7 @@ impl Config {
                 .map(|start| start.duration_since(Timestamp::now()))
                 .unwrap_or_default(),
             routine_interval: patience("KALFA_ROUTINE_SECONDS").unwrap_or(USUAL_ROUTINE_INTERVAL),
+            previews_by_address: cfg!(target_os = "macos") || variable("KALFA_PREVIEW_BY_ADDRESS").is_some(),
             local_ports: variable("KALFA_LOCAL_PORTS")
                 .map(|list| list.split(',').filter_map(|port| port.trim().parse().ok()).collect()),
         }

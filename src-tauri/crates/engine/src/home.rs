@@ -25,7 +25,7 @@ pub fn data_folder() -> Result<PathBuf, Failure> {
 
 impl Home {
     pub fn find(config: &Config) -> Result<Self, Failure> {
-        let path = config.home.clone().or_else(|| Some(dirs::data_local_dir()?.join("kalfa")));
+        let path = config.home.clone().or_else(|| dirs::data_local_dir().map(|local| usual_place(&local)));
         Self::at(&path.ok_or(Problem::DataUnavailable { path: "KALFA_HOME".into() })?)
     }
 
@@ -145,6 +145,13 @@ impl Home {
         create_private(&path).map_err(|error| self.failure(error))?;
         Ok(path)
     }
+}
+
+/// On Windows, `kalfa` is also where the program is installed. Data that is already there stays.
+fn usual_place(local: &Path) -> PathBuf {
+    let plain = local.join("kalfa");
+    let is_taken = cfg!(windows) && !["history.db", "month.json"].iter().any(|name| plain.join(name).exists());
+    if is_taken { local.join("app.kalfa.desktop").join("data") } else { plain }
 }
 
 /// For the name of something damaged that is set aside.

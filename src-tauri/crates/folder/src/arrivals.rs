@@ -2,6 +2,7 @@
 
 use globset::{GlobBuilder, GlobMatcher};
 
+use crate::beneath;
 use crate::{DEEPEST_PATH, FileError, Folder, LONGEST_PATTERN, Place, plain_letters};
 
 /// How browsers and other programs name a file while they write it.
@@ -46,20 +47,21 @@ impl Folder {
     pub fn arrivals(&self, pattern: &FilePattern) -> Result<Vec<Arrival>, FileError> {
         let (mut found, mut pending) = (Vec::new(), vec![(Place::default(), 0)]);
         while let Some((folder, level)) = pending.pop() {
-            let entries = match self.dir.read_dir(folder.path().join(".")) {
+            let entries = match beneath::entries(&self.dir, folder.path()) {
                 // One that is closed to the person holds nothing for them.
                 Err(error) if level > 0 && error.kind() == std::io::ErrorKind::PermissionDenied => continue,
                 entries => entries?,
             };
             for entry in entries {
-                let entry = entry?;
-                let (name, place) =
-                    (plain_letters(&entry.file_name().to_string_lossy()), Place(folder.0.join(entry.file_name())));
+                let (own_name, _) = entry?;
+                let (name, place) = (plain_letters(&own_name.to_string_lossy()), Place(folder.0.join(&own_name)));
                 let (is_on_the_way, is_meant) =
                     (pattern.leads_through(&name, level), pattern.whole.is_match(plain_letters(&place.to_string())));
                 let is_passing =
                     name.starts_with('.') || name.starts_with("~$") || UNFINISHED.iter().any(|end| name.ends_with(end));
-                let Some(facts) = (!is_passing && (is_on_the_way || is_meant)).then(|| entry.metadata().ok()).flatten()
+                let Some(facts) = (!is_passing && (is_on_the_way || is_meant))
+                    .then(|| self.dir.symlink_metadata(place.path()).ok())
+                    .flatten()
                 else {
                     continue;
                 };

@@ -1,9 +1,15 @@
-//! A file's extended attributes, which hold its tags and, on Linux, its access list.
+//! A file's extended attributes, which hold its tags and, on Linux, its access list. On Windows, its marks.
 
 use std::io;
+#[cfg(windows)]
+use std::os::windows::ffi::OsStrExt;
 
 use cap_std::fs::File;
+#[cfg(windows)]
+use cap_std::fs::MetadataExt;
 use serde::{Deserialize, Serialize};
+#[cfg(windows)]
+use windows_sys::Win32::Storage::FileSystem::{FILE_ATTRIBUTE_HIDDEN, FILE_ATTRIBUTE_SYSTEM, SetFileAttributesW};
 
 /// Names and values, sorted by name.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,13 +43,30 @@ impl Attributes {
     }
 }
 
-#[cfg(not(unix))]
+#[cfg(windows)]
 impl Attributes {
-    pub fn of(_: &File) -> Self {
-        Self::default()
+    const MARKS: [(&str, u32); 2] = [("hidden", FILE_ATTRIBUTE_HIDDEN), ("system", FILE_ATTRIBUTE_SYSTEM)];
+
+    pub fn of(file: &File) -> Self {
+        let bits = file.metadata().map_or(0, |found| found.file_attributes());
+        let set = Self::MARKS.iter().filter(|(_, bit)| bits & bit != 0);
+        Self(set.map(|(name, _)| ((*name).to_owned(), Vec::new())).collect())
     }
 
-    pub fn give_to(&self, _: &File) -> io::Result<()> {
-        Ok(())
+    /// Gives the file these and no others.
+    pub fn give_to(&self, file: &File) -> io::Result<()> {
+        let present = file.metadata()?.file_attributes();
+        let wanted = Self::MARKS.iter().fold(present, |bits, (name, bit)| {
+            if self.0.iter().any(|(own, _)| own == name) { bits | bit } else { bits & !bit }
+        });
+        if wanted == present {
+            return Ok(());
+        }
+        let path = winx::file::get_file_path(&file.try_clone()?.into_std())?;
+        let path: Vec<u16> = path.as_os_str().encode_wide().chain([0]).collect();
+        #[expect(unsafe_code)]
+        // SAFETY: `path` ends in a zero.
+        let is_done = unsafe { SetFileAttributesW(path.as_ptr(), wanted) } != 0;
+        if is_done { Ok(()) } else { Err(io::Error::last_os_error()) }
     }
 }

@@ -6,6 +6,8 @@ use std::path::Path;
 
 use cap_std::fs::{Dir, File, OpenOptions};
 
+use crate::beneath;
+
 /// Removed when it is dropped. Its name follows from its file's, so one that a crash left can be found.
 pub struct Draft<'a> {
     parent: &'a Dir,
@@ -28,14 +30,14 @@ impl<'a> Draft<'a> {
 
     /// Puts it in its file's place.
     pub fn commit(self) -> io::Result<()> {
-        self.parent.rename(draft_name(self.target), self.parent, self.target)
+        beneath::rename(self.parent, draft_name(self.target), self.parent, self.target)
     }
 
     /// Makes `target` another name of the file at `original`, in one step.
     pub fn link(root: &Dir, original: &Path, parent: &Dir, target: &OsStr) -> io::Result<()> {
         Self::clear(parent, target);
-        root.hard_link(original, parent, draft_name(target))?;
-        let renamed = parent.rename(draft_name(target), parent, target);
+        beneath::hard_link(root, original, parent, draft_name(target))?;
+        let renamed = beneath::rename(parent, draft_name(target), parent, target);
         Self::clear(parent, target);
         renamed
     }
@@ -43,7 +45,7 @@ impl<'a> Draft<'a> {
     /// Removes the file's draft, if there is one.
     pub fn clear(parent: &Dir, target: &OsStr) {
         // There hardly ever is.
-        let _ = parent.remove_file(draft_name(target));
+        let _ = beneath::remove_file(parent, draft_name(target));
     }
 
     /// Sets the owner and group where the system allows it. Only root can give a file away.

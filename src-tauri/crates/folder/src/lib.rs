@@ -5,11 +5,13 @@
 
 mod arrivals;
 mod attributes;
+pub mod beneath;
 mod browse;
 mod draft;
 mod error;
 mod find;
 mod identity;
+mod in_use;
 mod list;
 mod listings;
 mod names;
@@ -38,6 +40,7 @@ pub use draft::{Draft, is_draft, unless_unsupported};
 pub use error::FileError;
 pub use find::plain_letters;
 pub use identity::{Identity, nanoseconds};
+pub use in_use::{InUse, is_locked, office_program};
 use kalfa_protocol::{Failure, Problem};
 pub use list::Overview;
 pub use place::{DEEPEST_PATH, LONGEST_PATH, Place, is_git};
@@ -74,7 +77,7 @@ impl Folder {
                 return Err(io::Error::other("its path is not valid Unicode; rename it"));
             }
             let dir = Dir::open_ambient_dir(&root, ambient_authority())?;
-            dir.entries()?;
+            beneath::entries(&dir, Path::new(".")).map(drop)?;
             let opened = Handle::from_file(dir.try_clone()?.into_std_file())?;
             let identity = Identity::of(&dir.dir_metadata()?);
             Ok(Self { root, alias: std::path::absolute(path)?, dir, opened, identity })

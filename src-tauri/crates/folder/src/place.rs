@@ -4,6 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 use std::{fmt, io};
 
+use crate::beneath;
 use crate::listings::Listings;
 use crate::names::{appearance, folded, misleads_windows};
 use crate::{FileError, Folder};
@@ -122,7 +123,7 @@ impl Folder {
     /// The name on disk that `name` means, or else `name` itself. Undo and protection go by the one on disk.
     fn spelling(&self, parent: &Place, name: OsString, listings: &mut Listings) -> Result<OsString, FileError> {
         let exists = |name: &OsStr| self.dir.symlink_metadata(parent.join(name).path()).is_ok();
-        let names = || self.dir.read_dir(parent.path()).into_iter().flatten().flatten().map(|entry| entry.file_name());
+        let names = || beneath::entries(&self.dir, parent.path()).into_iter().flatten().flatten().map(|(name, _)| name);
         let text = name.to_string_lossy();
         if cfg!(windows) && misleads_windows(&text) {
             return Err(FileError::Io(io::Error::other("Windows doesn't allow that name")));

@@ -30,6 +30,8 @@ pub struct SearchResult {
     pub skipped_files: u64,
     /// The first few of them.
     pub some_skipped_files: Vec<Place>,
+    /// Files that a search would have had to download.
+    pub in_cloud: u64,
     /// A line was searched in pieces, and a match could be too long to show in any one of them.
     pub may_miss_long_matches: bool,
 }
@@ -68,6 +70,8 @@ impl Folder {
                 result.skipped_folders.push(place);
             } else if kind.is_dir() {
                 pending.extend(self.children(&place).unwrap_or_default().into_iter().rev());
+            } else if kind.is_file() && query.covers(&place) && self.is_placeholder(&place) {
+                result.in_cloud += 1;
             } else if kind.is_file() && query.covers(&place) {
                 match search_file(&place, &mut result) {
                     Err(FileError::Stopped) => return Err(FileError::Stopped),

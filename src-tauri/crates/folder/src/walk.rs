@@ -1,11 +1,13 @@
 //! Visits folders through the handle, never following a link.
 
+use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
 
 use cap_fs_ext::MetadataExt;
-use cap_std::fs::{DirEntry, FileType};
+use cap_std::fs::FileType;
 
+use crate::beneath;
 use crate::place::is_git;
 use crate::{DEEPEST_PATH, Folder, Place};
 
@@ -16,15 +18,21 @@ pub const REBUILDABLE_MARKS: [&str; 2] = ["pyvenv.cfg", "CACHEDIR.TAG"];
 impl Folder {
     /// Sorted by name.
     pub(crate) fn children(&self, folder: &Place) -> io::Result<Vec<(Place, FileType)>> {
-        let with_kind = |entry: DirEntry| {
-            // Some network drives list names without their kinds.
-            let listed = entry.file_type().ok().filter(|kind| *kind != FileType::unknown());
-            let kind = listed.or_else(|| Some(entry.metadata().ok()?.file_type()))?;
-            Some((folder.join(entry.file_name()), kind))
+        let with_kind = |(name, kind): (OsString, FileType)| {
+            let place = folder.join(name);
+            let listed = Some(kind).filter(|kind| *kind != FileType::unknown());
+            let kind = listed.or_else(|| Some(self.dir.symlink_metadata(place.path()).ok()?.file_type()))?;
+            Some((place, kind))
         };
-        let mut found: Vec<_> = self.dir.read_dir(folder.path())?.flatten().filter_map(with_kind).collect();
+        let mut found: Vec<_> = beneath::entries(&self.dir, folder.path())?.flatten().filter_map(with_kind).collect();
         found.sort_unstable_by(|a, b| a.0.name().cmp(b.0.name()));
         Ok(found)
+    }
+
+    /// Whether its content is in the cloud, so that reading would download it.
+    pub fn is_placeholder(&self, file: &Place) -> bool {
+        let found = self.dir.symlink_metadata(file.path());
+        found.is_ok_and(|found| beneath::is_placeholder(&self.dir, file.path().as_os_str(), &found))
     }
 
     /// Whether programs made this folder for themselves. Lists and searches pass over such folders.

@@ -76,7 +76,7 @@ impl Worker {
         loop {
             match inbox.recv_timeout(due.saturating_duration_since(Instant::now())) {
                 Ok(Message::Watch { path, name, ready }) => {
-                    self.sources.watch(&path);
+                    self.sources.watch(&path, &self.root);
                     self.names.entry(path).or_default().insert(name);
                     ready.send(()).ok();
                 }
@@ -134,15 +134,24 @@ struct Sources {
 
 impl Sources {
     /// Polls where the system has no watch left to give.
-    fn watch(&mut self, path: &Path) {
+    fn watch(&mut self, path: &Path, root: &Path) {
         let config = Config::default().with_event_kinds(EventKindMask::CORE).with_poll_interval(CHECK_EVERY);
         let forward = || {
             let sender = self.sender.clone();
             move |event| drop(sender.send(Message::Event(event)))
         };
+        let is_first = self.native.is_none();
         self.native = self.native.take().or_else(|| RecommendedWatcher::new(forward(), config.clone()).ok());
-        if self.native.as_mut().is_some_and(|native| native.watch(path, RecursiveMode::NonRecursive).is_ok()) {
-            return;
+        let watched = self.native.as_mut().map(|native| match (cfg!(windows), is_first) {
+            // On Windows, a watch on a subfolder keeps the folders above it from being renamed.
+            (true, true) => native.watch(root, RecursiveMode::Recursive),
+            (true, false) => Ok(()),
+            (false, _) => native.watch(path, RecursiveMode::NonRecursive),
+        });
+        match watched {
+            Some(Ok(())) => return,
+            _ if is_first => self.native = None,
+            _ => {}
         }
         self.polling = self.polling.take().or_else(|| PollWatcher::new(forward(), config).ok());
         if let Some(polling) = &mut self.polling {

@@ -2,6 +2,7 @@ use std::io::{self, Write};
 
 use cap_std::fs::File;
 
+use crate::beneath;
 use crate::read::hash;
 use crate::text::{Format, replace, with_line_ends_of};
 use crate::{Attributes, Draft, FileError, Folder, Place, unless_unsupported};
@@ -91,7 +92,7 @@ impl Folder {
 
     /// As `save`, with a content that `fill` writes.
     pub(crate) fn save_with(&self, file: &Place, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
-        self.dir.create_dir_all(file.parent().path())?;
+        beneath::make_folders(&self.dir, file.parent().path())?;
         let (parent, other_names) = (self.dir.open_dir(file.parent().path())?, self.other_names(file));
         let old = self.open_regular(file).ok();
         let mut draft = Draft::create(&parent, file.name(), old.is_some())?;

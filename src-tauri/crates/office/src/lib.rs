@@ -4,6 +4,7 @@
 
 pub mod book;
 mod deck;
+mod deck_printing;
 mod package;
 mod patch;
 mod phrase;
@@ -11,6 +12,7 @@ mod word;
 pub mod xml;
 
 pub use deck::Deck;
+pub use deck_printing::for_printing as deck_for_printing;
 pub use package::{Package, Relation, mend};
 pub use word::{Author, Side, Word, for_printing as document_for_printing};
 

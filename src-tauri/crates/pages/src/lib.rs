@@ -56,7 +56,7 @@ pub fn lay_out(
             (words, left_out) = (shown_words(&package, &main)?, not_drawn(&package, &main)?);
             (Format::Docx, kalfa_office::document_for_printing(file)?)
         }
-        "presentation" => (Format::Pptx, file.to_vec()),
+        "presentation" => (Format::Pptx, kalfa_office::deck_for_printing(file)?),
         "workbook" => (Format::Xlsx, printable(file, sheet, &mut options, &mut gaps)?),
         _ => return Err(Fault::OtherKind(KINDS)),
     };

@@ -201,4 +201,6 @@ pub enum Question {
     Address { is_private: bool },
     /// The command would write to a repository's own data.
     Git,
+    /// The call would change a file that another program has open. Closing it is a yes.
+    FileOpen { path: String, program: Option<String> },
 }

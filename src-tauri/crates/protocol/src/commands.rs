@@ -10,6 +10,8 @@ pub enum Exceeded {
     Processes,
     Memory,
     TemporarySpace,
+    /// It listened where other computers could reach it.
+    OpenPort,
     /// It was about to fill the disk.
     Disk,
 }

@@ -42,6 +42,59 @@ pub struct Background {
     pub starts_at_login: bool,
 }
 
+/// How Kalfa keeps itself current.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct Updates {
+    /// Whether it may check by itself. `None` until the person has said.
+    pub consent: Option<bool>,
+    pub state: UpdateState,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum UpdateState {
+    /// This build has no address to ask.
+    Unavailable,
+    Unchecked,
+    Checking,
+    Current,
+    Downloading {
+        version: String,
+    },
+    /// Downloaded, and its signature holds.
+    Ready {
+        version: String,
+    },
+    /// It is installed once nothing runs.
+    Waiting {
+        version: String,
+    },
+    Installing {
+        version: String,
+    },
+    Failed {
+        fault: UpdateFault,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum UpdateFault {
+    NoAnswer,
+    Cut,
+    BadSignature,
+    NotInstalled,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum UpdateWish {
+    Allow,
+    Refuse,
+    Check,
+    Install,
+}
+
 /// What the shell asks of the page, mostly for a menu's item.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]

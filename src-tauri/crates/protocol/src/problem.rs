@@ -75,6 +75,8 @@ pub enum Problem {
     SignInFailed,
     #[error("The file {path} could not be written. Choose another place.")]
     NotSaved { path: String },
+    #[error("The file {path} is open in another program. Close it there, then try again.")]
+    FileOpen { path: String },
 
     #[error("The system keyring is locked. Unlock it, then try again.")]
     KeyringLocked,

@@ -17,6 +17,8 @@ use crate::seatbelt;
 use crate::{Job, LONGEST_COMMAND, Network, Policy, Program, Toolchains, Warden, powershell};
 
 /// The programs that a model is told of.
+const WINDOWS: &str = "Windows, so write PowerShell 5, not bash. Its > adds a byte order mark, and Get-Content and \
+    Set-Content use the local code page, so write text files with the file tools";
 const PROGRAMS: [&str; 3] = [if cfg!(windows) { "python" } else { "python3" }, "node", "git"];
 
 #[derive(Debug)]
@@ -108,7 +110,7 @@ impl Sandbox {
         if let Self::Container(container) = self {
             return container.surroundings();
         }
-        let system = if cfg!(windows) { "Windows, so write PowerShell 5, not bash" } else { std::env::consts::OS };
+        let system = if cfg!(windows) { WINDOWS } else { std::env::consts::OS };
         Surroundings {
             system: system.to_owned(),
             has_network: self.protects_paths() || !self.confines(),

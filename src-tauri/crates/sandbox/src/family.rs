@@ -1,5 +1,7 @@
 //! Finds a command's processes where no namespace holds them together.
 
+use std::net::SocketAddr;
+
 use listeners::SocketState;
 use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
@@ -25,10 +27,17 @@ pub(crate) fn listening_ports(leaders: &[u32]) -> Vec<u16> {
     if leaders.is_empty() {
         return Vec::new();
     }
-    let members = members(leaders);
+    addresses(&members(leaders)).map(|address| address.port()).collect()
+}
+
+/// Whether another computer could connect to one of them.
+pub(crate) fn listens_openly(members: &[(u32, u64)]) -> bool {
+    addresses(members).any(|address| !address.ip().to_canonical().is_loopback())
+}
+
+fn addresses(members: &[(u32, u64)]) -> impl Iterator<Item = SocketAddr> {
     let sockets = listeners::get_all().unwrap_or_default().into_iter();
     sockets
         .filter(|socket| socket.state == SocketState::Listen && members.iter().any(|(id, _)| *id == socket.process.pid))
-        .map(|socket| socket.socket.port())
-        .collect()
+        .map(|socket| socket.socket)
 }

@@ -68,6 +68,7 @@ impl Outputs {
 impl Job {
     /// The policy's limits are enforced, if there is one.
     pub(crate) fn start(launch: Launch, policy: Option<&Policy>) -> io::Result<Self> {
+        let checks_ports = launch.checks_ports;
         let (started, output, reports) = launch.spawn(policy.map(|policy| policy.limits))?;
         let (outputs, stop, (tell, progress)) =
             (Arc::default(), CancellationToken::new(), watch::channel(Progress::Running));
@@ -76,7 +77,7 @@ impl Job {
         let census = watch::Sender::new(matches!(started.tether, Tether::Group).then_some(Census::Family(started.id)));
         let (has_started, code, complaints) = Default::default();
         let supervisor = Supervisor { capture, tell, stop: job.stop.clone(), census, has_started, code, complaints };
-        tokio::spawn(supervisor.run(started, reports, policy.map(Watchdog::new)));
+        tokio::spawn(supervisor.run(started, reports, policy.map(|policy| Watchdog::new(policy, checks_ports))));
         Ok(job)
     }
 

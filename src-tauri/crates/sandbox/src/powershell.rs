@@ -23,11 +23,13 @@ const KEPT: [&str; 9] = [
 ];
 
 /// The command comes through the input as Base64, so neither quoting, a code page nor a length limit can alter it.
-/// UTF-8 then replaces the console's code page, and the UTF-16 that `>` would write.
+/// UTF-8 then replaces the console's code page, and the UTF-16 that `>` would write. `Get-Content` and `Set-Content`
+/// keep the computer's code page, in which any file passes through them unharmed.
 const BOOTSTRAP: &str = "$utf8 = New-Object Text.UTF8Encoding $false; \
     $text = $utf8.GetString([Convert]::FromBase64String([Console]::In.ReadToEnd())); \
     [Console]::OutputEncoding = $OutputEncoding = $utf8; \
-    $PSDefaultParameterValues['*:Encoding'] = 'utf8'; \
+    $PSDefaultParameterValues['Out-File:Encoding'] = 'utf8'; \
+    $TMPDIR = $env:TEMP; \
     $ProgressPreference = 'SilentlyContinue'; \
     . ([ScriptBlock]::Create($text)) | Out-Default; \
     if ($kalfaWorked) { exit 0 } elseif ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 }";
@@ -66,9 +68,12 @@ mod tests {
         let scratch = tempfile::tempdir().unwrap();
         let policy = Policy::within(scratch.path());
         let long = format!("# {}\n'İğne \"ş\" 100%'", "x".repeat(50_000));
-        for (text, output, code) in
-            [(&*long, "İğne \"ş\" 100%", 0), ("'a'; exit 7", "a", 7), ("Get-Item nope", "nope", 1)]
-        {
+        for (text, output, code) in [
+            (&*long, "İğne \"ş\" 100%", 0),
+            ("'a'; exit 7", "a", 7),
+            ("Get-Item nope", "nope", 1),
+            ("Test-Path $TMPDIR", "True", 0),
+        ] {
             let launch = match env::var_os("KALFA_TEST_PWSH") {
                 Some(program) => launch_with(program.into(), &policy, text),
                 None => launch(&policy, text),

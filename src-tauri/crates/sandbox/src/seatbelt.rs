@@ -24,6 +24,8 @@ pub(crate) fn launch(loopback: &Loopback, policy: &Policy, command: &str) -> io:
     let proxy = loopback.proxy.as_ref().ok_or(io::ErrorKind::NotConnected)?.0;
     let mut launch = sandboxed(policy, &[loopback.ports(), vec![proxy]].concat(), command)?;
     launch.command.envs(proxy_variables(proxy));
+    // To Seatbelt, "localhost" is every address of this computer.
+    launch.checks_ports = true;
     Ok(launch)
 }
 
@@ -119,6 +121,15 @@ mod tests {
             ("deny file-write-unlink (literal", &format!("{FOLDER}/site")),
         ];
         assert!(order.map(|(rule, path)| place(&profile, rule, path).unwrap()).is_sorted());
+    }
+
+    #[test]
+    fn a_listener_counts_as_open_unless_it_is_on_the_loopback() {
+        let own = [(std::process::id(), 0)];
+        let _private = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        assert!(!crate::family::listens_openly(&own));
+        let _open = std::net::TcpListener::bind("0.0.0.0:0").unwrap();
+        assert!(crate::family::listens_openly(&own));
     }
 
     #[test]

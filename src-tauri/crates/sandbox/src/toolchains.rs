@@ -21,6 +21,12 @@ const SYSTEM: [&str; 4] = ["/usr", "/bin", "/sbin", "/lib"];
 /// A folder with more than this that isn't programs is not a folder of programs.
 const MOST_MASKED: usize = 100;
 
+/// Where macOS has the real `git` and `python3`, if at all.
+const DEVELOPER_TOOLS: [&str; 2] =
+    ["/Library/Developer/CommandLineTools/usr/bin", "/Applications/Xcode.app/Contents/Developer/usr/bin"];
+/// These only look for the real ones, which a sandbox keeps them from, or offer to install them.
+const MACOS_SHIMS: [&str; 2] = ["/usr/bin/git", "/usr/bin/python3"];
+
 /// Beside a `bin`: Node, Python, Homebrew, Go and Java. Never all of `etc`, where npm and pip keep their tokens.
 const BESIDE_BIN: &[&str] = &[
     "lib",
@@ -80,7 +86,7 @@ impl Toolchains {
     /// Where a command would find it.
     pub fn program(&self, name: &str) -> Option<PathBuf> {
         let name = format!("{name}{}", env::consts::EXE_SUFFIX);
-        self.search_path().map(|folder| folder.join(&name)).find(|file| is_program(file))
+        self.search_path().map(|folder| folder.join(&name)).find(|file| is_program(file) && !is_shim(file))
     }
 
     /// Leaves out what is reached through the folder, where a command could have made it a link to anywhere.
@@ -108,7 +114,10 @@ impl Toolchains {
     }
 
     fn search_path(&self) -> impl Iterator<Item = PathBuf> {
-        self.path.iter().cloned().chain(env::split_paths(SYSTEM_PATH).filter(|folder| !self.path.contains(folder)))
+        let all = self.path.iter().cloned();
+        let all = all.chain(env::split_paths(SYSTEM_PATH).filter(|folder| !self.path.contains(folder)));
+        let real = DEVELOPER_TOOLS.iter().map(PathBuf::from).find(|tools| cfg!(target_os = "macos") && tools.is_dir());
+        all.flat_map(move |folder| real.clone().filter(|_| folder == Path::new("/usr/bin")).into_iter().chain([folder]))
     }
 
     /// Returns whether the folder can be shown.
@@ -153,6 +162,10 @@ impl Toolchains {
 
 fn is_system(path: &Path) -> bool {
     cfg!(windows) || SYSTEM.iter().any(|root| path.starts_with(root))
+}
+
+fn is_shim(path: &Path) -> bool {
+    cfg!(target_os = "macos") && MACOS_SHIMS.iter().any(|shim| path == Path::new(shim))
 }
 
 fn is_program(path: &Path) -> bool {

@@ -45,6 +45,8 @@ pub(crate) enum Census {
 
 pub(crate) struct Watchdog {
     limits: Limits,
+    /// Its sandbox can't tell the loopback from the local network.
+    checks_ports: bool,
     folder: PathBuf,
     temporary: [PathBuf; 2],
     /// Free on the folder's disk at the start.
@@ -56,10 +58,10 @@ pub(crate) struct Watchdog {
 }
 
 impl Watchdog {
-    pub fn new(policy: &Policy) -> Self {
+    pub fn new(policy: &Policy, checks_ports: bool) -> Self {
         let (folder, temporary) = (policy.folder.clone(), [policy.tmp.clone(), policy.home.clone()]);
         let (free_at_first, measured) = (free(&folder), (Instant::now(), free(&policy.tmp)));
-        Self { limits: policy.limits, folder, temporary, free_at_first, used_at_first: None, measured }
+        Self { limits: policy.limits, checks_ports, folder, temporary, free_at_first, used_at_first: None, measured }
     }
 
     /// Returns only when a limit is passed.
@@ -88,6 +90,9 @@ impl Watchdog {
             }
             Some(Census::Family(leader)) => {
                 let members = family::members(&[leader]);
+                if self.checks_ports && family::listens_openly(&members) {
+                    return Some(Exceeded::OpenPort);
+                }
                 (members.len(), members.iter().map(|(_, memory)| memory).sum::<u64>() > self.limits.memory)
             }
             None => (0, false),

@@ -1,6 +1,7 @@
 //! Compares the folder with what it was, and writes the differences down as a task's records.
 
 use foldhash::{HashMap, HashSet};
+use kalfa_folder::beneath;
 use kalfa_folder::is_draft;
 use kalfa_protocol::NoCopy;
 
@@ -78,7 +79,7 @@ impl Site {
         }
         if call.ended_at.is_some() {
             found.delta.retain(|(key, entry)| {
-                !(is_draft(key.name()) && entry.is_some() && self.root.remove_file(key.path()).is_ok())
+                !(is_draft(key.name()) && entry.is_some() && beneath::remove_file(&self.root, key.path()).is_ok())
             });
         }
         let records = records_of(index, &found.delta, call, |_, _| true);

@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use cap_fs_ext::DirExt;
 use cap_std::fs::{Dir, Metadata};
 use foldhash::{HashMap, HashSet};
+use kalfa_folder::beneath;
 use kalfa_folder::{Attributes, DEEPEST_PATH, LONGEST_PATH, REBUILDABLE_MARKS, REBUILDABLE_NAMES, is_git};
 use kalfa_protocol::NoCopy;
 use parking_lot::Mutex;
@@ -19,7 +20,7 @@ use crate::modes::{LIST, Modes};
 use crate::node::{BundleKind, Content, Group, Node};
 use crate::notices::{Notices, Scope};
 use crate::stamp::{Identity, Stamp};
-use crate::system::{is_placeholder, met_link};
+use crate::system::met_link;
 use crate::{Error, Observer, Result, format_1};
 
 /// Up to so many paths, comparing a key with each is quicker than looking its folders up.
@@ -222,12 +223,12 @@ pub(crate) fn unread_node(parent: &Dir, name: &OsStr, found: &Metadata) -> io::R
     } else if !found.is_file() {
         Some(Node::new(&stamp, Content::Special { kind: stamp.mode & !0o7777 }))
     } else {
-        is_placeholder(parent, found).then(|| Node::bare(&stamp, NoCopy::InCloud))
+        beneath::is_placeholder(parent, name, found).then(|| Node::bare(&stamp, NoCopy::InCloud))
     })
 }
 
 pub(crate) fn names(dir: &Dir) -> io::Result<Vec<OsString>> {
-    dir.entries()?.map(|entry| Ok(entry?.file_name())).collect()
+    beneath::entries(dir, "".as_ref())?.map(|entry| Ok(entry?.0)).collect()
 }
 
 fn descend(root: &Dir, key: &Key) -> io::Result<Dir> {

@@ -145,6 +145,11 @@ function question(
         title: ["May Kalfa commit?"],
         reason: "This command can change the project’s history in Git. Undo takes that back.",
       };
+    case "file_open":
+      return {
+        title: ["Close ", { name: question.path }, ` in ${question.program ?? "the program that has it open"}`],
+        reason: "Kalfa needs to change this file, and goes on once it is closed.",
+      };
     case "own_tool":
       return { title, reason: "This tool acts outside the sandbox, and Kalfa can’t undo what it does there." };
     case "unsandboxed":
@@ -162,6 +167,8 @@ export const activity = {
   always: "Always allow this tool",
   sent: "What Kalfa sends",
   decline: "Don’t allow",
+  closed: "It is closed",
+  leaveOpen: "Leave it unchanged",
   proposed: (kind: ProposedKind, count: number): string =>
     `${{ deleted: "Delete", changed: "Change", renamed: "Rename", moved: "Move", created: "New" }[kind]} · ${counted(count, "file")}`,
   script: "Script",

@@ -7,6 +7,7 @@ import { web } from "./web";
 const exceeded = {
   processes: "It started too many programs, so Kalfa ended it.",
   memory: "It took too much of this computer’s memory, so Kalfa ended it.",
+  open_port: "It started a server that other computers could reach, so Kalfa ended it.",
   temporary_space: "It wrote too many temporary files, so Kalfa ended it.",
   disk: "It was about to fill the disk, so Kalfa ended it.",
 } satisfies Record<Exceeded, string>;

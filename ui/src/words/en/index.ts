@@ -12,6 +12,7 @@ import { stage } from "./stage";
 import { start } from "./start";
 import { tools } from "./tools";
 import { undo } from "./undo";
+import { updates } from "./updates";
 import { web } from "./web";
 
 export const en = {
@@ -29,5 +30,6 @@ export const en = {
   start,
   tools,
   undo,
+  updates,
   web,
 };

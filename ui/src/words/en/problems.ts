@@ -67,6 +67,8 @@ export function problem(problem: Problem): string {
       return "That amount can’t be used. Enter a number from 0 to a million.";
     case "sign_in_failed":
       return "The sign-in was not finished. Try again, or paste a key instead.";
+    case "file_open":
+      return `${problem.path} is open in another program. Close it there, then try again.`;
     case "not_saved":
       return `${problem.path} could not be written. Choose another place.`;
     case "keyring_locked":

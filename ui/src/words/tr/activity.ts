@@ -142,6 +142,14 @@ export const activity: Words["activity"] = {
           title: ["Değişiklikler Git’e işlensin mi?"],
           reason: "Bu komut projenin Git geçmişini değiştirebilir. Geri al bunu da geri alır.",
         };
+      case "file_open":
+        return {
+          title: [
+            { name: question.path },
+            ` dosyasını ${question.program ? `${question.program} programında` : "açık olduğu programda"} kapatın`,
+          ],
+          reason: "Kalfa’nın bu dosyayı değiştirmesi gerekiyor. Dosya kapanınca devam eder.",
+        };
       case "own_tool":
         return { title, reason: "Bu araç korumalı alanın dışında çalışır; Kalfa orada yaptıklarını geri alamaz." };
       case "unsandboxed":
@@ -156,6 +164,8 @@ export const activity: Words["activity"] = {
   always: "Bu araca her zaman izin ver",
   sent: "Gönderilen bilgiler",
   decline: "İzin verme",
+  closed: "Kapattım",
+  leaveOpen: "Dosyaya dokunma",
   proposed: (kind, count) =>
     `${{ deleted: "Silme", changed: "Değiştirme", renamed: "Yeniden adlandırma", moved: "Taşıma", created: "Yeni" }[kind]} · ${number(count)} dosya`,
   script: "Betik",

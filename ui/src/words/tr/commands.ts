@@ -7,6 +7,7 @@ import { web } from "./web";
 const exceeded: Record<Exceeded, string> = {
   processes: "Çok fazla program başlattığı için Kalfa onu sonlandırdı.",
   memory: "Bilgisayarın belleğini fazla kullandığı için Kalfa onu sonlandırdı.",
+  open_port: "Başka bilgisayarların erişebileceği bir sunucu başlattığı için Kalfa onu sonlandırdı.",
   temporary_space: "Çok fazla geçici dosya yazdığı için Kalfa onu sonlandırdı.",
   disk: "Diski doldurmak üzere olduğu için Kalfa onu sonlandırdı.",
 };

@@ -13,6 +13,7 @@ import { stage } from "./stage";
 import { start } from "./start";
 import { tools } from "./tools";
 import { undo } from "./undo";
+import { updates } from "./updates";
 import { web } from "./web";
 
 export const tr: Words = {
@@ -30,5 +31,6 @@ export const tr: Words = {
   start,
   tools,
   undo,
+  updates,
   web,
 };

@@ -66,6 +66,8 @@ export function problem(problem: Problem): string {
       return "Bu tutar kullanılamaz. 0 ile bir milyon arasında bir sayı girin.";
     case "sign_in_failed":
       return "Oturum açma tamamlanmadı. Yeniden deneyin ya da bir anahtar yapıştırın.";
+    case "file_open":
+      return `${problem.path} başka bir programda açık. Orada kapatıp yeniden deneyin.`;
     case "not_saved":
       return `${problem.path} yazılamadı. Başka bir yer seçin.`;
     case "keyring_locked":

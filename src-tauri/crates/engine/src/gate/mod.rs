@@ -5,6 +5,7 @@ mod git;
 mod grant;
 mod head_start;
 mod landing;
+mod open_files;
 mod plan;
 mod policy;
 mod proposal;
@@ -173,6 +174,7 @@ impl<'a> Gate<'a> {
                     question
                 }
                 (Verdict::Allow | Verdict::Ask(_), None) => {
+                    self.wait_until_closed(journal, &call.id, &needs.writes).await?;
                     snapshot = Some(self.recorder.begin(journal, needs).await?);
                     continue;
                 }
@@ -219,21 +221,40 @@ impl<'a> Gate<'a> {
         let cause = match &question {
             Question::Irreversible { files } => format!(" Undo has no copy of {}.", prompt::uncovered(files)),
             Question::Address { is_private: true } => {
-                " That address is on this computer or its own network.".to_owned()
+                " On this computer or its own network, only an address that the person typed is open.".to_owned()
             }
             Question::Address { is_private: false } => UNKNOWN_ADDRESS.to_owned(),
+            Question::Git => " Nothing was committed. In Kalfa's window, the person can allow it.".to_owned(),
             _ => String::new(),
         };
         if !control.attended {
             return Err(Denial::Refused(Outcome::Declined, format!("{NOBODY_TO_ASK}{cause}")));
         }
-        let answer = control.expect_answer(call);
+        let allowed = self.put(journal, call, question, std::future::pending()).await?;
+        if allowed { Ok(()) } else { Err(Denial::Refused(Outcome::Declined, format!("{DECLINED}{cause}"))) }
+    }
+
+    /// Gives the person's answer, or a yes once the question has become `moot`.
+    async fn put(
+        &self,
+        journal: &mut Journal,
+        call: &str,
+        question: Question,
+        moot: impl Future<Output = ()>,
+    ) -> Result<bool, Denial> {
+        let answer = self.task.control.expect_answer(call);
         journal.record([Event::Asked { call: call.to_owned(), question }])?;
-        let allowed = control.unless_stopped(answer).await?.unwrap_or(false);
+        let settled = async {
+            tokio::select! {
+                answer = answer => answer.unwrap_or(false),
+                () = moot => true,
+            }
+        };
+        let allowed = self.task.control.unless_stopped(settled).await?;
         // The question may have been open for hours.
         self.task.folder.check()?;
         journal.record([Event::Answered { call: call.to_owned(), allowed }])?;
-        if allowed { Ok(()) } else { Err(Denial::Refused(Outcome::Declined, format!("{DECLINED}{cause}"))) }
+        Ok(allowed)
     }
 
     /// Gives the call's result, and whether the task can go on.

@@ -5,25 +5,25 @@ use tokio::sync::oneshot;
 use tokio::time::timeout;
 
 use super::UNLOCK_WAIT;
+use super::pieces::Item;
 use super::vault::means_locked;
 
 pub(crate) async fn read(name: String) -> Result<Option<String>, Failure> {
-    with_item(name, |item| item.get_secret().map(|bytes| String::from_utf8(bytes).ok())).await
+    with_item(name, |item| item.get().map(Some)).await
 }
 
-/// `None` removes it. It is stored as bytes, since Windows would take two for each letter of a text.
+/// `None` removes it.
 pub(crate) async fn write(name: String, content: Option<String>) -> Result<(), Failure> {
-    with_item(name, |item| content.map_or_else(|| item.delete_credential(), |text| item.set_secret(text.as_bytes())))
-        .await
+    with_item(name, |item| content.map_or_else(|| item.delete(), |text| item.set(&text))).await
 }
 
 /// `work` gets a thread of its own, which a prompt may hold for ever.
 async fn with_item<T: Default + Send + 'static>(
     name: String,
-    work: impl FnOnce(keyring::Entry) -> keyring::Result<T> + Send + 'static,
+    work: impl FnOnce(Item) -> keyring::Result<T> + Send + 'static,
 ) -> Result<T, Failure> {
     let (done, answer) = oneshot::channel();
-    std::thread::spawn(move || done.send(keyring::Entry::new("Kalfa", &name).and_then(work)).is_ok());
+    std::thread::spawn(move || done.send(work(Item(name))).is_ok());
     match timeout(UNLOCK_WAIT, answer).await.ok().and_then(Result::ok).ok_or(Problem::KeyringLocked)? {
         Ok(found) => Ok(found),
         Err(keyring::Error::NoEntry) => Ok(T::default()),

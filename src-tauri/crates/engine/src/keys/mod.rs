@@ -1,6 +1,7 @@
 //! Which server each provider means, and which key goes with it.
 
 pub(crate) mod item;
+mod pieces;
 mod vault;
 
 use std::collections::HashMap;

@@ -9,6 +9,8 @@ use secrecy::{ExposeSecret, SecretString};
 use tokio::sync::{Mutex, oneshot, watch};
 use tokio::time::timeout;
 
+use super::pieces::Item;
+
 /// A locked keyring doesn't fail: it waits on a password prompt. Silence for this long is taken to mean that.
 const ANSWER_WAIT: Duration = Duration::from_secs(3);
 
@@ -63,7 +65,7 @@ impl Vault {
             starts
         });
         if starts {
-            let answered = self.ask(|item| match item.get_password() {
+            let answered = self.ask(|item| match item.get() {
                 Err(keyring::Error::NoEntry) => Ok(Keys::new()),
                 stored => Ok(serde_json::from_str(&stored?).unwrap_or_default()),
             });
@@ -92,11 +94,7 @@ impl Vault {
         self.contents.send_modify(|contents| contents.asking = true);
         let answered = self.ask(move |item| {
             let plain: BTreeMap<_, _> = keys.iter().map(|(slot, key)| (slot, key.expose_secret())).collect();
-            let done = if keys.is_empty() {
-                item.delete_credential()
-            } else {
-                item.set_password(&serde_json::json!(plain).to_string())
-            };
+            let done = if keys.is_empty() { item.delete() } else { item.set(&serde_json::json!(plain).to_string()) };
             match done {
                 Ok(()) | Err(keyring::Error::NoEntry) => Ok(keys),
                 Err(error) => Err(error),
@@ -109,12 +107,12 @@ impl Vault {
     /// Runs `work` on a thread of its own, which a prompt may hold for ever. A late answer still counts.
     fn ask<W>(&self, work: W) -> impl Future<Output = ()> + use<W>
     where
-        W: FnOnce(keyring::Entry) -> keyring::Result<Keys> + Send + 'static,
+        W: FnOnce(Item) -> keyring::Result<Keys> + Send + 'static,
     {
         let (contents, silent) = (self.contents.clone(), self.contents.clone());
         let (item, (done, answered)) = (self.item, oneshot::channel::<()>());
         thread::spawn(move || {
-            let answer = keyring::Entry::new("Kalfa", item).and_then(work);
+            let answer = work(Item(item.to_owned()));
             contents.send_modify(|contents| contents.take(answer));
             drop(done);
         });

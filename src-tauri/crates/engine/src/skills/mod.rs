@@ -5,6 +5,7 @@ mod install;
 use std::io::Read;
 use std::sync::Arc;
 
+use kalfa_folder::beneath;
 use kalfa_folder::{Folder, text_of};
 use kalfa_protocol::{Scope, Skill, SkillFault};
 use serde::{Deserialize, Serialize};
@@ -69,10 +70,9 @@ fn shared(home: &Home) -> Option<Folder> {
 }
 
 fn listed(folder: &Folder, top: &str, scope: Scope) -> Vec<Skill> {
-    let entries = folder.locate(top).ok().and_then(|place| folder.handle().read_dir(place.path().join(".")).ok());
-    let names = entries.into_iter().flatten().filter_map(|entry| {
-        entry.ok().filter(|it| !it.metadata().is_ok_and(|facts| facts.is_file()))?.file_name().into_string().ok()
-    });
+    let entries = folder.locate(top).ok().and_then(|place| beneath::entries(folder.handle(), place.path()).ok());
+    let folders = entries.into_iter().flatten().flatten().filter(|(_, kind)| !kind.is_file());
+    let names = folders.filter_map(|(name, _)| name.into_string().ok());
     let mut names: Vec<_> = names.filter(|name| !name.starts_with('.')).take(MOST_SKILLS).collect();
     names.sort_unstable();
     let describe = |name: String| {

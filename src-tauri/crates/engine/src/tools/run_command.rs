@@ -149,7 +149,8 @@ fn excess(limit: Exceeded) -> &'static str {
     match limit {
         Exceeded::Processes => "starting too many processes",
         Exceeded::Memory => "using too much memory",
-        Exceeded::TemporarySpace => "putting too much in /tmp and the home folder",
+        Exceeded::TemporarySpace => "putting too much in $TMPDIR and the home folder",
+        Exceeded::OpenPort => "listening on an address that other computers can reach. Bind to 127.0.0.1",
         Exceeded::Disk => "nearly filling the disk",
     }
 }

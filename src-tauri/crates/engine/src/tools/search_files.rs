@@ -114,6 +114,11 @@ fn report(target: &Target<'_>, heading: &str, found: &SearchResult, gaps: Vec<St
         let such_as = if names.is_empty() { String::new() } else { format!(", such as {}", names.join(", ")) };
         let _ = writeln!(text, "[Files not searched, as they are not text or can't be read: {unnamed}{such_as}.]");
     }
+    if found.in_cloud > 0 {
+        let count = found.in_cloud;
+        let _ =
+            writeln!(text, "[Files not searched, as they are only in the cloud: {count}. Name one to download it.]");
+    }
     if found.may_miss_long_matches {
         text += "[In very long lines, a match of over 4,000 bytes may be missed. A smaller pattern reaches further.]\n";
     }

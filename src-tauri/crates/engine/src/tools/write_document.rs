@@ -16,7 +16,7 @@ pub(super) const NO_PDF: &str = "this tool can't write a PDF. Use run_script; he
 pub(super) struct WriteDocument {
     /// Ends in .docx or .xlsx.
     path: String,
-    /// docx: Markdown. xlsx: JSON rows, or {"Sheet":rows}. A cell is text, a number, "2027-01-31" or {"formula":"SUM(B2:B9)"}.
+    /// docx: Markdown; line breaks stay. xlsx: JSON rows, or {"Sheet":rows}. A cell is text, a number, "2027-01-31" or {"formula":"SUM(B2:B9)"}.
     #[schemars(with = "String")]
     #[serde(deserialize_with = "object_or_text")]
     content: String,

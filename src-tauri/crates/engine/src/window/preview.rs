@@ -1,7 +1,8 @@
 //! Serves a page of the folder, or a job's server, at an origin of its own.
 //!
-//! The host's name is random, so no other program or page on this computer can read through it. Every response
-//! carries a policy that keeps the page from hosts that weren't allowed.
+//! The host's name is random, so no other program or page on this computer can read through it. macOS can't look such
+//! a name up, so there the folder's pages lie below a random path instead. Every response carries a policy that keeps
+//! the page from hosts that weren't allowed.
 
 use std::io;
 use std::path::PathBuf;
@@ -33,6 +34,8 @@ use crate::{Engine, blocking};
 pub(super) struct Preview {
     /// With its port.
     pub host: String,
+    /// What every path starts with.
+    base: String,
     target: PreviewTarget,
     root: PathBuf,
     visited: Visited,
@@ -46,6 +49,7 @@ struct Server {
     visited: Visited,
     engine: Weak<Engine>,
     host: String,
+    base: String,
     root: PathBuf,
     target: PreviewTarget,
 }
@@ -72,27 +76,35 @@ impl Window {
             if std::mem::replace(&mut same.target, target.clone()) != target {
                 *same.visited.lock() = None;
             }
-            return Ok(format!("http://{}{}", same.host, same.visited.lock().as_ref().unwrap_or(&path)));
+            return Ok(format!("http://{}{}{}", same.host, same.base, same.visited.lock().as_ref().unwrap_or(&path)));
         }
         let listen = async || -> io::Result<_> {
             let listener = TcpListener::bind("127.0.0.1:0").await?;
             let [high, low] = [getrandom::u64(), getrandom::u64()]
                 .map(|random| random.map_err(|error| io::Error::other(error.to_string())));
-            Ok((format!("p{:x}{:x}.localhost:{}", high?, low?, listener.local_addr()?.port()), listener))
+            Ok((format!("p{:x}{:x}", high?, low?), listener.local_addr()?.port(), listener))
         };
-        let (host, listener) = listen().await.map_err(|error| Problem::NoPreview.because(error))?;
+        let (secret, port, listener) = listen().await.map_err(|error| Problem::NoPreview.because(error))?;
+        let (host, base) = match (self.engine.config.previews_by_address, &target) {
+            (false, _) => (format!("{secret}.localhost:{port}"), String::new()),
+            (true, PreviewTarget::Page { .. }) => (format!("127.0.0.1:{port}"), format!("/{secret}")),
+            // There, a job's server is on the computer's own loopback anyway.
+            (true, PreviewTarget::Server { .. }) => (format!("127.0.0.1:{port}"), String::new()),
+        };
         let visited = Visited::default();
         let server = Server {
             visited: visited.clone(),
             engine: Arc::downgrade(&self.engine),
             host: host.clone(),
+            base: base.clone(),
             root: root.clone(),
             target: target.clone(),
         };
         let stop = CancellationToken::new();
         tokio::spawn(stop.clone().run_until_cancelled_owned(server.serve(listener)));
-        *self.preview.lock() = Some(Preview { host: host.clone(), target, root, visited, _stop: stop.drop_guard() });
-        Ok(format!("http://{host}{path}"))
+        let address = format!("http://{host}{base}{path}");
+        *self.preview.lock() = Some(Preview { host, base, target, root, visited, _stop: stop.drop_guard() });
+        Ok(address)
     }
 }
 
@@ -112,10 +124,13 @@ impl Server {
         }
         let is_page = exchange.request.method() == Method::GET
             && header(exchange.request.headers(), ACCEPT).is_some_and(|kinds| kinds.starts_with("text/html"));
-        let asked = exchange.request.uri().path_and_query().map(ToString::to_string);
+        let whole = exchange.request.uri().path_and_query().map_or("/", |whole| whole.as_str());
+        let Some(asked) = whole.strip_prefix(&self.base).map(str::to_owned) else {
+            return self.lead_below_base(whole, exchange.request.headers());
+        };
         let mut response = match &self.target {
             PreviewTarget::Page { .. } => self
-                .file(exchange.request.uri().path())
+                .file(asked.split('?').next().unwrap_or_default())
                 .await
                 .unwrap_or_else(|| http::text(StatusCode::NOT_FOUND, "There is no such file in the folder.")),
             PreviewTarget::Server { conversation, port } => self
@@ -124,12 +139,24 @@ impl Server {
                 .unwrap_or_else(|| http::text(StatusCode::BAD_GATEWAY, "The server isn't running.")),
         };
         if is_page {
-            *self.visited.lock() = asked.filter(|_| response.status().is_success());
+            *self.visited.lock() = response.status().is_success().then_some(asked);
         }
         match self.confine(response.headers_mut()) {
             Ok(()) => response,
             Err(_) => http::text(StatusCode::INTERNAL_SERVER_ERROR, ""),
         }
+    }
+
+    /// For a page's link to `/style.css`. Only the folder's own pages can name the base as where they come from.
+    fn lead_below_base(&self, path: &str, headers: &HeaderMap) -> Response {
+        let own = format!("http://{}{}", self.host, self.base);
+        let is_own = header(headers, REFERER).is_some_and(|page| page.starts_with(&own));
+        let Some(Ok(address)) = is_own.then(|| format!("{own}{path}").parse()) else {
+            return http::text(StatusCode::FORBIDDEN, "");
+        };
+        let mut response = http::text(StatusCode::TEMPORARY_REDIRECT, "");
+        response.headers_mut().insert(LOCATION, address);
+        response
     }
 
     async fn file(&self, asked: &str) -> Option<Response> {

@@ -132,6 +132,10 @@ fn of_file(folder: &Folder, place: &Place, most: u64) -> Result<Content, FileErr
     if found.kind != FileKind::File {
         return folder.view(place).map(Content::Unread);
     }
+    // Scrolling past a file is no reason to download it.
+    if most == LARGEST_THUMBNAILED && folder.is_placeholder(place) {
+        return Err(FileError::TooLarge);
+    }
     let (start, extension, size) = (folder.glance(place)?, place.extension(), found.size);
     let is_document = kind_of(&start).is_some() || is_document_in_text(&extension, &start);
     let has_own_view = is_document || matches!(&*extension, "csv" | "tsv" | "svg");

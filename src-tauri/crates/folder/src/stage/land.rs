@@ -5,9 +5,8 @@ use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 
-use cap_fs_ext::DirExt;
-
 use super::{Entry, Sighting, Stage, look};
+use crate::beneath;
 use crate::{Attributes, FileError, Place, unless_unsupported};
 
 /// All that a stage would do. Each list is sorted by path.
@@ -103,19 +102,19 @@ impl Batch {
         let dir = &self.stage.folder.dir;
         let at = |place: &Place, done: io::Result<()>| done.map_err(|error| (place.clone(), error.into()));
         for file in &self.deleted {
-            at(file, dir.remove_file_or_symlink(file.path()))?;
+            at(file, beneath::remove_file(dir, file.path()))?;
         }
         for (from, _, parking) in self.tangled_moves() {
             at(from, self.rename(from, &parking))?;
         }
         for folder in &self.new_folders {
-            at(folder, dir.create_dir_all(folder.path()).and_then(|()| self.pass_on_properties(folder)))?;
+            at(folder, beneath::make_folders(dir, folder.path()).and_then(|()| self.pass_on_properties(folder)))?;
         }
         for (from, to) in self.plain_moves() {
             at(&from, self.rename(&from, &to))?;
         }
         for folder in self.removed_folders.iter().rev() {
-            at(folder, dir.remove_dir(folder.path()))?;
+            at(folder, beneath::remove_folder(dir, folder.path()))?;
         }
         for (from, to, parking) in self.tangled_moves() {
             at(from, self.rename(&parking, to))?;
@@ -144,7 +143,7 @@ impl Batch {
         let folder = &self.stage.folder;
         match look(folder, to)? {
             Some(_) => Err(ErrorKind::AlreadyExists.into()),
-            None => folder.dir.rename(from.path(), &folder.dir, to.path()),
+            None => beneath::rename(&folder.dir, from.path(), &folder.dir, to.path()),
         }
     }
 

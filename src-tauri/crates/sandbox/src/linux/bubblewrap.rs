@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use kalfa_protocol::NoSandbox;
 
@@ -52,6 +53,10 @@ pub(crate) fn launch(program: &Path, namespace: &Namespace, policy: &Policy, com
         builder.0.command.arg("--tmpfs").arg(private);
     }
     builder.mount("--bind", &policy.tmp, "/tmp");
+    if !knows_size(program) {
+        // The watchdog bounds what lies there.
+        builder.mount("--bind", &policy.tmp, "/dev/shm");
+    }
     builder.mount("--bind", &policy.home, HOME);
     builder.show_toolchains(policy)?;
     clear_mount_point(policy, &policy.folder)?;
@@ -64,6 +69,15 @@ pub(crate) fn launch(program: &Path, namespace: &Namespace, policy: &Policy, com
     let variables = policy.toolchains.environment();
     builder.0.command.arg("--chdir").arg(&policy.folder).envs(variables).envs(proxy_variables(PROXY_PORT));
     Ok(builder.running(command))
+}
+
+/// Bubblewrap 0.6, which Ubuntu 22.04 has, can't limit a `tmpfs`.
+fn knows_size(program: &Path) -> bool {
+    static KNOWS: OnceLock<bool> = OnceLock::new();
+    *KNOWS.get_or_init(|| {
+        let help = crate::bare_command(program).arg("--help").output();
+        help.is_ok_and(|help| String::from_utf8_lossy(&help.stdout).contains("--size"))
+    })
 }
 
 /// What lies below `/tmp` is mounted inside the stand-in, where an earlier command may have left a link in the way.
@@ -91,7 +105,10 @@ impl Builder {
         // With the shell as process 1, bubblewrap exits only once every process inside is gone.
         command.args(["--die-with-parent", "--as-pid-1", "--info-fd", &reporter, "--proc", "/proc", "--dev", "/dev"]);
         // Both are kept in memory.
-        command.args(["--size", SHARED_MEMORY, "--tmpfs", "/dev/shm", "--remount-ro", "/dev"]);
+        if knows_size(program) {
+            command.args(["--size", SHARED_MEMORY, "--tmpfs", "/dev/shm"]);
+        }
+        command.args(["--remount-ro", "/dev"]);
 
         for path in system::visible() {
             match fs::read_link(&path) {

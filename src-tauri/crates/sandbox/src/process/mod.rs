@@ -41,6 +41,8 @@ pub(crate) struct Launch {
     pub tether: Tether,
     /// For a program that reads the command from its input, and makes no reports.
     pub script: Option<String>,
+    /// It is ended if it listens on more than the loopback.
+    pub checks_ports: bool,
     /// The only descriptors that the program gets besides the standard three.
     #[cfg(unix)]
     inherited: Vec<std::os::fd::OwnedFd>,
@@ -64,6 +66,7 @@ impl Launch {
             command,
             tether,
             script: None,
+            checks_ports: false,
             #[cfg(unix)]
             inherited: Vec::new(),
             reports: io::pipe()?,

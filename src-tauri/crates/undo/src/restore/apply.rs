@@ -2,8 +2,8 @@
 
 use std::io::ErrorKind;
 
-use cap_fs_ext::DirExt;
 use foldhash::{HashMap, HashSet};
+use kalfa_folder::beneath;
 
 use super::step::{Step, Verdict};
 use crate::key::Key;
@@ -114,13 +114,13 @@ impl Site {
         }
         let parent = self.parent(key)?;
         if present.is_folder() {
-            match parent.remove_dir(key.name()) {
+            match beneath::remove_folder(&parent, key.name()) {
                 Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => return Ok(()),
                 other => other?,
             }
         } else {
             self.check_may_discard(step)?;
-            parent.remove_file_or_symlink(key.name())?;
+            beneath::remove_file(&parent, key.name())?;
         }
         self.modes.forget(key, None);
         step.present = None;

@@ -88,6 +88,7 @@ impl Site {
         let found = self.look(&step.target())?;
         let problem = match &error {
             _ if is_already(&found, &step.wanted) => return Ok(Outcome::Restored(None)),
+            Some(_) if kalfa_folder::is_locked(&self.root, key.path()) => Problem::FileOpen { path: key.to_string() },
             None if needed_content && both(&found, &step.wanted, Node::has_content_of) => {
                 return Ok(Outcome::Restored(Some(found)));
             }

@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind};
 
 use cap_fs_ext::{DirExt, FollowSymlinks, MetadataExt, OpenOptionsFollowExt};
 use cap_std::fs::{Dir, OpenOptions};
+use kalfa_folder::beneath;
 use kalfa_folder::{Draft, Identity, unless_unsupported};
 
 use super::step::Step;
@@ -73,7 +74,8 @@ impl Site {
         match &node.content {
             Content::Folder => {
                 // It may have been made on the way to something inside it.
-                parent.create_dir(name).or_else(|error| parent.open_dir_nofollow(name).map(drop).map_err(|_| error))?;
+                beneath::make_folder(&parent, name)
+                    .or_else(|error| parent.open_dir_nofollow(name).map(drop).map_err(|_| error))?;
                 #[cfg(unix)]
                 Draft::set_owner(&parent.open(name)?, node.owner);
             }
@@ -123,7 +125,7 @@ impl Site {
         let above = key.parent().unwrap_or_default();
         match self.open_folder(&above, CHANGE) {
             Err(Error::Io(error)) if error.kind() == ErrorKind::NotFound && !above.is_root() => {
-                self.parent(&above)?.create_dir(above.name())?;
+                beneath::make_folder(&self.parent(&above)?, above.name())?;
                 self.open_folder(&above, CHANGE)
             }
             other => other,

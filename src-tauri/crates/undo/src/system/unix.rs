@@ -28,16 +28,6 @@ pub(crate) fn times(found: &Metadata) -> (Time, Time) {
     (exact(found.mtime(), found.mtime_nsec()), exact(found.ctime(), found.ctime_nsec()))
 }
 
-/// Whether the file's content is in the cloud. It then has a size and no blocks, on a drive that a program provides.
-pub(crate) fn is_placeholder(parent: &Dir, found: &Metadata) -> bool {
-    #[cfg(target_os = "linux")]
-    let is_provided = || rustix::fs::fstatfs(parent).is_ok_and(|drive| drive.f_type == libc::FUSE_SUPER_MAGIC);
-    // macOS provides such files on any drive, but it also stores a compressed file's few bytes without a block.
-    #[cfg(not(target_os = "linux"))]
-    let is_provided = || found.len() > 64 << 10 && parent.dir_metadata().is_ok();
-    found.len() > 0 && found.blocks() == 0 && is_provided()
-}
-
 /// Neither follows a link nor waits for a pipe.
 pub(crate) fn open_plain(root: &Dir, path: &Path) -> io::Result<File> {
     root.open_with(path, OpenOptions::new().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK))

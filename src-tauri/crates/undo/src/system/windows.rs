@@ -6,14 +6,12 @@ use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, SystemTimeSpec};
-use cap_std::fs::{Dir, File, Metadata, MetadataExt, OpenOptions};
-use kalfa_folder::Draft;
+use cap_std::fs::{Dir, File, Metadata, OpenOptions};
+use kalfa_folder::{Draft, beneath};
 
 use crate::stamp::{Time, time};
 
 const WRITE: u32 = 0o200;
-/// Offline, recall on open, and recall on data access.
-const IN_CLOUD: u32 = 0x1000 | 0x4_0000 | 0x40_0000;
 const ERROR_STOPPED_ON_SYMLINK: i32 = 681;
 
 /// A name that isn't valid Unicode becomes one that Windows refuses, so its file counts as unreadable.
@@ -39,10 +37,6 @@ pub(crate) fn times(found: &Metadata) -> (Time, Time) {
     (modified, modified)
 }
 
-pub(crate) fn is_placeholder(_: &Dir, found: &Metadata) -> bool {
-    found.file_attributes() & IN_CLOUD != 0
-}
-
 pub(crate) fn open_plain(root: &Dir, path: &Path) -> io::Result<File> {
     root.open_with(path, OpenOptions::new().read(true).follow(FollowSymlinks::No))
 }
@@ -53,12 +47,11 @@ pub(crate) fn met_link(error: &io::Error) -> bool {
 
 pub(crate) fn set_mode(dir: &Dir, path: &Path, mode: u32) -> io::Result<()> {
     let found = dir.symlink_metadata(path)?;
-    let (mut permissions, is_read_only) = (found.permissions(), mode & WRITE == 0);
-    if !found.is_file() || permissions.readonly() == is_read_only {
+    let is_read_only = mode & WRITE == 0;
+    if !found.is_file() || found.permissions().readonly() == is_read_only {
         return Ok(());
     }
-    permissions.set_readonly(is_read_only);
-    dir.set_permissions(path, permissions)
+    beneath::set_read_only(dir, path, is_read_only)
 }
 
 pub(crate) fn set_mode_by_path(_: &Path, _: u32) -> io::Result<()> {
@@ -89,5 +82,9 @@ pub(crate) fn make_link(parent: &Dir, name: &OsStr, target: &OsStr) -> io::Resul
 }
 
 pub(crate) fn rename(old: &Dir, from: &OsStr, new: &Dir, to: &OsStr) -> io::Result<()> {
-    if new.symlink_metadata(to).is_ok() { Err(io::ErrorKind::AlreadyExists.into()) } else { old.rename(from, new, to) }
+    if new.symlink_metadata(to).is_ok() {
+        Err(io::ErrorKind::AlreadyExists.into())
+    } else {
+        beneath::rename(old, from, new, to)
+    }
 }

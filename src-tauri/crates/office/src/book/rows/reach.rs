@@ -11,8 +11,8 @@ const TOTALS: &str = "SUM SUMIF SUMIFS SUMPRODUCT SUBTOTAL AGGREGATE AVERAGE AVE
     COUNTIFS MIN MAX MINIFS MAXIFS MEDIAN";
 /// Their ranges must stay the same size.
 const PAIRING: &str = "SUMPRODUCT SUMIF SUMIFS AVERAGEIF AVERAGEIFS COUNTIFS MINIFS MAXIFS IF";
-const ABOVE: &str = "These end right above the new rows, and don't include them";
-const BELOW: &str = "These start right below the new rows, and don't include them";
+const ABOVE: &str = "The ranges used here end right above the new rows. Extend them if those rows should count";
+const BELOW: &str = "The ranges used here start right below the new rows. Extend them if those rows should count";
 
 impl Book {
     pub(super) fn extend_charts(&mut self, edited: usize, edit: RowEdit) -> Result<()> {
