@@ -4,6 +4,7 @@ on:
   push:
     branches: [main]
   pull_request:
+  workflow_call:
 
 permissions:
   contents: read
@@ -16,7 +17,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        system: [ubuntu-24.04, macos-latest, windows-latest]
+        system: [ubuntu-24.04, macos-15, macos-15-intel, windows-latest]
     runs-on: ${{ matrix.system }}
     timeout-minutes: 90
     steps:

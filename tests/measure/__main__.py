@@ -1,8 +1,8 @@
 import argparse
 
-from . import kills, soak, stage, steps, window, work
+from . import kills, soak, stage, steps, tray, window, work
 
-PARTS = {"steps": steps, "work": work, "window": window, "stage": stage, "soak": soak, "kills": kills}
+PARTS = {"steps": steps, "work": work, "window": window, "stage": stage, "tray": tray, "soak": soak, "kills": kills}
 
 parser = argparse.ArgumentParser(prog="scripts/bench", description="Measures a release build.")
 parser.add_argument("part", nargs="?", choices=PARTS, help="default: all")

@@ -60,15 +60,19 @@ def multiply(database, conversation, name, title, tasks):
     database.executemany("INSERT INTO events VALUES (?, ?, ?, ?)", [(name, seq, *row) for seq, row in enumerate(rows, 1)])
 
 
-def processes(window):
-    """All that the driver has started."""
+def all_processes():
     stats = {}
     for path in Path("/proc").glob("[0-9]*"):
         try:
             stats[path] = (path / "stat").read_text().rsplit(")", 1)[1].split()
         except OSError:
             continue
-    return {path: stat for path, stat in stats.items() if int(stat[3]) == window.driver.pid != int(path.name)}
+    return stats
+
+
+def processes(window):
+    """All that the driver has started."""
+    return {path: stat for path, stat in all_processes().items() if int(stat[3]) == window.driver.pid != int(path.name)}
 
 
 def launch(window, program):
@@ -79,14 +83,14 @@ def launch(window, program):
     return (usable - (now - uptime + started)) * 1000
 
 
-def idle(window):
-    """Memory in MiB, and the share of one core in percent."""
-    ticks = lambda: sum(int(stat[11]) + int(stat[12]) for stat in processes(window).values())  # noqa: E731
+def idle(running):
+    """Memory in MiB, and the share of one core in percent. `running` gives the processes."""
+    ticks = lambda: sum(int(stat[11]) + int(stat[12]) for stat in running().values())  # noqa: E731
     time.sleep(12)
     before = ticks()
     time.sleep(IDLE_SECONDS)
     load = (ticks() - before) / os.sysconf("SC_CLK_TCK") / IDLE_SECONDS * 100
-    sizes = [re.search(r"Pss: +(\d+)", (path / "smaps_rollup").read_text())[1] for path in processes(window)]
+    sizes = [re.search(r"Pss: +(\d+)", (path / "smaps_rollup").read_text())[1] for path in running()]
     return sum(map(int, sizes)) / 1024, load
 
 
@@ -132,7 +136,7 @@ def measure(cli, model, display):
                 window.environment = {**cli.environment, **switches}
                 times[name].append(launch(window, program))
                 if run == RUNS - 1:
-                    memory, load = idle(window)
+                    memory, load = idle(lambda: processes(window))
                     print(f"{name}: launch {median(times[name]):.0f} ms, idle {memory:.0f} MiB and {load:.2f}% of a core")
                 window.close()
 

@@ -171,6 +171,7 @@ impl Engine {
             sandbox,
             toolchains,
             keeps_jobs,
+            spare_worker: Arc::default(),
         };
         let opening = in_place(|| opening(&task, &journal, words))?;
         task.commands.hosts.begin_task(attended, hosts);

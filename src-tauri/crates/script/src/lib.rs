@@ -5,12 +5,14 @@
 
 mod files;
 mod run;
+mod spare;
 pub mod wire;
 
 use std::time::Duration;
 
 pub use files::Files;
 pub use run::{Ending, Listener, run};
+pub use spare::Spare;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {

@@ -1,15 +1,13 @@
 //! One script's process, from its start to its end.
 
 use std::io::{self, BufReader, BufWriter, Read};
-use std::process::{Child, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use kalfa_folder::Stop;
-use kalfa_sandbox::{worker_command, worker_program};
 
-use crate::wire::{self, Request, Start};
-use crate::{Files, Limits};
+use crate::wire::{self, Reply, Request};
+use crate::{Files, Limits, Spare};
 
 const CHECK_EVERY: Duration = Duration::from_millis(20);
 /// What Rust prints before it gives up. No handler can run by then.
@@ -34,28 +32,28 @@ pub trait Listener {
 
 /// Each script gets a process of its own, which is gone when this returns.
 pub fn run(
+    spare: &Spare,
     code: &str,
     files: &mut Files,
     limits: Limits,
     stop: Stop<'_>,
     listener: &dyn Listener,
 ) -> io::Result<Ending> {
-    let mut command = worker_command(&worker_program()?);
-    let mut worker =
-        command.arg(wire::ARGUMENT).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    let pipes = worker.stdin.take().zip(worker.stdout.take()).zip(worker.stderr.take());
+    let mut worker = spare.take(limits)?;
+    let pipes = worker.0.stdin.take().zip(worker.0.stdout.take()).zip(worker.0.stderr.take());
     let ((input, output), errors) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
     let (deadline, (_finished, watched)) = (Instant::now() + limits.time, mpsc::channel::<()>());
     let is_over = || stop() || Instant::now() > deadline;
 
     let ended = std::thread::scope(|scope| {
         scope.spawn(move || {
+            spare.refill(limits);
             while watched.recv_timeout(CHECK_EVERY) == Err(RecvTimeoutError::Timeout) && !is_over() {}
-            end(worker);
+            drop(worker);
         });
         let _finished = _finished;
         let (mut input, mut output) = (BufWriter::new(input), BufReader::new(output));
-        wire::send(&mut input, &Start { memory: limits.memory }, code.as_bytes())?;
+        wire::send(&mut input, &Reply::Ok(().into()), code.as_bytes())?;
         loop {
             match wire::receive(&mut output, limits.memory)? {
                 (Request::Print, text) => listener.printed(&text),
@@ -79,9 +77,4 @@ pub fn run(
             words => Ending::Crashed(words.trim().to_owned()),
         },
     })
-}
-
-fn end(mut worker: Child) {
-    // It has usually ended by itself.
-    let _ = worker.kill().and_then(|()| worker.wait());
 }

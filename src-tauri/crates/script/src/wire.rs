@@ -7,14 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 /// The worker's first argument for running a script.
+/// The limit of memory follows it, in bytes. The engine's first message is an empty [`Reply`], with the code.
 pub const ARGUMENT: &str = "--run-script";
-
-/// The engine's first message. Its bytes are the code.
-#[derive(Serialize, Deserialize)]
-pub struct Start {
-    /// In bytes.
-    pub memory: u64,
-}
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case")]

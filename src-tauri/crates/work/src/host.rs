@@ -111,7 +111,7 @@ pub enum Answer {
 }
 
 pub struct Host {
-    link: Link,
+    pub link: Link,
     pub zone: TimeZone,
     memory: u64,
     database: Option<Database>,

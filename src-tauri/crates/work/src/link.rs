@@ -4,7 +4,7 @@ use std::io::{self, BufWriter};
 use std::sync::mpsc::{self, Receiver};
 use std::{process, thread};
 
-use kalfa_script::wire::{self, Fault, FileRequest, Found, Reply, Request, Start, Stat};
+use kalfa_script::wire::{self, Fault, FileRequest, Found, Reply, Request, Stat};
 use serde::de::DeserializeOwned;
 
 pub type Result<T> = std::result::Result<T, Fault>;
@@ -21,16 +21,19 @@ pub fn note(text: String) -> Result<()> {
 }
 
 impl Link {
-    /// Also gives the script's code.
-    pub fn open() -> io::Result<(Self, Start, String)> {
-        let (start, code) = wire::receive(&mut io::stdin().lock(), u64::MAX)?;
+    pub fn open() -> Self {
         let (sender, replies) = mpsc::channel();
         // The input closes when Kalfa dies, which must end even an endless script.
         thread::spawn(move || {
             while wire::receive(&mut io::stdin().lock(), u64::MAX).is_ok_and(|reply| sender.send(reply).is_ok()) {}
             process::exit(0);
         });
-        Ok((Self(replies), start, String::from_utf8_lossy(&code).into_owned()))
+        Self(replies)
+    }
+
+    /// It may be long in coming, since a worker is started ahead.
+    pub fn wait_for_code(&self) -> Option<String> {
+        String::from_utf8(self.0.recv().ok()?.1).ok()
     }
 
     pub fn ask<T: DeserializeOwned>(&self, request: FileRequest, content: &[u8]) -> Result<(T, Vec<u8>)> {

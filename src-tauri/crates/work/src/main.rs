@@ -30,14 +30,15 @@ fn main() -> ExitCode {
         confine();
     };
     kalfa_documents::work_confined_if_asked(confine_reader, Some(pages::RENDERER));
-    if env::args_os().nth(1).is_none_or(|first| first != wire::ARGUMENT) {
+    let is_asked = env::args_os().nth(1).is_some_and(|first| first == wire::ARGUMENT);
+    let Some(memory) = env::args_os().nth(2).filter(|_| is_asked).and_then(|text| text.to_str()?.parse().ok()) else {
         eprintln!("Kalfa starts this program by itself. Open kalfa or kalfa-cli instead.");
         return ExitCode::from(2);
-    }
+    };
     // It is read from a file, which can't be done later.
     let zone = TimeZone::system();
     confine();
-    let script = thread::Builder::new().stack_size(javascript::THREAD_STACK).spawn(|| run_script(zone));
+    let script = thread::Builder::new().stack_size(javascript::THREAD_STACK).spawn(move || run_script(zone, memory));
     match script.map(thread::JoinHandle::join) {
         Ok(Ok(Ok(()))) => ExitCode::SUCCESS,
         _ => ExitCode::FAILURE,
@@ -51,10 +52,8 @@ fn confine() {
     }
 }
 
-fn run_script(zone: TimeZone) -> io::Result<()> {
-    let (link, start, code) = Link::open()?;
-    let budget = memory::Budget::new(start.memory);
-    let ended = match javascript::run(&code, Host::new(link, zone, start.memory), budget) {
+fn run_script(zone: TimeZone, memory: u64) -> io::Result<()> {
+    let ended = match javascript::run(Host::new(Link::open(), zone, memory), memory::Budget::new(memory)) {
         Ok(()) => Request::Ended { error: None },
         Err(Failure::Threw(error)) => Request::Ended { error: Some(error) },
         Err(Failure::OutOfMemory) => Request::OutOfMemory,

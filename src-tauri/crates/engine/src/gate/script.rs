@@ -71,9 +71,9 @@ impl Grant<'_> {
         let attached = (PREFIX, Stage::new(Arc::new(copies), &scratch));
         let mut files = Files { folder: Stage::new(self.task.folder.clone(), &scratch), attached };
 
-        let (limits, listener) = (engine.config.script_limits, heard.clone());
+        let (limits, listener, spare) = (engine.config.script_limits, heard.clone(), self.task.spare_worker.clone());
         let mut running = std::pin::pin!(blocking(move || {
-            let ending = kalfa_script::run(&code, &mut files, limits, &|| stop.is_cancelled(), &*listener)?;
+            let ending = kalfa_script::run(&spare, &code, &mut files, limits, &|| stop.is_cancelled(), &*listener)?;
             let batch = if ending == Ending::Well { files.folder.into_batch() } else { None };
             io::Result::Ok((ending, batch))
         }));

@@ -75,6 +75,7 @@ impl Setup {
             equipment: EQUIPMENT,
             replay: None,
             keeps_jobs: false,
+            spare_worker: Arc::default(),
             engine,
             terms,
             folder,

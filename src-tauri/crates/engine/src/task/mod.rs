@@ -57,6 +57,7 @@ pub(crate) struct Task {
     pub commands: Arc<Commands>,
     pub attachments: AttachmentStore,
     pub parsed: Arc<crate::tools::ParsedDocuments>,
+    pub spare_worker: Arc<kalfa_script::Spare>,
     pub equipment: Equipment,
     pub replay: Option<Replay>,
     pub sandbox: Arc<Sandbox>,

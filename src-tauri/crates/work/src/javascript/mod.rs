@@ -34,7 +34,7 @@ struct State {
     rejections: Vec<(u32, Handle)>,
 }
 
-pub fn run(code: &str, host: Host, budget: Budget) -> Result<(), Failure> {
+pub fn run(host: Host, budget: Budget) -> Result<(), Failure> {
     let fail = |error: wasmtime::Error| Failure::Threw(format!("the script's engine failed: {}", error.root_cause()));
     let mut config = Config::new();
     // An image would need a file of its own, and is of use only for a second instance.
@@ -42,7 +42,7 @@ pub fn run(code: &str, host: Host, budget: Budget) -> Result<(), Failure> {
     let engine = Engine::new(&config).map_err(fail)?;
     let mut store = Store::new(&engine, State { host, budget, machine: None, rejections: Vec::new() });
     store.limiter(|state| &mut state.budget);
-    match evaluate(&mut store, code) {
+    match evaluate(&mut store) {
         _ if store.data().budget.is_spent => Err(Failure::OutOfMemory),
         Ok(None) => Ok(()),
         Ok(Some(error)) if error.contains("out of memory") => Err(Failure::OutOfMemory),
@@ -55,7 +55,7 @@ pub fn run(code: &str, host: Host, budget: Budget) -> Result<(), Failure> {
 }
 
 /// Gives the error that ended the script, if one did.
-fn evaluate(store: &mut Store<State>, code: &str) -> wasmtime::Result<Option<String>> {
+fn evaluate(store: &mut Store<State>) -> wasmtime::Result<Option<String>> {
     // SAFETY: these are the bytes that the build compiled with this same version of wasmtime.
     #[allow(unsafe_code)]
     let module = unsafe { Module::deserialize(store.engine(), QUICKJS) }?;
@@ -69,7 +69,8 @@ fn evaluate(store: &mut Store<State>, code: &str) -> wasmtime::Result<Option<Str
         let text = machine.call(store, library, "describe", error)?;
         machine.text(store, text).map(Some)
     };
-    let code = machine.new_text(store, code)?;
+    let code = store.data().host.link.wait_for_code().ok_or_else(|| wasmtime::Error::msg("no code came"))?;
+    let code = machine.new_text(store, &code)?;
     let code = machine.call(store, library, "prepare", code)?;
     let code = machine.text(store, code)?;
     let result = match machine.evaluate(store, &code, "script", WITH_AWAIT)? {
