@@ -1,5 +1,6 @@
 """Every stored format in `tests/formats` must keep opening. A file there never changes."""
 
+import os
 import random
 import shutil
 import time
@@ -8,7 +9,7 @@ from pathlib import Path
 import pytest
 from support import eventually
 from support.disk import execute, files
-from support.replies import say, write
+from support.replies import read, say, write
 
 FORMATS = Path(__file__).parents[1] / "formats"
 LEDGER = b"simit,20\n" * 600_000
@@ -115,3 +116,18 @@ def test_a_migration_that_is_killed_starts_again(cli, data, folder, eventful, na
     assert versions[0] == (1,)
     execute(data / "history.db", "DELETE FROM conversations WHERE updated_at = 0")
     assert (cli("undo", task).code, (folder / "ledger.csv").read_bytes()) == (0, LEDGER)
+
+
+def test_format_3_keeps_its_routines_their_runs_and_its_skills(cli, environment, model, data, folder):
+    environment["TZ"] = "Europe/Istanbul"
+    unpack("3-routines", data, folder)
+    execute(data / "history.db", f"UPDATE routines SET folder = '{folder}', identity = NULL")
+    execute(data / "history.db", "UPDATE conversations SET identity = NULL")
+    assert (cli("undo", cli.conversations()[0]["tasks"][0]).code, list(files(folder))) == (0, ["old.pdf"])
+
+    (folder / "new.pdf").write_text("new")
+    os.utime(folder / "new.pdf", (0, 0))
+    for day, runs in [("09", None), ("15", b"x")]:
+        assert cli("routine", "due", "--now", f"2027-03-{day}T09:00+03:00").code == 0
+        assert (files(folder).get("runs.txt"), files(folder)["new.txt"]) == (runs, b"new.pdf")
+    assert "Be brief." in cli.results(model, read("skill:letters"))[0]

@@ -139,3 +139,10 @@ def test_the_log_holds_no_key_path_or_content(cli, model, folder, data):
     cli.run(task="Read my diary")
     log = (data / "logs/kalfa.log").read_text()
     assert log and not any(private in log for private in [KEY, "diary", folder.name])
+
+
+def test_with_nobody_to_ask_the_model_hears_that_a_file_seems_open(cli, model, folder):
+    (folder / "prices.csv").write_text("")
+    (folder / ".~lock.prices.csv#").write_text("")
+    [result] = cli.results(model, write("prices.csv", "Simit,20"))
+    assert '"prices.csv" is open in LibreOffice' in result and (folder / "prices.csv").read_text() == "Simit,20"

@@ -7,8 +7,10 @@ import tempfile
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 
+from support import CLI
+
 from .jobs import JOBS
-from .kalfa import KEYS, PROGRAM, Kalfa
+from .kalfa import KEYS, Kalfa
 from .report import as_json, as_table
 from .runner import Runner
 
@@ -46,8 +48,8 @@ def read_options() -> argparse.Namespace:
     key, address = KEYS[options.provider], f"{options.provider.upper()}_BASE_URL"
     if options.provider != "local" and not (os.environ.get(key) or os.environ.get(address)):
         parser.error(f"set {key}")
-    if not PROGRAM.is_file():
-        parser.error(f"{PROGRAM} is missing")
+    if not CLI[-1].is_file():
+        parser.error(f"{CLI[-1]} is missing")
     if options.keep:
         try:
             options.keep.mkdir(parents=True, exist_ok=True)

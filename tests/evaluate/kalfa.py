@@ -11,9 +11,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from support import PROGRAMS
+from support import CLI
 
-PROGRAM = PROGRAMS / "kalfa-cli"
 KEYS = {"anthropic": "ANTHROPIC_API_KEY", "openrouter": "OPENROUTER_API_KEY", "openai": "OPENAI_API_KEY", "local": "KALFA_LOCAL_API_KEY"}
 # With no sandbox and nobody to ask, no command runs.
 OFFICE_LAPTOP = {"PATH": "", "SHELL": "/nonexistent", "KALFA_SANDBOX": "native", "KALFA_BWRAP": "/nonexistent"}
@@ -71,7 +70,7 @@ class Kalfa:
         keyboard, terminal = pty.openpty()
         with open(keyboard, "wb", buffering=0) as person, open(terminal, "rb") as stdin, tempfile.TemporaryFile() as out:
             pipes = {"stdin": stdin if has_commands else subprocess.DEVNULL, "stdout": out, "stderr": subprocess.PIPE}
-            with subprocess.Popen([PROGRAM, *arguments, "--json"], cwd=folder, env=environment, **pipes) as process:
+            with subprocess.Popen([*CLI, *arguments, "--json"], cwd=folder, env=environment, **pipes) as process:
                 self.process = process
                 if self.is_stopped:
                     process.terminate()

@@ -1,10 +1,12 @@
 import os
+import shutil
 import time
 from pathlib import Path
 
 PROGRAMS = Path(os.environ.get("KALFA_PROGRAMS", Path(__file__).parents[2] / "target" / "debug"))
 # The programs are those for Windows, and run under Wine.
 IS_WINE = (PROGRAMS / "kalfa-cli.exe").exists()
+CLI = [shutil.which("wine"), PROGRAMS / "kalfa-cli.exe"] if IS_WINE else [PROGRAMS / "kalfa-cli"]
 # Only ends a test that hangs. No test measures speed.
 PATIENCE = int(os.environ.get("KALFA_TEST_PATIENCE", 60))
 

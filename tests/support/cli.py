@@ -2,7 +2,7 @@ import json
 import subprocess
 from dataclasses import dataclass
 
-from . import IS_WINE, PATIENCE, PROGRAMS, eventually
+from . import CLI, PATIENCE, eventually
 from .replies import say
 
 
@@ -28,7 +28,7 @@ class Cli:
         self.started = []
 
     def start(self, *arguments, stdin=subprocess.DEVNULL, **more):
-        command = [*(["wine", PROGRAMS / "kalfa-cli.exe"] if IS_WINE else [PROGRAMS / "kalfa-cli"]), *map(str, arguments)]
+        command = [*CLI, *map(str, arguments)]
         pipes = {"stdin": stdin, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         self.started.append(subprocess.Popen(command, env=self.environment, cwd=self.folder, text=True, **pipes, **more))
         return self.started[-1]

@@ -9,6 +9,9 @@ from collections import deque
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import pytest
+
+from . import IS_WINE
 from .replies import Refusal, chat_events, messages_events, responses_events
 
 PROTOCOLS = {"messages": messages_events, "completions": chat_events, "responses": responses_events}
@@ -75,6 +78,8 @@ class Model(ThreadingHTTPServer):
 
     def will(self, *replies):
         """Queues replies. A function among them is given the request, and returns the reply."""
+        if IS_WINE and any(getattr(reply, "needs_bash", False) for reply in replies):
+            pytest.skip("it runs a command in bash")
         self.replies.extend(replies)
 
     @property

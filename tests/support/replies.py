@@ -27,6 +27,7 @@ class Reply:
     hold: Event | None = None
     # Events a second.
     pace: int | None = None
+    needs_bash: bool = False
 
 
 @dataclass
@@ -45,7 +46,7 @@ def call(tool, /, **arguments):
 
 
 def run(command, **more):
-    return call("run_command", command=command, **more)
+    return Reply(calls=[("run_command", {"command": command, **more})], needs_bash=True)
 
 
 def script(code):

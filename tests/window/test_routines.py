@@ -60,7 +60,7 @@ def test_job_12_replays_for_free_until_an_input_breaks(window, environment, mode
         sales(folder, month)
     model.will(script(ONCE), say("Merged."), read("help:routines"), propose(GENERAL), say("It is ready to save."))
     window.open(folder).ask("Merge the months")
-    window.click(said("Do this again…", "Bunu yinele…"))
+    window.click(said("Do this again…", "Bunu rutin yap…"))
     window.sees(said("Monday, March 22", "22 Mart Pazartesi"), ".next-times")
     assert "* *" not in window.text()
     window.review(f"routine-new-{language}")

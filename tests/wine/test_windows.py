@@ -9,11 +9,13 @@ import openpyxl
 import pytest
 from support import PROGRAMS
 from support.disk import files
-from support.replies import call, read, run, say, script, write
+from support.replies import call, read, say, script, write
 from support.scripts import done, unrefused, value
+from support.solutions import SOLUTIONS
 
 pytestmark = pytest.mark.windows
 
+EVALUATE = Path(__file__).parents[2] / "scripts/evaluate"
 SET_PRICE = 'const book = xlsx.open("prices.xlsx"); book.getWorksheet("Sheet").getCell("B1").value = 25; book.save()'
 
 
@@ -107,9 +109,11 @@ def test_two_new_names_that_differ_only_in_case_lose_nothing(cli, model, folder)
 
 
 def test_paths_beyond_260_letters_work(cli, model, folder):
-    deep = "/".join(["Müşteri yazışmaları ve faturalar 2027"] * 9)
-    results = cli.results(model, write(f"{deep}/a.txt", "simit"), script(f'fs.renameSync("{deep}/a.txt", "{deep}/b.txt")'), call("search_files", pattern="simit"))
-    assert files(folder) == {f"{deep}/b.txt": b"simit"} and "b.txt:1:simit" in results[2]
+    # Wine can't name a folder whose own path is longer.
+    deep = "/".join(["Müşteri yazışmaları ve faturalar 2027"] * 5) + "/Acme Ltd" + ", and others" * 15
+    moving = script(f'fs.renameSync("{deep} 1.txt", "{deep} 2.txt")')
+    results = cli.results(model, write(f"{deep} 1.txt", "simit"), moving, call("search_files", pattern="simit"))
+    assert files(folder) == {f"{deep} 2.txt": b"simit"} and "2.txt:1:simit" in results[2], results
     assert (undo(cli).code, list(folder.iterdir())) == (0, [])
 
 
@@ -153,7 +157,7 @@ def test_a_read_only_file_is_not_changed_and_comes_back_read_only(cli, environme
 
 
 def test_a_command_is_asked_about_and_the_model_is_told_of_powershell(cli, model, folder):
-    [result] = cli.results(model, run("New-Item a.txt"))
+    [result] = cli.results(model, call("run_command", command="New-Item a.txt"))
     assert "needs approval" in result and "PowerShell" in model.requests[0].text and not files(folder)
 
 
@@ -162,3 +166,12 @@ def test_the_data_stays_out_of_the_folder_that_kalfa_is_installed_in(cli, enviro
     assert cli("list").code == 0
     [local] = Path(os.environ["WINEPREFIX"]).glob("drive_c/users/*/AppData/Local")
     assert (local / "app.kalfa.desktop/data/history.db").exists() and not (local / "kalfa").exists()
+
+
+def test_jobs_1_to_13_need_no_question(environment, model, folder):
+    """Nobody is there to answer one."""
+    jobs = range(1, 14)
+    model.will(*(reply for job in jobs for reply in SOLUTIONS[job].right))
+    command = [EVALUATE, "--provider", "anthropic", "--ceiling", "5", "--jobs", ",".join(map(str, jobs))]
+    ended = subprocess.run(command, env={**environment, "KALFA_PROGRAMS": str(PROGRAMS)}, cwd=folder, capture_output=True, text=True)
+    assert ended.returncode == 0, ended.stdout + ended.stderr

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::{SystemTime, UNIX_EPOCH};
 use std::{fmt, fs};
 
@@ -13,6 +14,9 @@ use serde::{Deserialize, Serialize};
 /// The search for a moved folder gives up after looking at so many names.
 const MOST_VISITED: usize = 20_000;
 
+/// Wine gives a file's last change for its birth.
+static IS_WINE: LazyLock<bool> = LazyLock::new(|| cfg!(windows) && std::env::var_os("WINECONFIGDIR").is_some());
+
 /// Stays with a file through a rename. An inode's number alone would not do, as it is given out again at once.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Identity {
@@ -23,7 +27,8 @@ pub struct Identity {
 
 impl Identity {
     pub fn of(found: &Metadata) -> Self {
-        Self { inode: found.ino(), born: found.created().map_or(0, |born| nanoseconds(born.into_std())) }
+        let born = found.created().ok().filter(|_| !*IS_WINE);
+        Self { inode: found.ino(), born: born.map_or(0, |born| nanoseconds(born.into_std())) }
     }
 
     pub fn of_folder(path: &Path) -> Option<Self> {

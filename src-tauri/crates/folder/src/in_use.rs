@@ -12,10 +12,17 @@ pub enum InUse {
     Locked,
     /// The program's mark lies beside it. Saving there would overwrite a change, but a crash leaves the mark too.
     Marked,
+    MarkedByLibreOffice,
+}
+
+impl InUse {
+    pub fn program(self, file: &Place) -> Option<&'static str> {
+        if self == Self::MarkedByLibreOffice { Some("LibreOffice") } else { office_program(file.path()) }
+    }
 }
 
 /// The usual program for such a file.
-pub fn office_program(file: &Path) -> Option<&'static str> {
+fn office_program(file: &Path) -> Option<&'static str> {
     match &*file.extension()?.to_string_lossy().to_lowercase() {
         "xlsx" | "xlsm" | "xlsb" | "xls" | "csv" => Some("Excel"),
         "docx" | "docm" | "doc" | "rtf" => Some("Word"),
@@ -44,10 +51,16 @@ impl Folder {
         if cfg!(windows) {
             return is_locked(&self.dir, file.path()).then_some(InUse::Locked);
         }
-        let (program, name) = (office_program(file.path())?, file.name().to_str()?);
+        let name = file.name().to_str()?;
         // Word's mark replaces the first letters of a longer name.
         let replaced = Path::new(name).file_stem()?.to_str()?.chars().count().saturating_sub(6).min(2);
-        let end: String = name.chars().skip(if program == "Word" { replaced } else { 0 }).collect();
-        (self.is_file(&file.parent().join(format!("~${end}"))) && self.is_file(file)).then_some(InUse::Marked)
+        let by_office = office_program(file.path()).map(|program| {
+            format!("~${}", name.chars().skip(if program == "Word" { replaced } else { 0 }).collect::<String>())
+        });
+        let has = |mark: String| self.is_file(&file.parent().join(mark)) && self.is_file(file);
+        if by_office.is_some_and(has) {
+            return Some(InUse::Marked);
+        }
+        has(format!(".~lock.{name}#")).then_some(InUse::MarkedByLibreOffice)
     }
 }

@@ -40,7 +40,7 @@ pub use draft::{Draft, is_draft, unless_unsupported};
 pub use error::FileError;
 pub use find::plain_letters;
 pub use identity::{Identity, nanoseconds};
-pub use in_use::{InUse, is_locked, office_program};
+pub use in_use::{InUse, is_locked};
 use kalfa_protocol::{Failure, Problem};
 pub use list::Overview;
 pub use place::{DEEPEST_PATH, LONGEST_PATH, Place, is_git};

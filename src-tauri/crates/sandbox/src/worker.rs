@@ -30,6 +30,12 @@ pub fn worker_command(program: &Path) -> Command {
     if has_seatbelt {
         command.args(["-p", PROFILE, "-D"]).arg(format!("PROGRAM={}", program.display())).arg(program);
     }
+    // It needs no console, not even a hidden one, which would be a second process.
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(
+        &mut command,
+        windows_sys::Win32::System::Threading::DETACHED_PROCESS,
+    );
     command
 }
 

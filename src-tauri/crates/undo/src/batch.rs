@@ -118,8 +118,10 @@ impl Site {
         is_only_moved: impl Fn(&Key, &Stamp) -> bool,
     ) -> Result<(Vec<(Key, State)>, Lock)> {
         let (mut unread, mut others) = (Vec::new(), Vec::new());
+        self.mind_spellings(&keys);
         for key in keys {
-            let file = self.root.symlink_metadata(key.path()).ok().filter(|found| found.is_file());
+            let file =
+                self.root.symlink_metadata(key.path()).ok().filter(|found| found.is_file() && !self.is_misspelt(&key));
             match file.map(|found| Stamp::of(&found)).filter(|stamp| is_only_moved(&key, stamp)) {
                 Some(stamp) => unread.push((key, Some(Node::bare(&stamp, NoCopy::NoRoom)))),
                 None => others.push(key),

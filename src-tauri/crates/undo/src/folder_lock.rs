@@ -1,6 +1,6 @@
 //! A folder that nobody else may change for now, and the beginning and end of calls in it.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -56,7 +56,9 @@ impl Store {
         self.clear_drafts()?;
         let modes = Modes::open(folder.handle().try_clone()?, self.lock_path(&format!("{lock_name}.modes")));
         let (root, root_path) = (folder.handle().try_clone()?, folder.root().to_owned());
-        let site = Site { store: self.clone(), db, id, root, root_path, lock_name, modes, word_for_mine: "mine" };
+        let misspelt = Default::default();
+        let site =
+            Site { store: self.clone(), db, id, root, root_path, lock_name, modes, misspelt, word_for_mine: "mine" };
         if site.has_jobs_nearby()? {
             return Ok(None);
         }
@@ -76,7 +78,7 @@ impl Store {
     fn set_room_aside(&self) -> Result<()> {
         let is_there = self.reserve_path().metadata().is_ok_and(|file| file.len() == RESERVE);
         if !is_there && fs4::available_space(&self.path)? > 4 * RESERVE {
-            fs4::FileExt::allocate(&File::create(self.reserve_path())?, RESERVE)?;
+            fs::write(self.reserve_path(), vec![0; RESERVE as usize])?;
         }
         Ok(())
     }
@@ -154,6 +156,7 @@ impl FolderLock {
         let with_folders = |key: Key| key.ancestors().take_while(is_missing).chain([key]);
         let keys: std::collections::BTreeSet<Key> =
             files.iter().map(|file| Key::of(file)).flat_map(with_folders).collect();
+        self.site.mind_spellings(&keys);
         let saved = self.site.save(keys, false, Occasion::BeforeChange);
         self.site.modes.settle();
         let (mut before, _adding) = saved?;

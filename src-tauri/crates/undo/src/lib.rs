@@ -34,6 +34,7 @@ mod records;
 mod restore;
 mod scan;
 mod site;
+mod spellings;
 mod stamp;
 #[cfg_attr(unix, path = "system/unix.rs")]
 #[cfg_attr(windows, path = "system/windows.rs")]

@@ -83,6 +83,9 @@ impl Site {
     }
 
     fn glance(&self, target: &Target, may_loosen: bool) -> Result<Sight> {
+        if self.is_misspelt(&target.0) {
+            return Ok(Sight::Known(None));
+        }
         match self.glance_or_fail(target, may_loosen) {
             Err(Error::Io(error)) if is_gone(&error) => Ok(Sight::Known(None)),
             // A folder above it is somebody else's, so nothing is known of it, and nothing can be done to it.

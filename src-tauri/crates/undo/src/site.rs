@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use cap_std::fs::Dir;
+use foldhash::HashSet;
 use kalfa_folder::Folder;
 use kalfa_protocol::Direction;
+use parking_lot::Mutex;
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +32,7 @@ pub(crate) struct Site {
     /// Names the folder's locks. It stays the same when the folder is renamed.
     pub lock_name: String,
     pub modes: Modes,
+    pub misspelt: Mutex<HashSet<Key>>,
     /// It goes into the name of a file that is kept beside the restored one.
     pub word_for_mine: &'static str,
 }

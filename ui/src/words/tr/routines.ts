@@ -4,9 +4,9 @@ import { number } from "../format";
 export const routines: Words["routines"] = {
   title: "Rutinler",
   needsLook: "Bir göz atın",
-  none: "Henüz yok. İyi giden bir görevin altındaki “Bunu yinele…”yi seçin ya da isteyin: “Bunu her pazartesi yap.”",
-  again: "Bunu yinele…",
-  newTitle: "Bunu yinele",
+  none: "Henüz yok. İyi giden bir görevin altındaki “Bunu rutin yap…” düğmesini seçin ya da isteyin: “Bunu her pazartesi yap.”",
+  again: "Bunu rutin yap…",
+  newTitle: "Bunu rutin yap",
   editTitle: "Bu rutini değiştir",
   name: "Ad",
   task: "Ne yapar",

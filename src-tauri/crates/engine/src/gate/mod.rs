@@ -15,6 +15,7 @@ mod script;
 mod tests;
 mod web;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -53,6 +54,8 @@ pub(crate) struct Gate<'a> {
     recorder: Recorder<'a>,
     /// A no to the web holds until the task ends.
     is_web_declined: bool,
+    /// For the result of the call that is passing.
+    warnings: BTreeSet<String>,
 }
 
 /// Why a call doesn't run.
@@ -82,7 +85,7 @@ struct Clearance {
 
 impl<'a> Gate<'a> {
     pub fn new(task: &'a Task) -> Self {
-        Self { task, recorder: Recorder::new(task), is_web_declined: false }
+        Self { task, recorder: Recorder::new(task), is_web_declined: false, warnings: BTreeSet::new() }
     }
 
     /// For the start of a task.
@@ -151,6 +154,9 @@ impl<'a> Gate<'a> {
                 (*result, Ok(()))
             }
         };
+        for warning in std::mem::take(&mut self.warnings) {
+            result.text += &format!("\n{warning}");
+        }
         result.text.truncate(result.text.floor_char_boundary(LONGEST_RESULT));
         journal.record([Event::CallFinished { call: call.id.clone(), result: result.clone() }])?;
         outcome.and(self.task.control.check()).map(|()| result)

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use kalfa_folder::{InUse, Place, office_program};
+use kalfa_folder::{InUse, Place};
 use kalfa_protocol::{Outcome, Question};
 use serde_json::json;
 
@@ -17,7 +17,7 @@ const QUIET_LOOKS: usize = 4;
 
 impl Gate<'_> {
     pub(super) async fn wait_until_closed(
-        &self,
+        &mut self,
         journal: &mut Journal,
         call: &str,
         writes: &Writes,
@@ -30,42 +30,43 @@ impl Gate<'_> {
         let open: Vec<_> =
             in_place(|| places.into_iter().filter(|place| self.task.folder.in_use(place).is_some()).collect());
         for place in open {
-            self.wait_for_file(journal, call, place).await?;
+            let warning = self.wait_for_file(journal, call, place).await?;
+            self.warnings.extend(warning);
         }
         Ok(())
     }
 
-    async fn wait_for_file(&self, journal: &mut Journal, call: &str, file: &Place) -> Result<(), Denial> {
+    /// Gives a warning for the model if the file may still be open.
+    async fn wait_for_file(&self, journal: &mut Journal, call: &str, file: &Place) -> Result<Option<String>, Denial> {
         let (folder, is_attended) = (&self.task.folder, self.task.control.attended);
-        let program = office_program(file.path());
-        let refusal = |next: &str| {
-            let (path, program) = (json!(file.to_string()), program.unwrap_or("another program"));
-            Denial::Refused(Outcome::Failed, format!("{path} is open in {program}, so it can't be changed. {next}"))
-        };
         for _ in (0..QUIET_LOOKS).take_while(|_| folder.in_use(file) == Some(InUse::Locked)) {
             tokio::time::sleep(LOOK_EVERY).await;
         }
         while let Some(how) = folder.in_use(file) {
-            match (how, is_attended) {
-                (InUse::Marked, false) => break,
-                (InUse::Locked, false) => {
-                    return Err(refusal("Tell the person to close it, and go on once they have."));
-                }
-                (_, true) => {}
+            let (path, program) = (file.to_string(), how.program(file));
+            let fact = format!("{} is open in {}", json!(path), program.unwrap_or("another program"));
+            let refusal =
+                |next: &str| Denial::Refused(Outcome::Failed, format!("{fact}, so it can't be changed. {next}"));
+            if !is_attended && how == InUse::Locked {
+                return Err(refusal("Tell the person to close it, and go on once they have."));
+            } else if !is_attended {
+                return Ok(Some(format!(
+                    "[{fact}, it seems. Tell the person that saving it there would undo this change.]"
+                )));
             }
             let closing = async {
                 while folder.in_use(file).is_some() {
                     tokio::time::sleep(LOOK_EVERY).await;
                 }
             };
-            let question = Question::FileOpen { path: file.to_string(), program: program.map(str::to_owned) };
+            let question = Question::FileOpen { path, program: program.map(str::to_owned) };
             if !self.put(journal, call, question, closing).await? {
                 return Err(refusal("The person leaves it open. Don't try again. Say what is left undone."));
             }
-            if how == InUse::Marked {
+            if how != InUse::Locked {
                 break;
             }
         }
-        Ok(())
+        Ok(None)
     }
 }

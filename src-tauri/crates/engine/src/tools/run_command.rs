@@ -129,7 +129,8 @@ pub(super) fn report(grant: &Grant<'_>, job: &Job, id: Option<&str>) -> CallResu
         }
         (Progress::Ended(Ending::Stopped), _) => CallResult::done(format!("{output}\n[stopped]")),
         (Progress::Ended(Ending::Exceeded(limit)), _) => {
-            let advice = format!("it was ended for {}. Do the work in smaller parts.\n{output}", excess(limit));
+            let next = if limit == Exceeded::OpenPort { "Bind to 127.0.0.1" } else { "Do the work in smaller parts" };
+            let advice = format!("it was ended for {}. {next}.\n{output}", excess(limit));
             CallResult { remark: Some(Remark::Exceeded { limit }), ..CallResult::error(Outcome::Failed, advice) }
         }
         (Progress::Ended(Ending::NotStarted), _) => not_started(output),
@@ -150,7 +151,7 @@ fn excess(limit: Exceeded) -> &'static str {
         Exceeded::Processes => "starting too many processes",
         Exceeded::Memory => "using too much memory",
         Exceeded::TemporarySpace => "putting too much in $TMPDIR and the home folder",
-        Exceeded::OpenPort => "listening on an address that other computers can reach. Bind to 127.0.0.1",
+        Exceeded::OpenPort => "listening on an address that other computers can reach",
         Exceeded::Disk => "nearly filling the disk",
     }
 }

@@ -83,7 +83,10 @@ impl Stage {
         let all = self.with_all_inside(from)?;
         if let Some(respelled) = Path::new(to).file_name().filter(|name| target == *from && *name != from.name()) {
             target = from.parent().join(respelled);
-            self.first_seen.entry(target.clone()).or_insert(None);
+            // What the drive finds under the new names is what is being moved.
+            for (place, _) in &all {
+                self.first_seen.entry(moved_along(place, from, &target)).or_insert(None);
+            }
         }
         if target == *from {
             return Ok(());
@@ -144,9 +147,7 @@ impl Stage {
         if to.0.starts_with(&from.0) {
             return Err(FileError::Io(io::Error::other("it can't go inside itself")));
         }
-        let depth = from.0.iter().count();
-        let new = |(place, _): &(Place, Entry)| Place(to.0.iter().chain(place.0.iter().skip(depth)).collect());
-        let places: Vec<_> = all.iter().map(new).collect();
+        let places: Vec<_> = all.iter().map(|(place, _)| moved_along(place, from, to)).collect();
         places.iter().try_for_each(|place| self.check_changeable(place))?;
         self.make_folder(&to.parent())?;
         Ok(places)
@@ -181,6 +182,11 @@ impl Stage {
         self.bytes_written += poured.or_else(|error| to.set_len(length).map_err(FileError::from).and(Err(error)))?;
         Ok(())
     }
+}
+
+/// Where a place in `from` is once that has become `to`.
+fn moved_along(place: &Place, from: &Place, to: &Place) -> Place {
+    Place(to.0.iter().chain(place.0.iter().skip(from.0.iter().count())).collect())
 }
 
 fn refusal(kind: ErrorKind) -> FileError {

@@ -14,6 +14,7 @@ impl Stage {
         if pattern.len() > LONGEST_PATTERN {
             return Err(FileError::BadPattern(format!("It is over the limit of {LONGEST_PATTERN} bytes.")));
         }
+        let pattern = &if cfg!(windows) { pattern.replace('\\', "/") } else { pattern.to_owned() };
         let first_wild = pattern.find(['*', '?', '[', '{']).unwrap_or(pattern.len());
         let (base, rest) = pattern.split_at(pattern[..first_wild].rfind('/').map_or(0, |slash| slash + 1));
         let base = self.locate(base)?;

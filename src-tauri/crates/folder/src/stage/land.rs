@@ -116,6 +116,10 @@ impl Batch {
         for folder in self.removed_folders.iter().rev() {
             at(folder, beneath::remove_folder(dir, folder.path()))?;
         }
+        // On a drive that ignores case, a folder that only changes its case has just been removed.
+        for folder in self.new_folders.iter().filter(|folder| !dir.is_dir(folder.path())) {
+            at(folder, beneath::make_folders(dir, folder.path()))?;
+        }
         for (from, to, parking) in self.tangled_moves() {
             at(from, self.rename(&parking, to))?;
         }

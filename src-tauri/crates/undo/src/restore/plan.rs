@@ -45,6 +45,7 @@ impl Site {
         let line_of: HashMap<&Key, &Line<'_>> =
             lines.iter().flat_map(|line| line.records().map(move |record| (&record.key, line))).collect();
         let planned: HashSet<&Key> = chosen.iter().map(|record| &record.key).collect();
+        self.mind_spellings(planned.iter().copied());
 
         let mut steps = Vec::new();
         for record in chosen {
