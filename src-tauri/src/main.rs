@@ -9,6 +9,8 @@ mod menu;
 mod preferences;
 mod relay;
 mod tray;
+#[cfg(target_os = "linux")]
+mod trim;
 mod updates;
 mod window;
 mod words;
@@ -21,6 +23,9 @@ use tauri::{Manager, RunEvent};
 
 use crate::graphics::Graphics;
 use crate::preferences::Preferences;
+
+#[global_allocator]
+static ALLOCATOR: kalfa_engine::Allocator = kalfa_engine::Allocator;
 
 /// A desktop AI agent that works in one folder.
 #[derive(Parser)]

@@ -66,6 +66,18 @@ pub fn show(shell: &AppHandle) -> bool {
     exists() && (is_shown(shell) || build().is_ok())
 }
 
+/// Waits for the web view to have gone. It runs on the main thread, so no window can open meanwhile.
+pub fn slim_down(shell: AppHandle) {
+    #[cfg(target_os = "linux")]
+    gtk::glib::timeout_add_once(Duration::from_secs(2), move || {
+        if window::main(&shell).is_none() {
+            crate::trim::give_back();
+        }
+    });
+    #[cfg(not(target_os = "linux"))]
+    drop(shell);
+}
+
 /// Says once that Kalfa is still there.
 pub fn explain(shell: &AppHandle) {
     if !HAS_EXPLAINED.swap(true, Ordering::Relaxed) {
@@ -84,6 +96,7 @@ pub fn start_in(shell: AppHandle) {
         if window::main(&shell).is_none() && !show(&shell) {
             window::raise(&shell);
         }
+        slim_down(shell);
     });
 }
 

@@ -104,6 +104,7 @@ fn close(shell: AppHandle) {
             main(&shell).map(|window| window.destroy());
             app.hide().await;
             tray::explain(&shell);
+            tray::slim_down(shell.clone());
         } else {
             tell_page(&shell, Shortcut::AskToClose);
         }

@@ -130,6 +130,7 @@ def test_it_waits_for_a_busy_folder(routines, cli, model, folder):
     assert (cli.finish(task).code, cli.finish(waiting).code, sorted(files(folder))) == (0, 0, ["a.txt", "runs.txt"])
 
 
+@pytest.mark.unix
 def test_it_follows_a_renamed_folder_and_leaves_a_stranger_alone(routines, cli, folder, scratch):
     routines.add(script=COUNT)
     cli.folder = scratch

@@ -99,6 +99,7 @@ def test_a_script_that_ends_badly_says_why_and_changes_nothing(cli, environment,
 
 
 @pytest.mark.parametrize("end", ["terminate", "kill"])
+@pytest.mark.unix
 def test_the_worker_has_no_key_or_file_and_ends_with_the_task(cli, model, folder, before, end):
     model.will(script(CHANGES + "for (;;);"))
     process = cli.start("run", "--json", "Go")
@@ -111,6 +112,7 @@ def test_the_worker_has_no_key_or_file_and_ends_with_the_task(cli, model, folder
     assert files(folder) == before
 
 
+@pytest.mark.unix
 def test_a_file_that_is_saved_meanwhile_stops_all_of_the_changes(cli, model, folder, before):
     model.will(script(CHANGES + 'while (fs.readdirSync(".").every((name) => name !== "go"));'), say("Done"))
     process = cli.start("run", "--json", "Go")
@@ -149,13 +151,14 @@ def test_a_move_copies_nothing_and_a_later_change_is_still_undone(cli, model, fo
     (folder / "note.txt").write_text("note")
     (folder / "film.mp4").touch()
     os.truncate(folder / "film.mp4", 3_000_000_000)
-    note = (folder / "note.txt").stat().st_mtime_ns
+    # Windows counts time in steps of 100 ns.
+    note = (folder / "note.txt").stat().st_mtime_ns // 100
     moves = script('for (const name of fs.globSync("*")) fs.renameSync(name, `old/${name}`)')
     cli.results(model, moves, script('fs.writeFileSync("old/note.txt", "rewritten")'))
     assert size_of(data / "undo") < 5_000_000
     assert cli("undo", cli.receipt["task"]).code == 0
     assert sorted(os.listdir(folder)) == ["film.mp4", "note.txt", "photo.raw"]
-    assert ((folder / "note.txt").read_text(), (folder / "note.txt").stat().st_mtime_ns) == ("note", note)
+    assert ((folder / "note.txt").read_text(), (folder / "note.txt").stat().st_mtime_ns // 100) == ("note", note)
 
 
 def test_a_text_keeps_the_encoding_of_the_file_that_it_joins(cli, model, folder):
@@ -282,6 +285,7 @@ def test_the_first_request_is_small_and_a_list_has_dates(cli, model, folder):
     assert model.requests[0].size <= 8500
 
 
+@pytest.mark.unix
 def test_without_its_worker_kalfa_says_so(model, scratch, environment, folder):
     shutil.copy(PROGRAMS / "kalfa-cli", scratch)
     model.will(script("1"), say("Done"))

@@ -1,3 +1,4 @@
+import pytest
 from support.replies import call, read, write
 
 
@@ -20,6 +21,7 @@ def test_skills_are_named_at_once_and_read_only_when_needed(cli, model, folder, 
     assert "Round each line." in vat and "Be brief." in letters and "Warm" in tone and '"vat", "letters"' in malformed
 
 
+@pytest.mark.unix
 def test_a_skill_opens_nothing_beyond_itself(cli, model, folder, data, scratch):
     (scratch / "private.txt").write_text("---\ndescription: the secret\n---\n")
     letters = put(data / "skills", "letters", "---\ndescription: a\nallowed-tools: run_command\n---\n")

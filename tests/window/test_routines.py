@@ -183,7 +183,7 @@ def test_with_a_tray_it_goes_on_without_a_window_and_comes_back(window, environm
     display.close_window("Kalfa")
     owner, path = tray.stdout.readline().split()
     assert "stays in the tray" in notifications.stdout.readline()
-    eventually(lambda: not display.find("Kalfa") and "WebKitWebProces" not in bus.output("ps", "-o", "comm=", "--ppid", str(kalfa.pid)))
+    eventually(lambda: not display.find("Kalfa") and "WebKit" not in bus.output("ps", "-o", "comm=", "--ppid", str(kalfa.pid)))
     (folder / "a.pdf").write_text("x")
     assert json.loads(notifications.stdout.readline()) == ["Inbox", "This routine is waiting for your answer."]
     bus.output("dbus-send", "--print-reply", f"--dest={owner}", path, "org.kde.StatusNotifierItem.Activate", "int32:0", "int32:0")

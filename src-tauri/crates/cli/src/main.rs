@@ -21,6 +21,9 @@ use kalfa_protocol::Direction;
 
 use crate::args::{Cli, Command};
 
+#[global_allocator]
+static ALLOCATOR: kalfa_engine::Allocator = kalfa_engine::Allocator;
+
 fn main() -> std::io::Result<ExitCode> {
     let cli = Cli::parse();
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;

@@ -33,6 +33,7 @@ mod words;
 pub use config::Config;
 pub use engine::Engine;
 pub use feed::Screen;
+pub use heap::Allocator;
 pub use home::data_folder;
 pub use jiff::Timestamp;
 pub use kalfa_documents::work_if_asked as read_documents_if_asked;

@@ -1,6 +1,7 @@
 //! One script's process, from its start to its end.
 
 use std::io::{self, BufReader, BufWriter, Read};
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -30,9 +31,9 @@ pub trait Listener {
     fn noted(&self, text: String);
 }
 
-/// Each script gets a process of its own, which is gone when this returns.
+/// Each script gets a process of its own, which has been killed when this returns.
 pub fn run(
-    spare: &Spare,
+    spare: &Arc<Spare>,
     code: &str,
     files: &mut Files,
     limits: Limits,
@@ -47,13 +48,16 @@ pub fn run(
 
     let ended = std::thread::scope(|scope| {
         scope.spawn(move || {
-            spare.refill(limits);
             while watched.recv_timeout(CHECK_EVERY) == Err(RecvTimeoutError::Timeout) && !is_over() {}
-            drop(worker);
+            worker.0.kill().ok();
+            // Giving its memory back takes a while.
+            std::thread::spawn(move || drop(worker));
         });
         let _finished = _finished;
         let (mut input, mut output) = (BufWriter::new(input), BufReader::new(output));
         wire::send(&mut input, &Reply::Ok(().into()), code.as_bytes())?;
+        let spare = spare.clone();
+        std::thread::spawn(move || spare.refill(limits));
         loop {
             match wire::receive(&mut output, limits.memory)? {
                 (Request::Print, text) => listener.printed(&text),

@@ -1,6 +1,6 @@
 //! Records a task's calls for undo. It holds the folder from the first change to the task's end.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use kalfa_folder::Folder;
 use kalfa_protocol::{Event, Failure, Live};
@@ -147,7 +147,11 @@ impl<'a> Recorder<'a> {
                 None => wait_for(&store, &folder, &stop, &report)?,
             };
             progress(0, 0);
-            Ok((work(&mut held, observer), held))
+            let (started, done) = (Instant::now(), work(&mut held, observer));
+            if started.elapsed() > SHOW_EVERY {
+                crate::heap::give_back();
+            }
+            Ok((done, held))
         }));
 
         let mut shown = None;

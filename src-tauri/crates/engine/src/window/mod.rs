@@ -58,6 +58,7 @@ struct Window {
     removed_routines: Mutex<routines::Removed>,
     /// Whether there is a page.
     is_shown: watch::Sender<bool>,
+    begun_at: tokio::time::Instant,
     /// For work that the watcher's thread starts.
     runtime: tokio::runtime::Handle,
 }
@@ -126,6 +127,7 @@ impl App {
             signing_in,
             removed_routines,
             is_shown,
+            begun_at: tokio::time::Instant::now(),
             runtime,
         });
         window.begin();
