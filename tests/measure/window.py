@@ -128,8 +128,8 @@ def measure(cli, model, display):
         window.open(cli.folder).sees("20,000 files can be restored")
         window.close()
 
-        plain = {"WEBKIT_DISABLE_COMPOSITING_MODE": "1"}
-        rivals = {"Empty window": (EMPTY, {}), "Empty, without compositing": (EMPTY, plain), "Kalfa": (PROGRAMS / "kalfa", {})}
+        plain = {"WEBKIT_DISABLE_COMPOSITING_MODE": "1", "WEBKIT_DISABLE_DMABUF_RENDERER": "1"}
+        rivals = {"Empty window": (EMPTY, plain), "Kalfa": (PROGRAMS / "kalfa", plain)}
         times = {name: [] for name in rivals}
         for run in range(RUNS):
             for name, (program, switches) in rivals.items():

@@ -186,7 +186,8 @@ impl Comparing<'_> {
             return true;
         }
         let [(old, before), (new, after)] = [old, new].map(taken_apart);
-        let follows = |((sheet, before), (_, after)): (&(Option<String>, Area), &(Option<String>, Area))| {
+        type Range = (Option<String>, Area);
+        let follows = |((sheet, before), (_, after)): (&Range, &Range)| {
             let Some(moves) = self.moves.get(sheet.as_deref().unwrap_or(own)) else { return before == after };
             let [top, bottom] = [before.top, before.bottom].map(|row| moves.get(row as usize - 1).copied().flatten());
             // A total takes in the new rows right under its range.

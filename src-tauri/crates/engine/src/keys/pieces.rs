@@ -2,8 +2,8 @@
 
 use keyring::{Entry, Error, Result};
 
-/// In UTF-16 units.
-const LONGEST: usize = if cfg!(windows) { 1280 } else { usize::MAX };
+/// On Windows, in UTF-16 units.
+const LONGEST: usize = 1280;
 /// What follows is the pieces' round and their number. Nothing that is stored whole starts so.
 const POINTER: &str = "\u{1}pieces ";
 
@@ -21,7 +21,7 @@ impl Item {
     /// The old pieces stay until the new are whole, so a crash loses neither.
     pub fn set(&self, text: &str) -> Result<()> {
         let old = self.pieces();
-        if text.encode_utf16().count() <= LONGEST {
+        if !cfg!(windows) || text.encode_utf16().count() <= LONGEST {
             entry(&self.0)?.set_password(text)?;
         } else {
             let (round, letters) = (old.map_or(0, |(round, _)| round + 1), text.chars().collect::<Vec<_>>());

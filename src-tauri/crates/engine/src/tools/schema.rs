@@ -35,10 +35,11 @@ pub(super) fn argument_names(schema: &Value) -> String {
 #[cfg(test)]
 mod tests {
     use crate::tools::specs;
+    use crate::{Equipment, Web};
 
     #[test]
     fn every_argument_has_a_simple_type_and_a_description() {
-        for spec in specs() {
+        for spec in specs(Equipment { web: Web::On, may_propose: true, dialect: None }) {
             for (name, property) in spec.schema["properties"].as_object().unwrap() {
                 assert!(["string", "integer", "boolean"].contains(&property["type"].as_str().unwrap()), "{name}");
                 assert!(property["description"].is_string(), "{name}");

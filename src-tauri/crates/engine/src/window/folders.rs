@@ -20,14 +20,17 @@ const MOST_WATCHED_FOR_PREVIEW: usize = 500;
 const HARMLESS: &str = "txt md csv tsv json log pdf docx xlsx pptx png jpg jpeg gif webp heic bmp tif tiff mp3 m4a wav flac ogg mp4 mov mkv webm";
 const MOST_ENTRIES_SHOWN: usize = 2000;
 
+/// What was asked for, the version, and the files.
+type SortedList = (Browsing, u32, Vec<Place>);
+
 pub(super) struct OpenFolder {
     pub path: PathBuf,
     pub failure: Option<Failure>,
     /// The earlier folders that it may or may not be, the latest in use first.
     unsure: Vec<KnownFolder>,
     watcher: Arc<Watcher>,
-    /// The latest list that was sorted, and its version.
-    sorted: Arc<Mutex<Option<(Browsing, u32, Vec<Place>)>>>,
+    /// The latest one.
+    sorted: Arc<Mutex<Option<SortedList>>>,
 }
 
 impl OpenFolder {
