@@ -22,6 +22,8 @@ jobs:
     timeout-minutes: 120
     env:
       HAS_WINDOWS_CERTIFICATE: ${{ secrets.WINDOWS_CERTIFICATE != '' }}
+      KALFA_UPDATE_URL: ${{ github.server_url }}/${{ github.repository }}/releases/latest/download/latest.json
+      KALFA_UPDATE_KEY: ${{ vars.KALFA_UPDATE_KEY }}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
@@ -33,6 +35,10 @@ jobs:
       - name: The tag is the version that the updater will find signed
         shell: bash
         run: '[[ "$(cargo pkgid kalfa)" == *[#@]"${GITHUB_REF_NAME#v}" ]]'
+
+      - if: runner.os == 'Linux'
+        run: scripts/setup
+      - run: cargo build --locked --release --workspace
 
       - name: Import the certificate
         if: runner.os == 'Windows' && env.HAS_WINDOWS_CERTIFICATE == 'true'
@@ -48,11 +54,9 @@ jobs:
           Remove-Item $file
           "WINDOWS_CERTIFICATE_THUMBPRINT=$($imported.Thumbprint)" >> $env:GITHUB_ENV
 
-      - run: scripts/package
+      - run: scripts/package --built
         shell: bash
         env:
-          KALFA_UPDATE_URL: ${{ github.server_url }}/${{ github.repository }}/releases/latest/download/latest.json
-          KALFA_UPDATE_KEY: ${{ vars.KALFA_UPDATE_KEY }}
           TAURI_SIGNING_PRIVATE_KEY: ${{ secrets.TAURI_SIGNING_PRIVATE_KEY }}
           TAURI_SIGNING_PRIVATE_KEY_PASSWORD: ${{ secrets.TAURI_SIGNING_PRIVATE_KEY_PASSWORD }}
           APPLE_CERTIFICATE: ${{ secrets.APPLE_CERTIFICATE }}

@@ -93,7 +93,7 @@ pub fn press_menu_key(shell: AppHandle, key: String) {
 
 #[tauri::command]
 pub fn updates(shell: AppHandle, wish: Option<UpdateWish>) -> Updates {
-    updates::grant(&shell, wish)
+    updates::answer(&shell, wish)
 }
 
 #[tauri::command]

@@ -39,10 +39,15 @@ struct Args {
 }
 
 fn main() -> tauri::Result<()> {
-    let Args { folder, tray: starts_hidden } = Args::parse();
+    let Args { folder, tray: wants_tray } = Args::parse();
     // Without a data folder, the window still opens, to say why.
     let data = kalfa_engine::data_folder().ok();
     let preferences = Preferences::load(data.as_deref());
+    let was_updated = std::mem::take(&mut preferences.change().restarts_for_update);
+    if was_updated {
+        preferences.save();
+    }
+    let starts_hidden = wants_tray && !was_updated;
     let config = Config::from_environment();
     let graphics = Graphics::start(&config, &preferences);
 

@@ -22,6 +22,8 @@ pub struct Chosen {
     pub conversation_width: Option<u32>,
     /// `None` until the person has said.
     pub checks_updates: Option<bool>,
+    /// The restart repeats the first start's arguments, and `--tray` among them must not hide the window.
+    pub restarts_for_update: bool,
 }
 
 pub struct Preferences {

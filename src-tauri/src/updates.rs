@@ -61,7 +61,8 @@ pub fn keep_current(shell: &AppHandle) -> tauri::Result<()> {
     Ok(())
 }
 
-pub fn grant(shell: &AppHandle, wish: Option<UpdateWish>) -> Updates {
+/// Without a wish, it only says how things stand.
+pub fn answer(shell: &AppHandle, wish: Option<UpdateWish>) -> Updates {
     if let Some(answer @ (UpdateWish::Allow | UpdateWish::Refuse)) = wish {
         let preferences = shell.state::<Preferences>();
         preferences.change().checks_updates = Some(answer == UpdateWish::Allow);
@@ -125,9 +126,15 @@ fn install(shell: &AppHandle) {
     publish(shell, UpdateState::Waiting { version: update.version.clone() });
     wait_for_idle();
     publish(shell, UpdateState::Installing { version: update.version.clone() });
+    let expect_restart = |is_expected| {
+        let preferences = shell.state::<Preferences>();
+        preferences.change().restarts_for_update = is_expected;
+        preferences.save();
+    };
     // On Windows, the installer ends this process at once.
-    shell.state::<Preferences>().save();
+    expect_restart(true);
     if update.install(bytes).is_err() {
+        expect_restart(false);
         return publish(shell, UpdateState::Failed { fault: UpdateFault::NotInstalled });
     }
     // A routine may have begun while the system asked for a password.

@@ -2,7 +2,7 @@ import os
 
 import pytest
 from support.model import KEY
-from support.replies import call, run, say, write
+from support.replies import call, run, say, script, write
 
 
 def test_neither_tools_nor_commands_leave_the_folder(cli, model, folder, scratch):
@@ -46,6 +46,23 @@ def test_a_terminal_is_asked(cli, model, folder):
     os.close(keyboard), os.close(terminal)
     assert "no.txt" in ended.err
     assert [path.name for path in folder.iterdir()] == ["yes.txt"]
+
+
+def test_a_line_for_a_settled_question_does_not_answer_the_next(cli, model, folder):
+    for name in ["a.csv", "b.csv", ".~lock.a.csv#", ".~lock.b.csv#"]:
+        (folder / name).write_text("")
+    model.will(script('fs.rmSync("a.csv"); fs.rmSync("b.csv")'), say("Done."))
+    keyboard, terminal = os.openpty()
+    running = cli.start("run", "--json", "Tidy up", stdin=terminal)
+    next(line for line in running.stderr if "a.csv" in line and "!" in line)
+    (folder / ".~lock.a.csv#").unlink()
+    next(line for line in running.stderr if "That is settled" in line)
+    os.write(keyboard, b"y\n")
+    next(line for line in running.stderr if "b.csv" in line and "!" in line)
+    os.write(keyboard, b"n\n")
+    cli.finish(running)
+    os.close(keyboard), os.close(terminal)
+    assert '"b.csv" is open in LibreOffice' in model.results[0] and (folder / "a.csv").exists()
 
 
 def test_without_a_sandbox_no_command_runs_unasked(cli, environment, model, folder):

@@ -32,7 +32,8 @@ def test_kalfa_goes_on_once_an_open_file_is_closed(window, model, folder, mark):
 
 def test_an_open_file_can_be_left_alone_and_a_stale_mark_overruled(window, environment, model, folder, mark):
     environment["LANGUAGE"] = "tr_TR"
-    model.will(script(RENAME), script(RENAME), say("Bitti."))
+    back = 'fs.renameSync("Old.docx", "Quarterly.docx")'
+    model.will(script(RENAME), script(RENAME), script(back), script(RENAME), say("Bitti."))
     window.open(folder).ask("Adını değiştir")
     window.sees("Quarterly.docx dosyasını Word programında kapatın")
     window.review("file-open-tr")

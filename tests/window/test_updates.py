@@ -61,6 +61,15 @@ def test_a_good_update_waits_for_consent_and_for_the_task(window, model, folder,
     assert installed.read_bytes() == next_version.read_bytes()
 
 
+def test_after_an_update_the_window_shows_though_kalfa_had_started_in_the_tray(window, bus, data):
+    bus.start_tray()
+    data.mkdir(exist_ok=True)
+    (data / "window.json").write_text('{"restarts_for_update": true}')
+    window.start(PROGRAMS / "kalfa", "--tray")
+    window.sees("Choose a folder")
+    assert '"restarts_for_update":false' in (data / "window.json").read_text()
+
+
 def test_a_bad_update_is_named_and_a_later_check_still_works(window, folder, releases, installed, next_version):
     window.start(installed, folder)
     window.click("No")

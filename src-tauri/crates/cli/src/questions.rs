@@ -1,6 +1,7 @@
 //! Puts the task's questions to the person at the terminal, one at a time.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::mpsc::{self, Sender};
 
 use kalfa_engine::Engine;
@@ -16,6 +17,8 @@ pub struct Questions {
     action: Option<Action>,
     proposal: Option<Proposal>,
     asked_hosts: Vec<String>,
+    /// The call's latest question still waits for its line.
+    is_open: Arc<AtomicBool>,
 }
 
 impl Questions {
@@ -26,7 +29,7 @@ impl Questions {
                 answer(terminal::ask(&text));
             }
         });
-        Self { engine, queue, action: None, proposal: None, asked_hosts: Vec::new() }
+        Self { engine, queue, action: None, proposal: None, asked_hosts: Vec::new(), is_open: Arc::default() }
     }
 
     pub fn follow(&mut self, update: Update) {
@@ -57,10 +60,17 @@ impl Questions {
             (Event::CallStarted { action, .. }, _) => (self.action, self.proposal) = (Some(action), None),
             (Event::Proposed { proposal, .. }, _) => self.proposal = Some(proposal),
             (Event::Asked { call, question }, Some(action)) => {
-                let conversation = conversation.to_owned();
+                self.is_open = Arc::new(AtomicBool::new(true));
+                let (conversation, is_open) = (conversation.to_owned(), self.is_open.clone());
                 self.ask(words::question(&question, action, self.proposal.as_ref()), move |engine, is_yes| {
-                    engine.answer(&conversation, &call, is_yes);
+                    if is_open.swap(false, SeqCst) {
+                        engine.answer(&conversation, &call, is_yes);
+                    }
                 });
+            }
+            // The line that was meant for it must not answer the same call's next question.
+            (Event::Answered { .. }, _) if self.is_open.swap(false, SeqCst) => {
+                terminal::remark("\nThat is settled, and the task goes on. Press Enter to see any further question.\n");
             }
             _ => {}
         }

@@ -47,6 +47,8 @@ pub struct Engine {
     toolchains: OnceCell<Arc<Toolchains>>,
     pub(crate) commands: Mutex<HashMap<String, Weak<Commands>>>,
     pub(crate) running: Mutex<HashMap<String, Arc<Control>>>,
+    /// Each undo or redo holds it for reading.
+    pub(crate) restores: tokio::sync::RwLock<()>,
 }
 
 impl Engine {
@@ -61,7 +63,7 @@ impl Engine {
         diagnostics::start(&home);
         let log = Log::open(&home)
             .inspect_err(|failure| tracing::error!(cause = failure.kind_name(), "the history is closed"))?;
-        let (keys, models, probed, toolchains, commands, running) = Default::default();
+        let (keys, models, probed, toolchains, commands, running, restores) = Default::default();
         let changed = watch::Sender::new(());
         let (feed, undo) = (Feed::new(screen), Store { path: home.undo_store(), limits: config.undo_limits });
         Ok(Arc::new(Self {
@@ -79,6 +81,7 @@ impl Engine {
             toolchains,
             commands,
             running,
+            restores,
         }))
     }
 

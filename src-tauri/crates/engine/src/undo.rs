@@ -98,6 +98,7 @@ impl Engine {
     ) -> Result<Restored, Failure> {
         let folder = self.folder_for(&order)?;
         let mut held = self.hold(folder.clone()).await?;
+        let _restoring = self.restores.read().await;
         held.set_word_for_mine(match language {
             Language::En => "mine",
             Language::Tr => "benim",

@@ -16,9 +16,9 @@ use crate::process::Launch;
 use crate::seatbelt;
 use crate::{Job, LONGEST_COMMAND, Network, Policy, Program, Toolchains, Warden, powershell};
 
-/// The programs that a model is told of.
 const WINDOWS: &str = "Windows, so write PowerShell 5, not bash. Its > adds a byte order mark, and Get-Content and \
     Set-Content use the local code page, so write text files with the file tools";
+/// The programs that a model is told of.
 const PROGRAMS: [&str; 3] = [if cfg!(windows) { "python" } else { "python3" }, "node", "git"];
 
 #[derive(Debug)]

@@ -40,6 +40,8 @@ pub struct FolderLock {
     pub(crate) jobs: Option<Jobs>,
     /// Loaded when it is first needed.
     index: Option<Index>,
+    /// Outlasts an index that a stop or an error has spoilt.
+    rescued: Option<Narrowing>,
     pub(crate) open_call: Option<(Pending, Heartbeat)>,
     lock: Lock,
     _path_locks: Vec<Lock>,
@@ -62,7 +64,8 @@ impl Store {
         if site.has_jobs_nearby()? {
             return Ok(None);
         }
-        let mut held = FolderLock { jobs: site.jobs()?, site, index: None, open_call: None, lock, _path_locks };
+        let mut held =
+            FolderLock { jobs: site.jobs()?, site, index: None, rescued: None, open_call: None, lock, _path_locks };
         if let Some(pending) = held.site.pending()? {
             tracing::info!("finishing what a crash left in a folder");
             held.finish_pending(&pending, Ending::Crashed { by: held.lock.abandoned_at()? }, Observer::NONE)?;
@@ -124,12 +127,12 @@ impl FolderLock {
 
     /// Records what the task's jobs have changed, and what its calls did without an event.
     pub fn conclude(mut self) -> Result<()> {
-        let narrowing = self.index.as_ref().and_then(|index| index.narrowing.as_ref());
-        if narrowing.is_some_and(|narrowing| narrowing.is_unchecked) {
-            self.absorb(Occasion::Look, Extent::Whole, Observer::NONE)
-        } else {
-            self.catch_up(Observer::NONE)
+        self.catch_up(Observer::NONE)?;
+        let narrowing = self.index.as_ref().and_then(|index| index.narrowing.as_ref()).or(self.rescued.as_ref());
+        if narrowing.is_some_and(|narrowing| narrowing.is_unchecked) && !self.has_jobs() {
+            self.change_index(Site::record_missed)?;
         }
+        Ok(())
     }
 
     /// Saves the state before a call that can change anything but the repositories that are there.
@@ -234,32 +237,34 @@ impl FolderLock {
     }
 
     pub(crate) fn record_anything(&mut self, call: &Call<'_>, observer: Observer<'_>) -> Result<()> {
-        let mut index = self.take_index()?;
         // A job can keep a file mapped in memory, and write it without an event.
         let extent = if self.has_jobs() { Extent::Whole } else { Extent::Told };
-        self.site.record_anything(&mut index, call, extent, observer)?;
-        self.index = Some(index);
-        Ok(())
+        self.change_index(|site, index| site.record_anything(index, call, extent, observer))
     }
 
     /// Takes in what the person did since the last look.
     fn absorb(&mut self, occasion: Occasion, extent: Extent, observer: Observer<'_>) -> Result<()> {
-        let mut index = self.take_index()?;
-        index.distrust_lost_chunks(&self.site)?;
-        self.index = Some(index);
+        self.change_index(|site, index| index.distrust_lost_chunks(site))?;
         self.catch_up(observer)?;
-        let mut index = self.take_index()?;
         // A second scan would take what a job changed since the first for the person's.
-        if !self.has_jobs() {
-            self.site.absorb(&mut index, occasion, extent, observer)?;
+        if self.has_jobs() {
+            return Ok(());
         }
+        self.change_index(|site, index| site.absorb(index, occasion, extent, observer))
+    }
+
+    /// After an error it isn't put back, so the stored one counts again.
+    fn change_index(&mut self, change: impl FnOnce(&Site, &mut Index) -> Result<()>) -> Result<()> {
+        let mut index = self.take_index()?;
+        change(&self.site, &mut index).inspect_err(|_| self.rescued = index.narrowing.take())?;
         self.index = Some(index);
         Ok(())
     }
 
-    /// After an error it isn't put back, so the stored one counts again.
     fn take_index(&mut self) -> Result<Index> {
-        self.index.take().map_or_else(|| Index::load_checked(&self.site), Ok)
+        let mut index = self.index.take().map_or_else(|| Index::load_checked(&self.site), Ok)?;
+        index.narrowing = index.narrowing.take().or_else(|| self.rescued.take().map(Narrowing::restarted));
+        Ok(index)
     }
 
     pub(crate) fn site_and_index(&mut self) -> Result<(&Site, &Index)> {

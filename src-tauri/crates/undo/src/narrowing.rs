@@ -7,6 +7,7 @@ use crate::key::Key;
 use crate::notices::{Notices, Scope};
 use crate::scan::{Findings, Scanner};
 use crate::site::Site;
+use crate::stamp::{Stamp, Time};
 use crate::{Observer, Result};
 
 /// Set while one task holds the folder.
@@ -36,6 +37,11 @@ impl Narrowing {
     pub fn new(task: &str) -> Self {
         Self { notices: Notices::start(), task: task.to_owned(), writes_git: false, is_unchecked: false }
     }
+
+    /// For after a scan that took its events and then failed.
+    pub fn restarted(self) -> Self {
+        Self { notices: Notices::start(), ..self }
+    }
 }
 
 impl Site {
@@ -56,7 +62,7 @@ impl Site {
     }
 }
 
-/// Adds what can change without a word, or has to be read again. `None` if some folder couldn't be watched.
+/// Adds what can change without a word, or has to be read again. `None` if there is a bundle, whose inside isn't watched.
 fn widened(told: &Scope, index: &Index) -> Option<Scope> {
     let mut scope = told.0.clone();
     // A mark changes what its whole folder is taken for.
@@ -80,15 +86,22 @@ fn has_new_links(findings: &Findings, index: &Index) -> bool {
 }
 
 impl Scan {
-    /// Tells, of a difference found between calls, whether it is older than the last look and went unnoticed then.
-    /// Only a write can: whatever comes or goes makes an event.
-    pub fn sieve(&mut self) -> impl Fn(&Index, &Key, Option<&Entry>) -> bool + use<> {
-        let told = self.told.take().unwrap_or_default();
-        move |index, key, found| {
-            found.zip(index.entries.get(key)).is_some_and(|(Entry { stamp, .. }, known)| {
-                let was_written = stamp.identity == known.stamp.identity && *stamp != known.stamp;
-                was_written && stamp.changed <= index.looked_at && !told.covers(key)
-            })
-        }
+    pub fn sieve(&mut self, index: &Index) -> Sieve {
+        Sieve { told: self.told.take().unwrap_or_default(), looked_at: index.looked_at }
+    }
+}
+
+/// Sorts the differences that are found between calls.
+pub(crate) struct Sieve {
+    told: Scope,
+    pub looked_at: Time,
+}
+
+impl Sieve {
+    /// Whether it is older than the last look, and went unnoticed then. Only a write can: whatever comes or goes makes
+    /// an event.
+    pub fn was_missed(&self, index: &Index, key: &Key, now: &Stamp) -> bool {
+        let was_written = |known: &Entry| now.identity == known.stamp.identity && *now != known.stamp;
+        index.entries.get(key).is_some_and(was_written) && now.changed <= self.looked_at && !self.told.covers(key)
     }
 }

@@ -12,9 +12,10 @@ use crate::key::Key;
 use crate::links::{self, Twins};
 use crate::locks::Lock;
 use crate::modes::LIST;
-use crate::narrowing::{Extent, Scan};
+use crate::narrowing::{Extent, Scan, Sieve};
 use crate::node::{Node, State, hash, is_already};
 use crate::records::{self, Author, Record};
+use crate::scan::Findings;
 use crate::site::Site;
 use crate::stamp::{self, Stamp, Time};
 use crate::{Observer, Result, db, system};
@@ -45,13 +46,37 @@ impl Site {
     pub fn absorb(&self, index: &mut Index, occasion: Occasion, extent: Extent, observer: Observer<'_>) -> Result<()> {
         let started = stamp::now();
         let mut scan = self.scan(index, extent, false, observer)?;
-        let was_missed = scan.sieve();
+        let sieve = scan.sieve(index);
+        self.take_in(index, scan, &sieve, started, occasion, observer)
+    }
+
+    /// Only the recording part of `absorb`, so that a task's end doesn't wait for copies of whatever else is new.
+    pub fn record_missed(&self, index: &mut Index) -> Result<()> {
+        let mut scan = self.scan(index, Extent::Whole, false, Observer::NONE)?;
+        let sieve = scan.sieve(index);
+        let Findings { delta, unread, .. } = &mut scan.findings;
+        delta.retain(|(key, entry)| entry.as_ref().is_some_and(|entry| sieve.was_missed(index, key, &entry.stamp)));
+        unread.retain(|(key, stamp, _)| sieve.was_missed(index, key, stamp));
+        self.take_in(index, scan, &sieve, sieve.looked_at, Occasion::Look, Observer::NONE)
+    }
+
+    fn take_in(
+        &self,
+        index: &mut Index,
+        scan: Scan,
+        sieve: &Sieve,
+        started: Time,
+        occasion: Occasion,
+        observer: Observer<'_>,
+    ) -> Result<()> {
         let found = self.compare(index, scan, started, occasion, observer)?;
         let unchecked = index.narrowing.as_ref().filter(|it| it.is_unchecked && found.extent == Extent::Whole);
         let missed = unchecked.map(|narrowing| {
             let (task, writes_git) = (narrowing.task.as_str(), narrowing.writes_git);
             let call = Call { task, author: Author::TaskOrPerson, writes_git, was_long: true, ended_at: None };
-            (task.to_owned(), records_of(index, &found.delta, &call, |key, entry| was_missed(index, key, entry)))
+            let counts =
+                |key: &Key, now: Option<&Entry>| now.is_some_and(|now| sieve.was_missed(index, key, &now.stamp));
+            (task.to_owned(), records_of(index, &found.delta, &call, counts))
         });
         self.commit(index, found, || {
             missed.map_or(Ok(()), |(task, records)| records::add_all(&self.db, &task, records))

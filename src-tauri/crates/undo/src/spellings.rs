@@ -7,7 +7,7 @@ use crate::key::Key;
 use crate::site::Site;
 
 impl Site {
-    /// Of the keys that differ only in case, notes those that the disk doesn't spell so. That holds until the next call.
+    /// Of the keys that differ only in case, notes those that the disk doesn't spell so. It replaces the earlier notes.
     pub fn mind_spellings<'a>(&self, keys: impl IntoIterator<Item = &'a Key>) {
         let mut alike = HashMap::<String, Vec<&Key>>::default();
         keys.into_iter().for_each(|key| alike.entry(key.to_string().to_uppercase()).or_default().push(key));
@@ -20,6 +20,10 @@ impl Site {
         };
         *self.misspelt.lock() =
             alike.into_values().filter(|keys| keys.len() > 1).flatten().filter(is_misspelt).cloned().collect();
+    }
+
+    pub fn forget_spellings(&self) {
+        self.misspelt.lock().clear();
     }
 
     pub fn is_misspelt(&self, key: &Key) -> bool {

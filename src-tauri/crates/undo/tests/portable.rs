@@ -41,7 +41,7 @@ fn names_that_only_changed_their_case_get_it_back() {
     let top = tempfile::tempdir().unwrap();
     let at = |path: &str| top.path().join("folder").join(path);
     let store = Store { path: top.path().join("store"), limits: Limits { keep_free: 0, ..Limits::default() } };
-    fs::create_dir_all(at("scans")).unwrap();
+    fs::create_dir_all(at("scans/empty")).unwrap();
     ["report.txt", "scans/a.txt"].iter().for_each(|path| fs::write(at(path), path).unwrap());
     let mut held = store.hold(&Folder::open(&at("")).unwrap()).unwrap().unwrap();
     held.begin("task", Observer::NONE).unwrap();
@@ -58,5 +58,6 @@ fn names_that_only_changed_their_case_get_it_back() {
         assert_eq!(found, names);
         assert_eq!(fs::read_to_string(at(names[0])).unwrap(), "report.txt");
         assert_eq!(fs::read_to_string(at(names[1]).join("a.txt")).unwrap(), "scans/a.txt");
+        assert!(at(names[1]).join("empty").is_dir());
     }
 }

@@ -1,11 +1,13 @@
 //! Takes the first snapshot while the model thinks, where a command is likely to need it.
 
 use kalfa_folder::Folder;
-use kalfa_protocol::{Action, Event, Mode};
+use kalfa_protocol::{Action, Event, Live, Mode};
 use kalfa_undo::{Error, Observer};
+use tokio::sync::watch;
 use tokio::task::JoinHandle;
 use tokio_util::sync::DropGuard;
 
+use super::recorder::showing_progress;
 use crate::diagnostics::OrLog;
 use crate::task::{Journal, Task};
 use crate::undo::is_vast;
@@ -30,6 +32,7 @@ pub(crate) fn holds_code(folder: &Folder) -> bool {
 pub(super) struct HeadStart {
     stop: DropGuard,
     work: JoinHandle<Option<()>>,
+    state: watch::Receiver<Live>,
 }
 
 impl HeadStart {
@@ -39,14 +42,21 @@ impl HeadStart {
         (is_likely && task.terms.mode != Mode::ReadOnly && task.replay.is_none()).then_some(())?;
         let (store, folder, stop) = (task.engine.undo.clone(), task.folder.clone(), task.control.stop.child_token());
         let guard = stop.clone().drop_guard();
+        let (report, state) = watch::channel(Live::Saving { done: 0, total: 0 });
         let work = tokio::task::spawn_blocking(move || {
-            let observer = Observer { stop: &|| stop.is_cancelled(), ..Observer::NONE };
+            let progress = |done, total| drop(report.send_replace(Live::Saving { done, total }));
+            let observer = Observer { stop: &|| stop.is_cancelled(), progress: &progress };
             match store.hold(&folder).and_then(|held| held.map(|mut held| held.refresh(observer)).transpose()) {
                 Err(Error::Stopped) => None,
                 other => other.or_log("preparing a snapshot").map(drop),
             }
         });
-        Some(Self { stop: guard, work })
+        Some(Self { stop: guard, work, state })
+    }
+
+    /// For a call that needs the snapshot. Starting again would read every file a second time.
+    pub async fn finish(self, journal: &Journal) {
+        showing_progress(journal, &self.state, self.work).await.ok();
     }
 
     /// Lets the folder go. What has been copied by then stays in the store.

@@ -56,6 +56,8 @@ pub(crate) struct Gate<'a> {
     is_web_declined: bool,
     /// For the result of the call that is passing.
     warnings: BTreeSet<String>,
+    /// Files that the person says are closed, though a crashed program's mark is still beside them.
+    said_closed: BTreeSet<String>,
 }
 
 /// Why a call doesn't run.
@@ -85,7 +87,13 @@ struct Clearance {
 
 impl<'a> Gate<'a> {
     pub fn new(task: &'a Task) -> Self {
-        Self { task, recorder: Recorder::new(task), is_web_declined: false, warnings: BTreeSet::new() }
+        Self {
+            task,
+            recorder: Recorder::new(task),
+            is_web_declined: false,
+            warnings: BTreeSet::new(),
+            said_closed: BTreeSet::new(),
+        }
     }
 
     /// For the start of a task.

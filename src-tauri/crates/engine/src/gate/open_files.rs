@@ -37,13 +37,21 @@ impl Gate<'_> {
     }
 
     /// Gives a warning for the model if the file may still be open.
-    async fn wait_for_file(&self, journal: &mut Journal, call: &str, file: &Place) -> Result<Option<String>, Denial> {
+    async fn wait_for_file(
+        &mut self,
+        journal: &mut Journal,
+        call: &str,
+        file: &Place,
+    ) -> Result<Option<String>, Denial> {
         let (folder, is_attended) = (&self.task.folder, self.task.control.attended);
         for _ in (0..QUIET_LOOKS).take_while(|_| folder.in_use(file) == Some(InUse::Locked)) {
             tokio::time::sleep(LOOK_EVERY).await;
         }
         while let Some(how) = folder.in_use(file) {
             let (path, program) = (file.to_string(), how.program(file));
+            if how != InUse::Locked && self.said_closed.contains(&path) {
+                break;
+            }
             let fact = format!("{} is open in {}", json!(path), program.unwrap_or("another program"));
             let refusal =
                 |next: &str| Denial::Refused(Outcome::Failed, format!("{fact}, so it can't be changed. {next}"));
@@ -63,8 +71,8 @@ impl Gate<'_> {
             if !self.put(journal, call, question, closing).await? {
                 return Err(refusal("The person leaves it open. Don't try again. Say what is left undone."));
             }
-            if how != InUse::Locked {
-                break;
+            if how != InUse::Locked && folder.in_use(file) == Some(how) {
+                self.said_closed.insert(file.to_string());
             }
         }
         Ok(None)

@@ -55,20 +55,29 @@ impl<'a> Recorder<'a> {
                 self.with_folder(journal, move |held, _| held.begin_batch(&task, &others, &moves)).await?
             }
             (Writes::Folder { .. }, Reach::Confined | Reach::Hosts | Reach::Web(_)) if protects_git => {
-                let begin = move |held: &mut FolderLock, observer: Observer<'_>| {
-                    held.follow_events(&task).and_then(|()| held.begin(&task, observer))
-                };
-                self.with_folder(journal, begin).await?
+                self.begin_anything(journal, FolderLock::begin).await?
             }
             (Writes::Folder { .. } | Writes::FolderAndGit, _) | (_, Reach::Unconfined(_)) => {
-                let begin = move |held: &mut FolderLock, observer: Observer<'_>| {
-                    held.follow_events(&task).and_then(|()| held.begin_unprotected(&task, observer))
-                };
-                self.with_folder(journal, begin).await?
+                self.begin_anything(journal, FolderLock::begin_unprotected).await?
             }
         };
         self.is_open = true;
         Ok(guards)
+    }
+
+    async fn begin_anything(
+        &mut self,
+        journal: &Journal,
+        begin: fn(&mut FolderLock, &str, Observer<'_>) -> kalfa_undo::Result<Guards>,
+    ) -> Result<Guards, Halt> {
+        if let Some(head_start) = self.head_start.take() {
+            head_start.finish(journal).await;
+        }
+        let task = journal.task().to_owned();
+        self.with_folder(journal, move |held, observer| {
+            held.follow_events(&task).and_then(|()| begin(held, &task, observer))
+        })
+        .await
     }
 
     /// Has the log say, before the first change, that there may be some. That outlasts the loss of undo's records.
@@ -139,7 +148,7 @@ impl<'a> Recorder<'a> {
         let halt =
             |error| if matches!(error, Error::Stopped) { Halt::Stopped } else { engine.undo_failure(error).into() };
         let (report, state) = watch::channel(Live::Saving { done: 0, total: 0 });
-        let mut working = std::pin::pin!(blocking(move || {
+        let working = blocking(move || {
             let progress = |done, total| drop(report.send_replace(Live::Saving { done, total }));
             let observer = Observer { stop: &|| stop.is_cancelled(), progress: &progress };
             let mut held = match held {
@@ -152,24 +161,32 @@ impl<'a> Recorder<'a> {
                 crate::heap::give_back();
             }
             Ok((done, held))
-        }));
-
-        let mut shown = None;
-        let (done, held) = loop {
-            if let Ok(ended) = tokio::time::timeout(SHOW_EVERY, &mut working).await {
-                break ended.map_err(halt)?;
-            }
-            let live = state.borrow().clone();
-            if shown.replace(live.clone()) != Some(live.clone()) {
-                journal.show(live);
-            }
-        };
-        if shown.is_some() {
-            journal.show(Live::Requesting);
-        }
+        });
+        let (done, held) = showing_progress(journal, &state, working).await.map_err(halt)?;
         *self.held.get_mut() = Some(held);
         done.map_err(halt)
     }
+}
+
+pub(super) async fn showing_progress<T>(
+    journal: &Journal,
+    state: &watch::Receiver<Live>,
+    work: impl Future<Output = T>,
+) -> T {
+    let (mut work, mut shown) = (std::pin::pin!(work), None);
+    let ended = loop {
+        if let Ok(ended) = tokio::time::timeout(SHOW_EVERY, &mut work).await {
+            break ended;
+        }
+        let live = state.borrow().clone();
+        if shown.replace(live.clone()) != Some(live.clone()) {
+            journal.show(live);
+        }
+    };
+    if shown.is_some() {
+        journal.show(Live::Requesting);
+    }
+    ended
 }
 
 fn wait_for(

@@ -12,9 +12,13 @@ pub(super) struct Item(pub String);
 impl Item {
     pub fn get(&self) -> Result<String> {
         let own = entry(&self.0)?.get_password()?;
-        match pointed_to(&own) {
-            Some((round, count)) => (0..count).map(|number| self.piece(round, number)?.get_password()).collect(),
-            None => Ok(own),
+        let Some((round, count)) = pointed_to(&own) else { return Ok(own) };
+        match (0..count).map(|number| self.piece(round, number)?.get_password()).collect() {
+            // Another process has replaced them meanwhile.
+            Err(Error::NoEntry) if self.pieces() != Some((round, count)) => self.get(),
+            // It must not pass for an empty item, which the next save would replace.
+            Err(Error::NoEntry) => Err(Error::PlatformFailure("a piece of the item is missing".into())),
+            other => other,
         }
     }
 
@@ -78,6 +82,8 @@ mod tests {
             item.set(&text).unwrap();
             assert_eq!(item.get().unwrap(), text);
         }
+        item.piece(0, 1).unwrap().delete_credential().unwrap();
+        assert!(matches!(item.get(), Err(Error::PlatformFailure(_))));
         item.delete().unwrap();
         assert!(matches!(item.get(), Err(Error::NoEntry)));
         assert!([0, 1].iter().all(|round| item.piece(*round, 0).unwrap().get_password().is_err()));

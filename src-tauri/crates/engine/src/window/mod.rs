@@ -219,15 +219,16 @@ impl App {
         answered
     }
 
-    /// Whether quitting would stop a task or a job.
+    /// Whether quitting would stop a task or a job, or wait for an undo.
     pub async fn is_busy(&self) -> bool {
         self.window().await.is_ok_and(|window| {
             window.engine.is_running_any()
+                || window.engine.restores.try_write().is_err()
                 || window.engine.all_commands().iter().any(|commands| !commands.running_ids().is_empty())
         })
     }
 
-    /// Stops every task, and gives them a moment to log that.
+    /// Stops every task, and gives them a moment to log that. An undo is left to finish.
     pub async fn quit(&self) {
         let Ok(window) = self.window().await else { return };
         for commands in window.engine.all_commands() {
@@ -240,6 +241,7 @@ impl App {
             tokio::time::sleep(Duration::from_millis(10)).await;
         }
         window.engine.close_tool_servers();
+        drop(window.engine.restores.write().await);
     }
 
     async fn window(&self) -> Result<Arc<Window>, Failure> {

@@ -50,6 +50,7 @@ impl Source {
         let mut buffer = [MaybeUninit::uninit(); 16 << 10];
         let mut reader = inotify::Reader::new(&self.0, &mut buffer);
         let (mut named, mut created, mut is_complete) = (HashSet::default(), HashSet::default(), true);
+        let mut renames_of_created = HashSet::default();
         loop {
             let event = match reader.next() {
                 Ok(event) => event,
@@ -59,11 +60,13 @@ impl Source {
             is_complete &= !flags.intersects(ReadFlags::QUEUE_OVERFLOW | ReadFlags::UNMOUNT);
             let Some(folder) = folders.get(&event.wd()) else { continue };
             let key = event.file_name().map_or(folder.clone(), |name| folder.join(OsStr::from_bytes(name.to_bytes())));
-            if flags.contains(ReadFlags::CREATE) {
+            // A name that came and went may have been a hard link, through which another file was written.
+            is_complete &= !(flags.intersects(ReadFlags::DELETE | ReadFlags::MOVED_TO) && created.contains(&key));
+            if flags.contains(ReadFlags::MOVED_FROM) && created.remove(&key) {
+                renames_of_created.insert(event.cookie());
+            } else if flags.contains(ReadFlags::CREATE) || renames_of_created.remove(&event.cookie()) {
                 created.insert(key.clone());
             }
-            // A name that came and went may have been a hard link, through which another file was written.
-            is_complete &= !(flags.contains(ReadFlags::DELETE) && created.contains(&key));
             named.insert(key);
         }
     }

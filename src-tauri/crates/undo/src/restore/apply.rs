@@ -49,6 +49,24 @@ impl Site {
         errors
     }
 
+    /// Where case is ignored, a folder that couldn't be emptied and made again still has its other spelling.
+    pub(super) fn respell_folders(&self, steps: &[Step]) -> Vec<(usize, Error)> {
+        self.mind_spellings(steps.iter().map(|step| &step.record.key));
+        let misspelt = std::mem::take(&mut *self.misspelt.lock());
+        let respell = |key: &Key| {
+            let parked = self.rename_with_note(key, &key.parent().unwrap_or_default(), "moving")?;
+            self.rename(&parked, key)
+        };
+        let is_due = |Step { record, wanted, verdict, .. }: &Step| {
+            *verdict == Verdict::Apply
+                && is_folder(wanted)
+                && misspelt.contains(&record.key)
+                && self.root.symlink_metadata(record.key.path()).is_ok_and(|found| found.is_dir())
+        };
+        let due = steps.iter().enumerate().filter(|(_, step)| is_due(step));
+        due.filter_map(|(at, step)| Some((at, respell(&step.record.key).err()?))).collect()
+    }
+
     /// Renames what only has to move. Errors are left to the passes after it, which can write such a file anew.
     fn move_all(&self, steps: &mut [Step], active: &[usize]) {
         let moves = active.iter().filter_map(|&to| Some(Move { from: steps[to].source?, to, parked: None }));

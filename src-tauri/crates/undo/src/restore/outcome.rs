@@ -41,8 +41,9 @@ impl Site {
     ) -> Result<Restored> {
         let needed_content: Vec<_> =
             steps.iter().map(|step| !both(&step.present, &step.wanted, Node::has_content_of)).collect();
-        self.mind_spellings([]);
+        self.forget_spellings();
         let mut errors = self.apply(&mut steps);
+        errors.extend(self.respell_folders(&steps));
         self.mind_spellings(steps.iter().map(|step| &step.record.key));
         let outcomes =
             steps.iter().enumerate().map(|(at, step)| self.check(step, needed_content[at], errors.remove(&at)));

@@ -34,8 +34,20 @@ fn a_change_without_an_event_is_found_at_the_end_and_undone() {
 }
 
 #[test]
+fn a_stop_in_the_next_call_keeps_the_last_look() {
+    let (scratch, mut held) = following("echo old > a");
+    run(&scratch, &mut held, "ln a ../outside; echo new > ../outside; rm ../outside");
+    scratch.sh("echo mine > b");
+    assert!(held.begin("t", Observer { stop: &|| true, ..Observer::NONE }).is_err());
+    held.conclude().unwrap();
+    assert_eq!(scratch.changes("t"), [(Modified, "a".into())]);
+}
+
+#[test]
 fn a_write_through_a_link_in_the_folder_is_seen_at_once() {
-    for script in ["ln d/a b; echo new > b; rm b", "ln d/a b; echo new > b", "echo new > twin"] {
+    let through_b =
+        ["", "rm b", "mv b c; rm c", "touch c; mv c b"].map(|then| format!("ln d/a b; echo new > b; {then}"));
+    for script in through_b.iter().map(String::as_str).chain(["echo new > twin"]) {
         let (scratch, mut held) = following("mkdir d; echo old > d/a; echo old > d/z; ln d/z twin");
         run(&scratch, &mut held, script);
         let changed = if script.ends_with("twin") { "d/z" } else { "d/a" };
