@@ -103,7 +103,7 @@ def test_a_row_right_above_a_total_is_counted_and_looks_like_the_one_above(edit,
     result = edit('sheet.insertRows(5, [["Salt", 5, 1]])')
     assert cells(rich, "B6", formulas=True) + cells(rich, "B6") == ["=SUM(B2:B5)", 605]
     assert openpyxl.load_workbook(rich)["Budget"]["B5"].number_format == "#,##0.00"
-    assert "don't include them" in result and "the row above has a formula" in result
+    assert "end right above the new rows" in result and "the row above has a formula" in result
 
 
 def test_a_reference_to_a_deleted_row_becomes_an_error_that_is_named(edit, rich):
