@@ -291,3 +291,12 @@ def test_without_its_worker_kalfa_says_so(model, scratch, environment, folder):
     model.will(script("1"), say("Done"))
     subprocess.run([scratch / "kalfa-cli", "run", "Go"], env=environment, cwd=folder, capture_output=True, check=True)
     assert "kalfa-work is missing" in model.results[0]
+
+
+def test_each_script_starts_fresh_however_the_last_one_ended(cli, model):
+    leave = 'globalThis.left = 1; sql("CREATE TABLE t (a)"); console.log("made");'
+    look = 'console.log(typeof left, sql("SELECT count(*) AS n FROM sqlite_master")[0].n);'
+    endings = ["", "process.exit(0)", "throw Error('no')", "await new Promise((done) => setTimeout(done, 200))"]
+    results = cli.results(model, *[script(look + ending) for ending in endings], *[script(code) for ending in endings for code in [leave + ending, look]])
+    assert all("undefined 0" in result for result in results[:4] + results[5::2]), results
+    assert all("made" in result for result in results[4::2]), results

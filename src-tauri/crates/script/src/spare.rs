@@ -1,8 +1,8 @@
 //! Keeps a worker started, so that the next script needn't wait for one.
 
-use std::io;
-use std::process::{Child, Stdio};
-use std::sync::Mutex;
+use std::io::{self, BufReader, BufWriter};
+use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Stdio};
+use std::sync::{Arc, Mutex};
 
 use kalfa_sandbox::{worker_command, worker_program};
 
@@ -13,22 +13,34 @@ use crate::{Limits, wire};
 pub struct Spare(Mutex<Option<(Worker, u64)>>);
 
 /// Dropping it ends the process.
-pub(crate) struct Worker(pub Child);
+pub(crate) struct Worker {
+    pub process: Child,
+    pub input: BufWriter<ChildStdin>,
+    pub output: BufReader<ChildStdout>,
+    pub errors: ChildStderr,
+}
 
 impl Spare {
-    /// Gives a worker that has run nothing.
     pub(crate) fn take(&self, limits: Limits) -> io::Result<Worker> {
         let waiting = self.0.lock().ok().and_then(|mut waiting| waiting.take());
         let fitting = waiting.and_then(|(mut worker, memory)| {
-            (memory == limits.memory && matches!(worker.0.try_wait(), Ok(None))).then_some(worker)
+            (memory == limits.memory && matches!(worker.process.try_wait(), Ok(None))).then_some(worker)
         });
         fitting.map_or_else(|| Worker::start(limits), Ok)
     }
 
-    pub(crate) fn refill(&self, limits: Limits) {
+    pub(crate) fn keep(&self, worker: Worker, limits: Limits) {
         if let Ok(mut waiting) = self.0.lock() {
-            *waiting = Worker::start(limits).ok().map(|worker| (worker, limits.memory));
+            *waiting = Some((worker, limits.memory));
         }
+    }
+
+    /// In the background, since giving memory back and starting a process both take a while.
+    pub(crate) fn replace(self: Arc<Self>, used: Worker, limits: Limits) {
+        std::thread::spawn(move || {
+            Worker::start(limits).into_iter().for_each(|worker| self.keep(worker, limits));
+            drop(used);
+        });
     }
 }
 
@@ -36,13 +48,15 @@ impl Worker {
     fn start(limits: Limits) -> io::Result<Self> {
         let mut command = worker_command(&worker_program()?);
         command.args([wire::ARGUMENT, &limits.memory.to_string()]);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map(Self)
+        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let pipes = process.stdin.take().zip(process.stdout.take()).zip(process.stderr.take());
+        let ((input, output), errors) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
+        Ok(Self { process, input: BufWriter::new(input), output: BufReader::new(output), errors })
     }
 }
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        // It has usually ended by itself.
-        let _ = self.0.kill().and_then(|()| self.0.wait());
+        let _ = self.process.kill().and_then(|()| self.process.wait());
     }
 }

@@ -24,6 +24,8 @@ pub enum Request {
     Ended {
         error: Option<String>,
     },
+    /// It ended well, and the worker would take another.
+    Done,
     OutOfMemory,
 }
 

@@ -1,6 +1,7 @@
 //! The pipes to the engine.
 
 use std::io::{self, BufWriter};
+use std::rc::Rc;
 use std::sync::mpsc::{self, Receiver};
 use std::{process, thread};
 
@@ -9,7 +10,8 @@ use serde::de::DeserializeOwned;
 
 pub type Result<T> = std::result::Result<T, Fault>;
 
-pub struct Link(Receiver<(Reply, Vec<u8>)>);
+#[derive(Clone)]
+pub struct Link(Rc<Receiver<(Reply, Vec<u8>)>>);
 
 pub fn tell(request: &Request, bytes: &[u8]) -> io::Result<()> {
     wire::send(&mut BufWriter::new(io::stdout().lock()), request, bytes)
@@ -28,7 +30,7 @@ impl Link {
             while wire::receive(&mut io::stdin().lock(), u64::MAX).is_ok_and(|reply| sender.send(reply).is_ok()) {}
             process::exit(0);
         });
-        Self(replies)
+        Self(Rc::new(replies))
     }
 
     /// It may be long in coming, since a worker is started ahead.

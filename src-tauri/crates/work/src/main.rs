@@ -21,7 +21,7 @@ use jiff::tz::TimeZone;
 use kalfa_script::wire::{self, Request};
 
 use crate::host::Host;
-use crate::javascript::Failure;
+use crate::javascript::{Failure, Interpreter};
 use crate::link::Link;
 
 fn main() -> ExitCode {
@@ -38,7 +38,7 @@ fn main() -> ExitCode {
     // It is read from a file, which can't be done later.
     let zone = TimeZone::system();
     confine();
-    let script = thread::Builder::new().stack_size(javascript::THREAD_STACK).spawn(move || run_script(zone, memory));
+    let script = thread::Builder::new().stack_size(javascript::THREAD_STACK).spawn(move || run_scripts(&zone, memory));
     match script.map(thread::JoinHandle::join) {
         Ok(Ok(Ok(()))) => ExitCode::SUCCESS,
         _ => ExitCode::FAILURE,
@@ -52,11 +52,18 @@ fn confine() {
     }
 }
 
-fn run_script(zone: TimeZone, memory: u64) -> io::Result<()> {
-    let ended = match javascript::run(Host::new(Link::open(), zone, memory), memory::Budget::new(memory)) {
-        Ok(()) => Request::Ended { error: None },
-        Err(Failure::Threw(error)) => Request::Ended { error: Some(error) },
-        Err(Failure::OutOfMemory) => Request::OutOfMemory,
-    };
-    link::tell(&ended, &[])
+/// One after another, until one ends badly.
+fn run_scripts(zone: &TimeZone, memory: u64) -> io::Result<()> {
+    let (link, interpreter) = (Link::open(), Interpreter::load());
+    let interpreter =
+        interpreter.inspect_err(|error| eprintln!("its engine failed: {error}")).map_err(io::Error::other)?;
+    loop {
+        let mut script =
+            interpreter.instance(Host::new(link.clone(), zone.clone(), memory), memory::Budget::new(memory));
+        match script.run() {
+            Ok(()) => link::tell(&Request::Done, &[])?,
+            Err(Failure::Threw(error)) => return link::tell(&Request::Ended { error: Some(error) }, &[]),
+            Err(Failure::OutOfMemory) => return link::tell(&Request::OutOfMemory, &[]),
+        }
+    }
 }

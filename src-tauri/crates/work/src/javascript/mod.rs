@@ -3,7 +3,7 @@
 mod imports;
 mod machine;
 
-use wasmtime::{Config, Engine, Module, Store, Trap};
+use wasmtime::{Config, Engine, InstancePre, Module, Store, Trap};
 
 use self::machine::{Handle, Machine};
 use crate::host::Host;
@@ -34,32 +34,53 @@ struct State {
     rejections: Vec<(u32, Handle)>,
 }
 
-pub fn run(host: Host, budget: Budget) -> Result<(), Failure> {
-    let fail = |error: wasmtime::Error| Failure::Threw(format!("the script's engine failed: {}", error.root_cause()));
-    let mut config = Config::new();
-    // An image would need a file of its own, and is of use only for a second instance.
-    config.max_wasm_stack(MACHINE_STACK).async_stack_size(THREAD_STACK).memory_init_cow(false);
-    let engine = Engine::new(&config).map_err(fail)?;
-    let mut store = Store::new(&engine, State { host, budget, machine: None, rejections: Vec::new() });
-    store.limiter(|state| &mut state.budget);
-    match evaluate(&mut store) {
-        _ if store.data().budget.is_spent => Err(Failure::OutOfMemory),
-        Ok(None) => Ok(()),
-        Ok(Some(error)) if error.contains("out of memory") => Err(Failure::OutOfMemory),
-        Ok(Some(error)) => Err(Failure::Threw(error)),
-        Err(error) if error.downcast_ref() == Some(&Trap::StackOverflow) => {
-            Err(Failure::Threw("RangeError: functions are nested too deeply. Use a loop.".into()))
+pub struct Interpreter(InstancePre<State>);
+
+/// Runs one script. It shares nothing with any other.
+pub struct Instance<'a> {
+    interpreter: &'a Interpreter,
+    store: Store<State>,
+}
+
+impl Interpreter {
+    pub fn load() -> wasmtime::Result<Self> {
+        let mut config = Config::new();
+        // An image would need a file of its own.
+        config.max_wasm_stack(MACHINE_STACK).async_stack_size(THREAD_STACK).memory_init_cow(false);
+        let engine = Engine::new(&config)?;
+        // SAFETY: these are the bytes that the build compiled with this same version of wasmtime.
+        #[allow(unsafe_code)]
+        let module = unsafe { Module::deserialize(&engine, QUICKJS) }?;
+        imports::linker(&engine)?.instantiate_pre(&module).map(Self)
+    }
+
+    pub fn instance(&self, host: Host, budget: Budget) -> Instance<'_> {
+        let state = State { host, budget, machine: None, rejections: Vec::new() };
+        let mut store = Store::new(self.0.module().engine(), state);
+        store.limiter(|state| &mut state.budget);
+        Instance { interpreter: self, store }
+    }
+}
+
+impl Instance<'_> {
+    /// Gets ready, and then waits for the code.
+    pub fn run(&mut self) -> Result<(), Failure> {
+        match evaluate(self.interpreter, &mut self.store) {
+            _ if self.store.data().budget.is_spent => Err(Failure::OutOfMemory),
+            Ok(None) => Ok(()),
+            Ok(Some(error)) if error.contains("out of memory") => Err(Failure::OutOfMemory),
+            Ok(Some(error)) => Err(Failure::Threw(error)),
+            Err(error) if error.downcast_ref() == Some(&Trap::StackOverflow) => {
+                Err(Failure::Threw("RangeError: functions are nested too deeply. Use a loop.".into()))
+            }
+            Err(error) => Err(Failure::Threw(format!("the script's engine failed: {}", error.root_cause()))),
         }
-        Err(error) => Err(fail(error)),
     }
 }
 
 /// Gives the error that ended the script, if one did.
-fn evaluate(store: &mut Store<State>) -> wasmtime::Result<Option<String>> {
-    // SAFETY: these are the bytes that the build compiled with this same version of wasmtime.
-    #[allow(unsafe_code)]
-    let module = unsafe { Module::deserialize(store.engine(), QUICKJS) }?;
-    let instance = imports::linker(store.engine())?.instantiate(&mut *store, &module)?;
+fn evaluate(interpreter: &Interpreter, store: &mut Store<State>) -> wasmtime::Result<Option<String>> {
+    let instance = interpreter.0.instantiate(&mut *store)?;
     let machine = Machine::start(store, instance, SCRIPT_STACK)?;
     store.data_mut().machine = Some(machine.clone());
 
