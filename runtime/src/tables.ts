@@ -46,20 +46,32 @@ function query(text: string, ...values: unknown[]): Row[] {
   return ask({ op: "query", values: values.flat().map(storable) }, text);
 }
 
+const sheets = (path: string): string[] => ask({ op: "sheet_names", path: checkedPath(path) });
+
+/** Replacing a workbook loses its formatting and its other sheets. */
+function checkMayReplace(path: string, isAsked: boolean): void {
+  if (!fs.existsSync(path)) return;
+  const keeps = "To keep what it holds, change it with xlsx.open (help:xlsx)";
+  if (!isAsked) {
+    const message = `EEXIST: ${path} is there already. ${keeps}. If it is your own earlier output, pass {replace: true}`;
+    throw Object.assign(new Error(message), { code: "EEXIST" });
+  }
+  const names = sheets(path);
+  if (names.length > 1) throw new Error(`replacing ${path} would lose its sheets ${names.join(", ")}. ${keeps}`);
+}
+
 /** Rows that are objects get a header. Rows that are lists are written as they are. */
-function save(path: string, all: Row[] | unknown[][], options: object = {}): void {
+function save(path: string, all: Row[] | unknown[][], { replace, ...options }: { replace?: boolean } = {}): void {
   const names = [...new Set(all.flatMap((row) => (Array.isArray(row) ? [] : Object.keys(row))))];
   const lines = all.map((row) => (Array.isArray(row) ? row : names.map((name) => row[name])).map(storable));
   const cells = names.length > 0 ? [names, ...lines] : lines;
   if (/\.xlsx$/i.test(checkedPath(path))) {
-    // Replacing a workbook would lose its other sheets and its formatting.
-    fs.writeFileSync(path, askBytes({ op: "workbook" }, JSON.stringify(cells)), { flag: "wx" });
+    checkMayReplace(path, replace === true);
+    fs.writeFileSync(path, askBytes({ op: "workbook" }, JSON.stringify(cells)));
   } else {
     saveCsv(path, cells, options);
   }
 }
-
-const sheets = (path: string): string[] => ask({ op: "sheet_names", path: checkedPath(path) });
 
 export const table = withKnownNames("table", Object.assign(rows, { sheets, save }));
 export const sql = withKnownNames("sql", Object.assign(query, { load }));

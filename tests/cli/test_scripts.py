@@ -10,6 +10,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+import xlsxwriter
 from support import PROGRAMS, eventually
 from support.disk import files, size_of
 from support.model import KEY
@@ -178,6 +179,20 @@ def test_a_saved_workbook_reads_back_the_same(cli, model):
     assert value(cli, model, f'(table.save("t.xlsx", {json.dumps(rows)}), table("t.xlsx"))') == rows
 
 
+def test_a_saved_table_replaces_a_workbook_only_if_asked_and_no_other_sheet_goes(cli, model, folder):
+    two_sheets = 'const book = xlsx.create(); book.addWorksheet("A"); book.addWorksheet("Notes"); book.save("two.xlsx");'
+    _, unasked, other_sheets, replaced = cli.results(
+        model,
+        script(f'table.save("t.xlsx", [{{a: 1}}]); {two_sheets}'),
+        script('table.save("t.xlsx", [{a: 2}])'),
+        script('table.save("two.xlsx", [{a: 2}], {replace: true})'),
+        script('console.log(table("t.xlsx")); table.save("t.xlsx", [{a: 3}], {replace: true}); console.log(table("t.xlsx"))'),
+    )
+    assert unasked.startswith("Error") and "xlsx.open" in unasked and "{replace: true}" in unasked
+    assert other_sheets.startswith("Error") and "A, Notes" in other_sheets
+    assert replaced.splitlines()[:2] == ["[ { a: 1 } ]", "[ { a: 3 } ]"]
+
+
 def test_nodes_ways_to_start_and_end_work(cli, model, folder):
     code = """import fs from "node:fs"; import { join as j } from "path";
         const { createHash } = await import("crypto");
@@ -267,6 +282,11 @@ def test_each_example_in_the_help_does_something(cli, model, documents, topic, c
     (documents / "sales/january.csv").write_text("Day;City;Amount\n31.01.2026;İzmir;1.250,50\n")
     (documents / "sales 1.csv").write_text("City,Amount\nİzmir,5\n")
     (documents / "people.csv").write_text("Name,Amount\nIşıl,12.5\n")
+    (documents / "new.csv").write_text("Order,Amount\nA-2,5\n")
+    with xlsxwriter.Workbook(documents / "orders.xlsx") as orders:
+        sheet = orders.add_worksheet()
+        sheet.write_row("A1", ["Order", "Amount"])
+        sheet.write_row("A2", ["A-1", 4])
     write_form(documents / "form.pdf")
     with (
         budget(documents / "budget.xlsx"),
@@ -274,8 +294,11 @@ def test_each_example_in_the_help_does_something(cli, model, documents, topic, c
         document(documents / "letter.docx", "Dear {{name}}, you owe {{amount}}."),
     ):
         pass
-    page, result = cli.results(model, read(f"help:{topic}"), script(code))
-    assert code in page and not result.startswith(("Error", "(It printed and changed nothing")), result
+    # A routine meets its own output the next time.
+    runs = [f"const newFiles = {files};{code}" for files in (["new.csv"], [])] if topic == "routines" else [code]
+    page, first, *later = cli.results(model, read(f"help:{topic}"), *map(script, runs))
+    assert code in page and not first.startswith(("Error", "(It printed and changed nothing")), first
+    assert not any(result.startswith("Error") for result in later), later
 
 
 def test_the_first_request_is_small_and_a_list_has_dates(cli, model, folder):

@@ -11,6 +11,7 @@ import type { Call } from "../store/transcript";
 import { t } from "../words";
 
 const words = t.routines;
+const OFFERS: Call["action"]["type"][] = ["propose_routine", "propose_skill"];
 
 /** The model's proposal, if the call was one. */
 export function OfferCard({ call: { action, result } }: { call: Call }): JSX.Element | null {
@@ -37,19 +38,19 @@ export function OfferCard({ call: { action, result } }: { call: Call }): JSX.Ele
     <div class="card offer">
       <h2 dir="auto">{name}</h2>
       <p dir="auto">{task}</p>
-      {!isSaved && (
-        <p class="hint">
-          {rhythmText(draft.plan)} · {script ? words.replay : words.byModel}
-        </p>
-      )}
-      {!isSaved && draft.trial && <Trial trial={draft.trial} />}
+      <p class="hint">
+        {isSaved
+          ? words.isSaved
+          : [words.notSaved, rhythmText(draft.plan), script ? words.replay : words.byModel].join(" · ")}
+      </p>
+      {!isSaved && draft.trial && <Trial trial={draft.trial} awaitsFiles={draft.plan.when_new !== null} />}
       <div class="buttons">
         <button
           type="button"
           class={isSaved ? "" : "primary"}
           onClick={() => show(isSaved ? { type: "routines" } : { type: "routine", draft })}
         >
-          {isSaved ? words.isSaved : words.review}
+          {isSaved ? words.showAll : words.review}
         </button>
       </div>
     </div>
@@ -63,7 +64,7 @@ export function DoAgain(): JSX.Element | null {
   const hasOffer = items.some(
     (item) =>
       item.type === "calls" &&
-      item.calls.some(({ action, result }) => action.type === "propose_routine" && result?.outcome === "done"),
+      item.calls.some(({ action, result }) => OFFERS.includes(action.type) && result?.outcome === "done"),
   );
   if (hasOffer) return null;
   if (own) {

@@ -14,11 +14,12 @@ interface Props {
   replays: boolean;
   script: string | null;
   trial: Proposal | null;
+  awaitsFiles: boolean;
   progress: "preparing" | "failed" | null;
   onChoose: (replays: boolean) => void;
 }
 
-export function ReplayChoice({ replays, script, trial, progress, onChoose }: Props): JSX.Element {
+export function ReplayChoice({ replays, script, trial, awaitsFiles, progress, onChoose }: Props): JSX.Element {
   const option = (own: boolean, [title, about]: readonly string[]): JSX.Element => (
     <label>
       <input type="radio" name="how" checked={replays === own} onChange={() => onChoose(own)} />
@@ -43,7 +44,7 @@ export function ReplayChoice({ replays, script, trial, progress, onChoose }: Pro
       {replays && progress === "failed" && <p class="card caution slim">{words.notPrepared}</p>}
       {replays && script !== null && (
         <div class="card trial">
-          {trial && <Trial trial={trial} />}
+          {trial && <Trial trial={trial} awaitsFiles={awaitsFiles} />}
           <details class="folded">
             <summary>{t.details}</summary>
             <Excerpt name={t.activity.script} text={revealed(script)} />
@@ -54,10 +55,11 @@ export function ReplayChoice({ replays, script, trial, progress, onChoose }: Pro
   );
 }
 
-export function Trial({ trial }: { trial: Proposal }): JSX.Element {
+export function Trial({ trial, awaitsFiles }: { trial: Proposal; awaitsFiles: boolean }): JSX.Element {
+  const lead = awaitsFiles ? words.trialOnOldFiles : words.trial;
   return (
     <>
-      <p>{kindsIn(trial).length > 0 ? words.trial : words.trialIdle}</p>
+      <p>{kindsIn(trial).length > 0 ? lead : words.trialIdle}</p>
       <ProposedChanges proposal={trial} />
     </>
   );

@@ -98,6 +98,7 @@ export function RoutineForm({
           folder={saved?.folder ?? state.folder?.path ?? ""}
           onChange={(change) => setSchedule({ ...schedule, ...change })}
         />
+        {triggers.when_new !== null && <p class="hint">{words.onlyLaterFiles}</p>}
         <div class="row field-row">
           <Choice
             name={t.mode.menu}
@@ -125,6 +126,7 @@ export function RoutineForm({
             replays={replays}
             script={script}
             trial={prepared?.trial ?? draft.trial}
+            awaitsFiles={triggers.when_new !== null}
             progress={isPreparing ? "preparing" : askedAt !== null && !prepared ? "failed" : null}
             onChoose={setReplays}
           />

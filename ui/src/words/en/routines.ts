@@ -38,7 +38,7 @@ export const routines = {
     button: "When you press Run now",
     other: "On a timetable of its own",
   },
-  ceiling: "Most for one run",
+  ceiling: "Spending limit for one run",
   otherModel: (name: string, old: string): string => `Use ${name} from now on, in place of ${old}`,
 
   how: "How it runs",
@@ -56,10 +56,14 @@ export const routines = {
   askForRepair:
     "Propose this routine again, with your repair in its script. It must find its own inputs and check them. Change no files now.",
   trial: "Tried on a copy. If it ran now, it would do this:",
+  trialOnOldFiles: "Tried on a copy, with the files that are there now. For new ones like them, it would do this:",
+  onlyLaterFiles: "Files that are there already don’t count.",
   trialIdle: "Tried on a copy, without an error. If it ran now, it would change nothing.",
   save: "Save the routine",
   review: "Review and save…",
-  isSaved: "Saved. Show Routines",
+  notSaved: "Not saved yet",
+  isSaved: "Saved",
+  showAll: "Show Routines",
   repair: "Use this repair next time…",
   repairAbout: "The replay can learn from this, so that the next run is free again.",
 

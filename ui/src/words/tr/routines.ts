@@ -38,7 +38,7 @@ export const routines: Words["routines"] = {
     button: "Şimdi çalıştır’a bastığınızda",
     other: "Kendine özgü bir takvimle",
   },
-  ceiling: "Bir çalışma için en çok",
+  ceiling: "Bir çalışma için harcama sınırı",
   otherModel: (name, old) => `Bundan sonra ${old} yerine ${name} kullanılsın`,
 
   how: "Nasıl çalışır",
@@ -56,10 +56,14 @@ export const routines: Words["routines"] = {
   askForRepair:
     "Bu rutini, onarımını betiğine katarak yeniden öner. Betik girdilerini kendi bulsun ve denetlesin. Şimdi hiçbir dosyayı değiştirme.",
   trial: "Bir kopyada denendi. Şimdi çalışsa şunları yapardı:",
+  trialOnOldFiles: "Şu anki dosyalarla bir kopyada denendi. Bunlar gibi yeni dosyalar için şunları yapardı:",
+  onlyLaterFiles: "Zaten orada olan dosyalar sayılmaz.",
   trialIdle: "Bir kopyada hatasız denendi. Şimdi çalışsa hiçbir şeyi değiştirmezdi.",
   save: "Rutini kaydet",
   review: "İncele ve kaydet…",
-  isSaved: "Kaydedildi. Rutinler’i göster",
+  notSaved: "Henüz kaydedilmedi",
+  isSaved: "Kaydedildi",
+  showAll: "Rutinler’i göster",
   repair: "Bu onarımı bundan sonra kullan…",
   repairAbout: "Tekrar bundan ders çıkarabilir; böylece sonraki çalışma yine ücretsiz olur.",
 

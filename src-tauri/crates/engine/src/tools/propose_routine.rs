@@ -8,6 +8,7 @@ use crate::gate::{Grant, Plan, PlanContext, Refusal};
 use crate::routines;
 
 const SHOWN: &str = "The person now sees it as a card. It is not saved until they do that, so tell them.";
+const ONLY_LATER_FILES: &str = " It will pass over the files that are there already.";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -53,7 +54,8 @@ impl Call for ProposeRoutine {
 
     async fn run(self, grant: Grant<'_>) -> CallResult {
         let plan = routines::checked(self.as_given()).unwrap_or_default();
-        let Some(script) = &plan.script else { return CallResult::done(SHOWN) };
+        let shown = format!("{SHOWN}{}", if plan.when_new.is_some() { ONLY_LATER_FILES } else { "" });
+        let Some(script) = &plan.script else { return CallResult::done(shown) };
         let (ran, effect, told) = match grant.try_script(with_new_files(script, &grant.files_awaited_by(&plan))).await {
             Ok(tried) => tried,
             Err(error) => {
@@ -69,7 +71,7 @@ impl Call for ProposeRoutine {
                     format!("It would do this:\n{told}")
                 };
                 let text = format!(
-                    "The script was tried on a copy, so nothing has changed.\n{}\n{effect_told}\n{SHOWN}",
+                    "The script was tried on a copy, so nothing has changed.\n{}\n{effect_told}\n{shown}",
                     result.text
                 );
                 CallResult { text, trial: Some(Box::new(effect)), ..result }

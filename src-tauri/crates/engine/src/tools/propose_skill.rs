@@ -19,7 +19,7 @@ pub(super) struct ProposeSkill {
 impl Tool for ProposeSkill {
     const NAME: &str = "propose_skill";
     const DESCRIPTION: &str =
-        "Offer to keep how a task was done, for any folder, when the person asks for a skill. Only they can save it.";
+        "Offer to keep how a task was done, for any folder, when the person asks to keep it. Only they can save it.";
 }
 
 impl Call for ProposeSkill {
@@ -31,6 +31,6 @@ impl Call for ProposeSkill {
     }
 
     async fn run(self, _: Grant<'_>) -> CallResult {
-        CallResult::done("The person now sees it as a card, from which they can read, change and save it.")
+        CallResult::done("The person now sees it as a card. It is not saved until they do that, so tell them.")
     }
 }
