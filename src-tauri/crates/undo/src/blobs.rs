@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use rusqlite::{Connection, OptionalExtension, params};
 
 use crate::node::Hash;
-use crate::{Error, Observer, Result, Store, chunks};
+use crate::{Error, Observer, Result, Store, chunks, clones};
 
 pub(crate) const LARGEST_SMALL: u64 = 512 << 10;
 /// Most large files are compressed already, so effort would be wasted.
@@ -59,7 +59,9 @@ impl Store {
             return Ok(true);
         }
         for chunk in chunks::of(db, hash)? {
-            if !self.has_chunk(db, &chunk)? {
+            let is_there =
+                if chunk == clones::name(hash) { self.has_clone(db, hash) } else { self.has_chunk(db, &chunk) };
+            if !is_there? {
                 return Ok(false);
             }
         }
@@ -69,9 +71,8 @@ impl Store {
     /// Fails with `CopyLost` if what it wrote isn't the content with that hash.
     pub(crate) fn read_blob(&self, db: &Connection, hash: &Hash, mut to: impl Write) -> Result<()> {
         let (mut hasher, mut piece) = (blake3::Hasher::new(), Vec::new());
-        let mut unpack = |compressed: &mut dyn Read| -> Result<()> {
-            let mut content = zstd::Decoder::new(compressed)?;
-            while (&mut content).take(1 << 20).read_to_end(&mut piece).map_err(|_| Error::CopyLost)? > 0 {
+        let mut pass_on = |content: &mut dyn Read| -> Result<()> {
+            while content.take(1 << 20).read_to_end(&mut piece).map_err(|_| Error::CopyLost)? > 0 {
                 hasher.update(&piece);
                 to.write_all(&std::mem::take(&mut piece))?;
             }
@@ -79,10 +80,15 @@ impl Store {
         };
         let mut select = db.prepare_cached("SELECT data FROM small_blobs WHERE hash = ?")?;
         match select.query_row([hash], |row| row.get::<_, Vec<u8>>(0)).optional()? {
-            Some(data) => unpack(&mut Cursor::new(data))?,
+            Some(data) => pass_on(&mut zstd::Decoder::new(Cursor::new(data))?)?,
             None => {
                 for chunk in chunks::of(db, hash)? {
-                    unpack(&mut File::open(self.chunk_path(&chunk)).map_err(|_| Error::CopyLost)?)?;
+                    let mut file = File::open(self.chunk_path(&chunk)).map_err(|_| Error::CopyLost)?;
+                    if chunk == clones::name(hash) {
+                        pass_on(&mut file)?;
+                    } else {
+                        pass_on(&mut zstd::Decoder::new(file)?)?;
+                    }
                 }
             }
         }

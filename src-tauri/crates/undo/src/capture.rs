@@ -90,6 +90,9 @@ impl Site {
             other => other?,
         };
 
+        // A clone counts in full, while the chunks of a file that a call has changed are mostly stored already.
+        let may_clone = occasion != Occasion::AfterChange && total <= room;
+
         let lock = self.store.lock_for_adding()?;
         let (mut copies, mut done) = (Vec::with_capacity(admitted.len()), 0);
         let is_small = |candidate: &Candidate| candidate.stamp.size <= LARGEST_SMALL;
@@ -109,7 +112,7 @@ impl Site {
             if is_small(batch[0]) {
                 copies.extend(self.copy_small(batch, &mut room)?);
             } else {
-                copies.push(match self.copy_large(batch[0], &mut room, observer) {
+                copies.push(match self.copy_large(batch[0], may_clone, &mut room, observer) {
                     Err(Error::Stopped) if must_finish => Some(Node::bare(&batch[0].stamp, NoCopy::NoRoom)),
                     other => other?,
                 });
@@ -187,11 +190,21 @@ impl Site {
         })
     }
 
-    fn copy_large(&self, candidate: &Candidate, room: &mut u64, observer: Observer<'_>) -> Result<State> {
+    fn copy_large(
+        &self,
+        candidate: &Candidate,
+        may_clone: bool,
+        room: &mut u64,
+        observer: Observer<'_>,
+    ) -> Result<State> {
         let file = match self.reader().open(candidate) {
             Ok(file) => file,
             Err(error) => return unreadable(candidate, error),
         };
+        if may_clone && let Some(content) = self.store.add_clone(&self.db, &file, observer)? {
+            *room = room.saturating_sub(content.1);
+            return Ok(Some(candidate.node(&file, content)));
+        }
         let from_start = || (&file).rewind().map(|()| (&file).take(candidate.stamp.size));
         let (hash, size) = match blobs::pour(from_start()?, io::sink(), observer) {
             Err(Error::Io(error)) => return unreadable(candidate, error),

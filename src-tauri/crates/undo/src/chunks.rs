@@ -11,6 +11,7 @@ use fastcdc::v2020::StreamCDC;
 use foldhash::HashSet;
 use rayon::prelude::*;
 use rusqlite::{Connection, OptionalExtension, params};
+use tempfile::NamedTempFile;
 
 use crate::node::Hash;
 use crate::{Observer, Result, Store, blobs, db};
@@ -32,13 +33,18 @@ fn sealed() -> SystemTime {
     SystemTime::UNIX_EPOCH + Duration::from_secs(1_000_000_000)
 }
 
-fn check_and_seal(path: &Path, hash: &Hash) -> bool {
+fn check_and_seal(path: &Path, is_sound: impl Fn(&fs::File) -> io::Result<bool>) -> bool {
     let check = || {
         let file = fs::File::options().read(true).write(true).open(path)?;
-        let is_sound = blake3::Hasher::new().update_reader(zstd::Decoder::new(&file)?)?.finalize() == *hash;
-        if is_sound { file.set_modified(sealed()).map(|()| true) } else { Ok(false) }
+        if is_sound(&file)? { file.set_modified(sealed()).map(|()| true) } else { Ok(false) }
     };
     check().unwrap_or(false)
+}
+
+/// Writes a chunk's row.
+pub(crate) fn count(db: &Connection, hash: &Hash, stored: u64) -> Result<()> {
+    let mut insert = db.prepare_cached("INSERT OR REPLACE INTO large_blobs (hash, stored) VALUES (?, ?)")?;
+    Ok(insert.execute(params![hash, stored.cast_signed()]).map(drop)?)
 }
 
 fn cut(from: impl Read) -> impl Iterator<Item = io::Result<Vec<u8>>> {
@@ -51,11 +57,24 @@ impl Store {
     }
 
     pub(crate) fn has_chunk(&self, db: &Connection, hash: &Hash) -> Result<bool> {
+        self.has_file(db, hash, |file| {
+            Ok(blake3::Hasher::new().update_reader(zstd::Decoder::new(file)?)?.finalize() == *hash)
+        })
+    }
+
+    /// `is_sound` is asked only about a file that something has written to.
+    pub(crate) fn has_file(
+        &self,
+        db: &Connection,
+        hash: &Hash,
+        is_sound: impl Fn(&fs::File) -> io::Result<bool>,
+    ) -> Result<bool> {
         let mut select = db.prepare_cached("SELECT stored FROM large_blobs WHERE hash = ?")?;
         let stored: Option<i64> = select.query_row([hash], |row| row.get(0)).optional()?;
         let path = self.chunk_path(hash);
         let found = path.metadata().ok().filter(|file| stored == Some(file.len().cast_signed()));
-        Ok(found.is_some_and(|file| file.modified().is_ok_and(|time| time == sealed()) || check_and_seal(&path, hash)))
+        Ok(found
+            .is_some_and(|file| file.modified().is_ok_and(|time| time == sealed()) || check_and_seal(&path, is_sound)))
     }
 
     /// How many of its bytes the store lacks.
@@ -90,31 +109,40 @@ impl Store {
             }
             added += self.add_chunks(db, &new)?;
         }
+        let hash = Hash::from(whole.finalize());
+        self.list_chunks(db, &hash, &list)?;
+        Ok(((hash, whole.count()), added))
+    }
+
+    /// For once all their files are in place.
+    pub(crate) fn list_chunks(&self, db: &Connection, content: &Hash, list: &[Hash]) -> Result<()> {
         #[cfg(unix)]
         fs::File::open(self.path.join("blobs"))?.sync_all()?;
-        let hash = Hash::from(whole.finalize());
-        if list != [hash] {
+        if list == [*content] {
+            // It may have been listed as a clone, which was then lost.
+            db.prepare_cached("DELETE FROM chunk_lists WHERE hash = ?")?.execute([content])?;
+        } else {
             let sql = "INSERT OR REPLACE INTO chunk_lists (hash, chunks) VALUES (?, ?)";
-            db.prepare_cached(sql)?.execute(params![hash, list.as_flattened()])?;
+            db.prepare_cached(sql)?.execute(params![content, list.as_flattened()])?;
         }
-        Ok(((hash, whole.count()), added))
+        Ok(())
+    }
+
+    /// Makes a whole draft the chunk's file.
+    pub(crate) fn seal(&self, draft: NamedTempFile, hash: &Hash) -> io::Result<()> {
+        draft.as_file().set_modified(sealed())?;
+        draft.as_file().sync_data()?;
+        Ok(draft.persist(self.chunk_path(hash)).map(drop)?)
     }
 
     fn add_chunks(&self, db: &Connection, chunks: &[(Hash, Vec<u8>)]) -> Result<u64> {
         let packed = chunks.par_iter().map(|(hash, chunk)| Ok((hash, blobs::compressor()?.compress(chunk)?)));
         let packed: Vec<(&Hash, Vec<u8>)> = packed.collect::<io::Result<_>>()?;
-        db::write(db, |db| {
-            let mut insert = db.prepare_cached("INSERT OR REPLACE INTO large_blobs (hash, stored) VALUES (?, ?)")?;
-            packed.iter().try_for_each(|(hash, data)| insert.execute(params![hash, data.len() as i64]).map(drop))?;
-            Ok(())
-        })?;
+        db::write(db, |db| packed.iter().try_for_each(|(hash, data)| count(db, hash, data.len() as u64)))?;
         packed.par_iter().try_for_each(|(hash, data)| -> io::Result<()> {
-            let mut draft = tempfile::NamedTempFile::new_in(self.path.join("blobs"))?;
+            let mut draft = NamedTempFile::new_in(self.path.join("blobs"))?;
             draft.write_all(data)?;
-            draft.as_file().set_modified(sealed())?;
-            draft.as_file().sync_data()?;
-            draft.persist(self.chunk_path(hash))?;
-            Ok(())
+            self.seal(draft, hash)
         })?;
         Ok(packed.iter().map(|(_, data)| data.len() as u64).sum())
     }

@@ -11,6 +11,7 @@ mod batch;
 mod blobs;
 mod capture;
 mod chunks;
+mod clones;
 mod collect;
 mod compare;
 mod db;
