@@ -48,15 +48,19 @@ function query(text: string, ...values: unknown[]): Row[] {
 
 const sheets = (path: string): string[] => ask({ op: "sheet_names", path: checkedPath(path) });
 
-/** Replacing a workbook loses its formatting and its other sheets. */
+const isWorkbook = (path: string): boolean => /\.xlsx$/i.test(path);
+
+/** A workbook would lose its formatting and its other sheets, and a CSV its way of writing numbers and dates. */
 function checkMayReplace(path: string, isAsked: boolean): void {
   if (!fs.existsSync(path)) return;
-  const keeps = "To keep what it holds, change it with xlsx.open (help:xlsx)";
+  const keeps = isWorkbook(path)
+    ? "To keep what it holds, change it with xlsx.open (help:xlsx)"
+    : "To add rows, use fs.appendFileSync, and write them as its own lines are written";
   if (!isAsked) {
     const message = `EEXIST: ${path} is there already. ${keeps}. If it is your own earlier output, pass {replace: true}`;
     throw Object.assign(new Error(message), { code: "EEXIST" });
   }
-  const names = sheets(path);
+  const names = isWorkbook(path) ? sheets(path) : [];
   if (names.length > 1) throw new Error(`replacing ${path} would lose its sheets ${names.join(", ")}. ${keeps}`);
 }
 
@@ -65,8 +69,8 @@ function save(path: string, all: Row[] | unknown[][], { replace, ...options }: {
   const names = [...new Set(all.flatMap((row) => (Array.isArray(row) ? [] : Object.keys(row))))];
   const lines = all.map((row) => (Array.isArray(row) ? row : names.map((name) => row[name])).map(storable));
   const cells = names.length > 0 ? [names, ...lines] : lines;
-  if (/\.xlsx$/i.test(checkedPath(path))) {
-    checkMayReplace(path, replace === true);
+  checkMayReplace(checkedPath(path), replace === true);
+  if (isWorkbook(path)) {
     fs.writeFileSync(path, askBytes({ op: "workbook" }, JSON.stringify(cells)));
   } else {
     saveCsv(path, cells, options);

@@ -193,6 +193,13 @@ def test_a_saved_table_replaces_a_workbook_only_if_asked_and_no_other_sheet_goes
     assert replaced.splitlines()[:2] == ["[ { a: 1 } ]", "[ { a: 3 } ]"]
 
 
+def test_a_saved_table_does_not_respell_the_persons_csv_unasked(cli, model, folder):
+    (folder / "a.csv").write_text(theirs := "No;Gün;Tutar\nZ-9;31.10.2026;1.200,50\n")
+    [refused] = cli.results(model, script('table.save("a.csv", [...table("a.csv"), {No: "Z-10"}])'))
+    assert "appendFileSync" in refused and (folder / "a.csv").read_text() == theirs
+    assert value(cli, model, '(table.save("a.csv", [{a: 1}], {replace: true}), table("a.csv"))') == [{"a": 1}]
+
+
 def test_nodes_ways_to_start_and_end_work(cli, model, folder):
     code = """import fs from "node:fs"; import { join as j } from "path";
         const { createHash } = await import("crypto");

@@ -22,6 +22,7 @@ export function OfferCard({ call: { action, result } }: { call: Call }): JSX.Ele
       <div class="card offer">
         <h2 dir="auto">{skill.name}</h2>
         <p dir="auto">{skill.description}</p>
+        <p class="hint">{t.skills.onlyOnceSaved}</p>
         <div class="buttons">
           <button type="button" class="primary" onClick={() => show({ type: "skill", skill })}>
             {t.skills.review}

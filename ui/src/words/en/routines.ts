@@ -56,7 +56,8 @@ export const routines = {
   askForRepair:
     "Propose this routine again, with your repair in its script. It must find its own inputs and check them. Change no files now.",
   trial: "Tried on a copy. If it ran now, it would do this:",
-  trialOnOldFiles: "Tried on a copy, with the files that are there now. For new ones like them, it would do this:",
+  trialOnOldFiles:
+    "Tried on a copy, with today’s files, which it will leave alone. For new ones like them, it would do this:",
   onlyLaterFiles: "Files that are there already don’t count.",
   trialIdle: "Tried on a copy, without an error. If it ran now, it would change nothing.",
   save: "Save the routine",

@@ -31,6 +31,7 @@ export const skills = {
   keep: "Save as a skill…",
   ask: "Propose a skill from this conversation, so that this kind of task is done the same way again. Change no files.",
   review: "Read and save…",
+  onlyOnceSaved: "Kalfa follows it only once you have saved it, and then in all folders.",
   saveTitle: "Save as a skill",
   saveLead: "It holds for all folders, so take out anything private.",
   description: "When to use it",

@@ -56,7 +56,8 @@ export const routines: Words["routines"] = {
   askForRepair:
     "Bu rutini, onarımını betiğine katarak yeniden öner. Betik girdilerini kendi bulsun ve denetlesin. Şimdi hiçbir dosyayı değiştirme.",
   trial: "Bir kopyada denendi. Şimdi çalışsa şunları yapardı:",
-  trialOnOldFiles: "Şu anki dosyalarla bir kopyada denendi. Bunlar gibi yeni dosyalar için şunları yapardı:",
+  trialOnOldFiles:
+    "Şu anki dosyalarla bir kopyada denendi; bunlara dokunmayacak. Bunlar gibi yeni dosyalar için şunları yapardı:",
   onlyLaterFiles: "Zaten orada olan dosyalar sayılmaz.",
   trialIdle: "Bir kopyada hatasız denendi. Şimdi çalışsa hiçbir şeyi değiştirmezdi.",
   save: "Rutini kaydet",

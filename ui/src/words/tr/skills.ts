@@ -31,6 +31,7 @@ export const skills: Words["skills"] = {
   keep: "Beceri olarak kaydet…",
   ask: "Bu tür bir görev yine aynı biçimde yapılsın diye bu konuşmadan bir beceri öner. Hiçbir dosyayı değiştirme.",
   review: "Oku ve kaydet…",
+  onlyOnceSaved: "Kalfa buna ancak siz kaydettikten sonra, bütün klasörlerde uyar.",
   saveTitle: "Beceri olarak kaydet",
   saveLead: "Bütün klasörlerde geçerli olur; özel bilgileri çıkarın.",
   description: "Ne zaman kullanılır",

@@ -19,7 +19,7 @@ pub(super) struct ProposeSkill {
 impl Tool for ProposeSkill {
     const NAME: &str = "propose_skill";
     const DESCRIPTION: &str =
-        "Offer to keep how a task was done, for any folder, when the person asks to keep it. Only they can save it.";
+        "Offer to keep a way of working for all folders, when the person asks to keep it. Only they can save it.";
 }
 
 impl Call for ProposeSkill {
