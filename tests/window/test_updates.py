@@ -45,7 +45,7 @@ def test_a_good_update_waits_for_consent_and_for_the_task(window, model, folder,
     releases.publish(next_version)
     model.will(say("Working", hold=(held := Event())))
     window.start(installed, folder)
-    window.sees("May Kalfa check for updates once a day?")
+    window.sees("May Kalfa check for updates at each start and once a day?")
     window.review("update-question")
     window.ask("Work")
     window.sees("Working")

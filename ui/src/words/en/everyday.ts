@@ -37,7 +37,7 @@ export const everyday = {
   },
 
   about: {
-    lead: "Kalfa contacts only the provider that you chose, and the sites and tools that you allow.",
+    lead: "Kalfa contacts only the provider that you chose, and the sites, tools and updates that you allow.",
     diagnostics: "Diagnostics",
     note: "For a problem report. A saved report adds Kalfa’s log. Neither holds a key, file, path or message.",
     copy: "Copy diagnostics",

@@ -9,10 +9,10 @@ const FAULTS: Record<UpdateFault, string> = {
 
 export const updates = {
   title: "Updates",
-  question: "May Kalfa check for updates once a day?",
+  question: "May Kalfa check for updates at each start and once a day?",
   yes: "Yes, check",
   no: "No",
-  daily: "Check for updates once a day",
+  daily: "Check for updates at each start and once a day",
   check: "Check now",
   install: "Update and restart",
   state(state: UpdateState): string {

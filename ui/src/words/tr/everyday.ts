@@ -38,7 +38,7 @@ export const everyday: typeof english = {
   },
 
   about: {
-    lead: "Kalfa yalnızca seçtiğiniz sağlayıcıya, bir de izin verdiğiniz site ve araçlara bağlanır.",
+    lead: "Kalfa yalnızca seçtiğiniz sağlayıcıya, bir de izin verdiğiniz sitelere, araçlara ve güncelleme adresine bağlanır.",
     diagnostics: "Tanı bilgileri",
     note: "Sorun bildirmek içindir. Kaydedilen rapora Kalfa’nın günlüğü de eklenir. İkisinde de anahtar, dosya, dosya yolu ya da mesaj yoktur.",
     copy: "Tanı bilgilerini kopyala",

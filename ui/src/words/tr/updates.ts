@@ -10,10 +10,10 @@ const FAULTS: Record<UpdateFault, string> = {
 
 export const updates: typeof english = {
   title: "Güncellemeler",
-  question: "Kalfa günde bir kez güncelleme arasın mı?",
+  question: "Kalfa her açılışta ve günde bir kez güncelleme arasın mı?",
   yes: "Evet, arasın",
   no: "Hayır",
-  daily: "Günde bir kez güncelleme ara",
+  daily: "Her açılışta ve günde bir kez güncelleme ara",
   check: "Şimdi ara",
   install: "Güncelle ve yeniden başlat",
   state(state) {
