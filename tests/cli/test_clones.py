@@ -54,6 +54,21 @@ def test_a_snapshot_takes_no_room_and_outlives_a_write_in_place(cli, model, scra
     assert (cli("redo", task).code, files(folder)) == (0, after)
 
 
+def test_a_clone_leaves_room_for_the_changed_file(cli, model, folder, before):
+    cli.environment["KALFA_UNDO_MB"] = "32"
+    task = do(cli, model, "echo edit | dd of=film.bin conv=notrunc")
+    assert files(folder) != before
+    assert (cli("undo", task).code, files(folder)) == (0, before)
+
+
+def test_versions_from_hand_edits_share_their_room(cli, model, data, folder, before):
+    for day in range(5):
+        with open(folder / "film.bin", "ab") as film:
+            film.write(b"by hand %d" % day)
+        do(cli, model, "echo more >> film.bin")
+    assert sum(blob.stat().st_size for blob in (data / "undo/blobs").rglob("*") if blob.is_file()) < 4 * SIZE
+
+
 @pytest.mark.parametrize("harm", [Path.unlink, lambda clone: clone.write_bytes(bytes(SIZE))])
 def test_a_harmed_clone_is_made_again_while_the_file_is_there(cli, model, data, folder, before, harm):
     do(cli, model, "true")

@@ -90,8 +90,8 @@ impl Site {
             other => other?,
         };
 
-        // A clone counts in full, while the chunks of a file that a call has changed are mostly stored already.
-        let may_clone = occasion != Occasion::AfterChange && total <= room;
+        // A clone shares no chunks with its file's next version, so that must fit too.
+        let may_clone = occasion != Occasion::AfterChange && total <= room / 2;
 
         let lock = self.store.lock_for_adding()?;
         let (mut copies, mut done) = (Vec::with_capacity(admitted.len()), 0);
@@ -201,7 +201,11 @@ impl Site {
             Ok(file) => file,
             Err(error) => return unreadable(candidate, error),
         };
-        if may_clone && let Some(content) = self.store.add_clone(&self.db, &file, observer)? {
+        // Only a file's first copy: each clone counts in full, while later versions share their chunks.
+        if may_clone
+            && !candidate.is_urgent
+            && let Some(content) = self.store.add_clone(&self.db, &file, observer)?
+        {
             *room = room.saturating_sub(content.1);
             return Ok(Some(candidate.node(&file, content)));
         }
