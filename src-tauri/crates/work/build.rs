@@ -8,6 +8,9 @@ use std::{env, fs};
 const RUNTIME: &str = "../../../runtime";
 
 fn main() -> Result<(), Box<dyn Error>> {
+    // Windows doesn't come with Visual C++'s runtime. Tauri links it into the window alone.
+    static_vcruntime::metabuild();
+
     let (runtime, out) = (Path::new(RUNTIME), PathBuf::from(env::var("OUT_DIR")?));
     for input in ["src", "package.json", "package-lock.json"] {
         println!("cargo:rerun-if-changed={RUNTIME}/{input}");
