@@ -47,7 +47,8 @@ fn main() -> tauri::Result<()> {
     if was_updated {
         preferences.save();
     }
-    let starts_hidden = wants_tray && !was_updated;
+    // The restart repeats the first start's arguments, but should go on where the person was.
+    let (starts_hidden, folder) = (wants_tray && !was_updated, folder.filter(|_| !was_updated));
     let config = Config::from_environment();
     let graphics = Graphics::start(&config, &preferences);
 

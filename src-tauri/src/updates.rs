@@ -52,8 +52,11 @@ pub fn keep_current(shell: &AppHandle) -> tauri::Result<()> {
         loop {
             let is_due = !last.elapsed().is_ok_and(|since| since < CHECK_EVERY);
             if is_due && shell.state::<Preferences>().get().checks_updates == Some(true) {
-                last = SystemTime::now();
                 check(&shell);
+                // At login the network may not be up yet, so that doesn't count as the day's check.
+                if !matches!(standing(&shell).state, UpdateState::Failed { fault: UpdateFault::NoAnswer }) {
+                    last = SystemTime::now();
+                }
             }
             thread::sleep(WAKE_EVERY);
         }

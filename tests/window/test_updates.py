@@ -70,6 +70,14 @@ def test_after_an_update_the_window_shows_though_kalfa_had_started_in_the_tray(w
     assert '"restarts_for_update":false' in (data / "window.json").read_text()
 
 
+def test_after_an_update_the_last_folder_opens_rather_than_the_first(window, data, folder, scratch):
+    (later := scratch / "Later").mkdir()
+    window.open(later).sees("Later")
+    window.close()
+    (data / "window.json").write_text('{"restarts_for_update": true}')
+    window.open(folder).sees("Later", "main")
+
+
 def test_a_bad_update_is_named_and_a_later_check_still_works(window, folder, releases, installed, next_version):
     window.start(installed, folder)
     window.click("No")
