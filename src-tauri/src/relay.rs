@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use kalfa_engine::Screen;
 use kalfa_protocol::Update;
+use serde_json::json;
 use tauri::ipc::Channel;
 
 const GATHER: Duration = Duration::from_millis(40);
@@ -23,4 +24,10 @@ pub fn to_page(channel: Channel<Vec<Update>>) -> Screen {
         }
     });
     Box::new(move |update| drop(sender.send(update)))
+}
+
+/// Spares the first screen a round trip. With every `<` escaped, no name in them can end the element.
+pub fn write_into_page(updates: &[Update], page: &mut Vec<u8>) {
+    let data = json!(updates).to_string().replace('<', "\\u003c");
+    page.extend(format!(r#"<script id="first-updates" type="application/json">{data}</script>"#).bytes());
 }

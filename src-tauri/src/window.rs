@@ -10,7 +10,7 @@ use tauri::{
 };
 
 use crate::preferences::Preferences;
-use crate::{graphics, menu, tray};
+use crate::{graphics, menu, relay, tray};
 
 /// Some desktops say so only in GTK's settings, which a chosen theme overwrites.
 static GTK_WAS_DARK: OnceLock<bool> = OnceLock::new();
@@ -22,6 +22,7 @@ pub fn main(shell: &AppHandle) -> Option<WebviewWindow> {
 pub fn open(shell: &AppHandle) -> tauri::Result<()> {
     let (preferences, mut config) = (shell.state::<Preferences>(), shell.config().app.windows[0].clone());
     let (chosen, handle, opener) = (preferences.get(), shell.clone(), shell.clone());
+    let app = shell.state::<App>().inner().clone();
     config.url = WebviewUrl::App(format!("index.html?locale={}", preferences.locale()).into());
     let (width, height) = chosen.size.unwrap_or((config.width, config.height));
     shell.set_menu(menu::build(shell)?)?;
@@ -37,6 +38,11 @@ pub fn open(shell: &AppHandle) -> tauri::Result<()> {
         .prevent_overflow()
         .maximized(chosen.is_maximised)
         .theme(native_theme(chosen.look.theme))
+        .on_web_resource_request(move |request, response| {
+            if request.uri().path() == "/index.html" {
+                relay::write_into_page(&app.first_updates(), response.body_mut().to_mut());
+            }
+        })
         .on_navigation(move |url| {
             let is_allowed =
                 is_own_page(url) || (url.scheme() == "http" && handle.state::<App>().is_preview(url.authority()));

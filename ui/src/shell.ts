@@ -15,6 +15,13 @@ async function call<T>(command: string, values: Record<string, unknown>): Promis
   }
 }
 
+/** What the shell wrote into the page, so that the first screen needn't wait for `subscribe`. */
+export function takeFirstUpdates(): Update[] {
+  const holder = document.getElementById("first-updates");
+  holder?.remove();
+  return JSON.parse(holder?.textContent ?? "[]");
+}
+
 export function subscribe(receive: (update: Update) => void): Promise<void> {
   return call("subscribe", { channel: new Channel<Update[]>((updates) => updates.forEach(receive)) });
 }

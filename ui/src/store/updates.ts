@@ -2,7 +2,7 @@
 
 import { batch } from "@preact/signals";
 import type { AppState, Failure, Update } from "../protocol";
-import { subscribe } from "../shell";
+import { subscribe, takeFirstUpdates } from "../shell";
 import { app, fatal, month, trouble } from "./app";
 import { storeVersion } from "./changes";
 import { receiveCommands } from "./commands";
@@ -27,6 +27,7 @@ export async function connect(): Promise<void> {
     fatal.value = null;
     trouble.value = null;
     select(null);
+    takeFirstUpdates().forEach(receive);
   });
   await subscribe((update) => batch(() => receive(update)))
     .then(loadDrafts)

@@ -137,6 +137,13 @@ impl App {
         Ok(slot.insert(window).clone())
     }
 
+    /// What a page can draw before it has subscribed. It is empty where that would mean waiting.
+    pub fn first_updates(&self) -> Vec<Update> {
+        let window = self.window.try_lock().ok().and_then(|slot| slot.clone());
+        let shown = window.filter(|window| *window.is_shown.borrow());
+        shown.and_then(|window| Some(vec![window.month().ok()?, window.state().ok()?])).unwrap_or_default()
+    }
+
     /// Makes `screen` the receiver of all updates, starting with the present state. A reloaded page calls it again.
     pub async fn subscribe(&self, screen: Screen) -> Result<(), Failure> {
         let window = self.begun().await?;

@@ -75,41 +75,47 @@ impl Window {
     }
 
     fn publish_month(&self) -> Result<(), Failure> {
-        self.engine.feed.send_fresh(|| Ok(Update::Month { month: self.engine.log.month_spend()? }))
+        self.engine.feed.send_fresh(|| self.month())
     }
 
     pub(super) fn publish_state(&self) -> Result<(), Failure> {
-        let engine = &self.engine;
         self.publish_month()?;
-        engine.feed.send_fresh(|| {
-            let settings = engine.log.settings()?;
-            let open = self.folder.lock();
-            let state = AppState {
-                folder: open.as_ref().map(|open| folder_ref(&open.path)),
-                folder_failure: open.as_ref().and_then(|open| open.failure.clone()),
-                unsure_folder: open.as_ref().and_then(|open| open.question()),
-                readiness: self.preparation.lock().readiness.clone(),
-                recent_folders: settings.recent_folders.iter().map(|path| folder_ref(path.as_ref())).collect(),
-                connections: Provider::ALL.map(|provider| engine.keys.connection(provider, &settings)).to_vec(),
-                keyring: engine.keys.vault.state(),
-                model: self.model(&settings).map(|model| model.option()),
-                mode: settings.mode,
-                effort: settings.effort,
-                limits: settings.limits,
-                allowed_hosts: settings.allowed_hosts.clone(),
-                web_folders: settings.web_folders.iter().map(|path| folder_ref(path.as_ref())).collect(),
-                signed_in: settings.signed_in.clone(),
-                routines: engine.routines(engine.now())?,
-                sandbox: engine.probed.state(),
-                sandbox_options: engine.sandbox_options(&settings),
-                tool_servers: settings
-                    .tool_servers
-                    .iter()
-                    .map(|server| (server.clone(), engine.tool_servers.state(&server.name)))
-                    .collect(),
-            };
-            Ok(Update::State { state: Box::new(state) })
-        })
+        self.engine.feed.send_fresh(|| self.state())
+    }
+
+    pub(super) fn month(&self) -> Result<Update, Failure> {
+        Ok(Update::Month { month: self.engine.log.month_spend()? })
+    }
+
+    pub(super) fn state(&self) -> Result<Update, Failure> {
+        let engine = &self.engine;
+        let settings = engine.log.settings()?;
+        let open = self.folder.lock();
+        let state = AppState {
+            folder: open.as_ref().map(|open| folder_ref(&open.path)),
+            folder_failure: open.as_ref().and_then(|open| open.failure.clone()),
+            unsure_folder: open.as_ref().and_then(|open| open.question()),
+            readiness: self.preparation.lock().readiness.clone(),
+            recent_folders: settings.recent_folders.iter().map(|path| folder_ref(path.as_ref())).collect(),
+            connections: Provider::ALL.map(|provider| engine.keys.connection(provider, &settings)).to_vec(),
+            keyring: engine.keys.vault.state(),
+            model: self.model(&settings).map(|model| model.option()),
+            mode: settings.mode,
+            effort: settings.effort,
+            limits: settings.limits,
+            allowed_hosts: settings.allowed_hosts.clone(),
+            web_folders: settings.web_folders.iter().map(|path| folder_ref(path.as_ref())).collect(),
+            signed_in: settings.signed_in.clone(),
+            routines: engine.routines(engine.now())?,
+            sandbox: engine.probed.state(),
+            sandbox_options: engine.sandbox_options(&settings),
+            tool_servers: settings
+                .tool_servers
+                .iter()
+                .map(|server| (server.clone(), engine.tool_servers.state(&server.name)))
+                .collect(),
+        };
+        Ok(Update::State { state: Box::new(state) })
     }
 
     /// Returns whether another process is running one of them.
