@@ -21,6 +21,7 @@ use tokio::net::{TcpSocket, TcpStream};
 use tokio::process::Command;
 use tokio_util::sync::DropGuard;
 
+use super::system;
 use crate::network::listening_port;
 use crate::proxy::{Proxy, Warden};
 
@@ -37,17 +38,12 @@ impl Namespace {
     /// bubblewrap makes it, as some systems let no other program do so.
     pub async fn open(program: &Path) -> io::Result<Self> {
         let mut command = Command::new(program);
-        command.args([
-            "--unshare-user",
-            "--unshare-net",
-            "--die-with-parent",
-            "--ro-bind",
-            "/",
-            "/",
-            "/bin/sh",
-            "-c",
-            "echo $$; read _",
-        ]);
+        command.args(["--unshare-user", "--unshare-net", "--die-with-parent"]);
+        // Binding all of `/` fails if any drive is unmounted meanwhile.
+        for path in system::PROGRAMS {
+            command.args(["--ro-bind-try", path, path]);
+        }
+        command.args(["/bin/bash", "-c", "echo $$; read _"]);
         let mut maker =
             command.env_clear().stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let mut id = String::new();
