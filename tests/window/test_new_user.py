@@ -50,7 +50,7 @@ def test_a_new_user_gets_a_tested_flask_app_and_finds_it_after_a_restart(
         say("I’ll look at the folder first.", thinking="It may be empty.", calls=[("list_files", {})]),
         write("app.py", APP),
         write("tests/test_app.py", TEST),
-        run("python3 -m pytest -q"),
+        run("/usr/bin/python3 -m pytest -q"),
         say("Your app is in `app.py`, and **its test passes**.", hold=finish),
     )
     window.ask(TASK)
