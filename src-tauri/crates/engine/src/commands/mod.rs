@@ -220,18 +220,16 @@ impl Commands {
     /// Returns whether undo was following one of them. A job's last output is kept for the model.
     fn let_ended_go(&self) -> bool {
         let mut started = self.started.lock();
-        let watches: Vec<_> = started
-            .iter_mut()
-            .filter(|started| !started.job.is_running())
-            .filter_map(|started| started.watch.take())
-            .collect();
+        // Each watch ends under the lock, or an undo that stopped the job could still find it held.
+        let ended = started.iter_mut().filter(|started| !started.job.is_running());
+        let watched = ended.filter_map(|started| started.watch.take()).count();
         started.retain(|started| started.id.is_some() || started.job.is_running());
         if !started.iter().any(|started| started.job.is_running()) {
             self.hosts.withdraw_questions();
         }
         drop(started);
         self.publish(false);
-        !watches.is_empty()
+        watched > 0
     }
 }
 
