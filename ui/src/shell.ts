@@ -22,12 +22,18 @@ export function takeFirstUpdates(): Update[] {
   return JSON.parse(holder?.textContent ?? "[]");
 }
 
-export function subscribe(receive: (update: Update) => void): Promise<void> {
-  return call("subscribe", { channel: new Channel<Update[]>((updates) => updates.forEach(receive)) });
+/** Requests wait for it, since the updates that they cause would otherwise be lost. */
+let subscribing: Promise<unknown> = Promise.resolve();
+
+export function subscribe(receive: (update: Update) => void, after: Promise<unknown> | null): Promise<void> {
+  const channel = new Channel<Update[]>((updates) => updates.forEach(receive));
+  const done = Promise.resolve(after).then(() => call<void>("subscribe", { channel }));
+  subscribing = Promise.allSettled([done]);
+  return done;
 }
 
 export function request<R extends Request>(request: R): Promise<ResponseTo<R["type"]>> {
-  return call("request", { request });
+  return subscribing.then(() => call("request", { request }));
 }
 
 export function chooseFolder(title: string): Promise<void> {

@@ -4,7 +4,7 @@ import { Pending } from "../parts/Pending";
 import type { Conversation } from "../protocol";
 import { request } from "../shell";
 import { allCommands } from "../store/commands";
-import { conversations, currentId, select } from "../store/conversations";
+import { conversations, currentId, isListed, select } from "../store/conversations";
 import { useLoaded } from "../store/loading";
 import { t } from "../words";
 import { cost, day } from "../words/format";
@@ -45,9 +45,9 @@ export function ConversationList(): JSX.Element {
   );
 }
 
-function Rows({ all, otherwise }: { all: Conversation[]; otherwise: string }): JSX.Element {
+function Rows({ all, otherwise }: { all: Conversation[]; otherwise: string }): JSX.Element | null {
   const [most, setMost] = useState(PAGE);
-  if (all.length === 0) return <p class="hint">{otherwise}</p>;
+  if (all.length === 0) return isListed.value ? <p class="hint">{otherwise}</p> : null;
   const days = all.slice(0, most).map((conversation) => day(conversation.updated_at));
   return (
     <>

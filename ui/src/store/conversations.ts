@@ -13,6 +13,8 @@ import { EMPTY, extend, flow, opened, SILENT } from "./transcript";
 
 /** Newest first. */
 export const conversations = signal<Conversation[]>([]);
+/** Whether their list has come. */
+export const isListed = signal(false);
 /** `null` while the next task would start a new conversation. */
 export const currentId = signal<string | null>(null);
 export const current = computed(() => conversations.value.find(({ id }) => id === currentId.value) ?? null);
@@ -31,7 +33,6 @@ const drawStream = paced(() => {
   stream.value = undrawn;
 });
 let justStarted: string | null = null;
-let isFirstList = true;
 
 export function select(id: string | null): void {
   undrawn = SILENT;
@@ -92,8 +93,8 @@ export function answerHost(host: string, answer: HostAnswer): void {
 export function receiveConversations(all: Conversation[]): void {
   conversations.value = all;
   if (!current.value && transcript.value.seq > 0) select(null);
-  if (!isFirstList) return;
-  isFirstList = false;
+  if (isListed.value) return;
+  isListed.value = true;
   const [newest] = all;
   const wasCutOff = newest?.activity.type === "ended" && newest.activity.status === "interrupted";
   const wanted = new URLSearchParams(location.search).get("conversation") ?? (wasCutOff ? newest.id : "");

@@ -21,6 +21,15 @@ import { attach, loadDrafts } from "./drafts";
 import { receiveChanges, resetFiles } from "./files";
 import { closeStage } from "./stage";
 
+/** A hidden page gets no frames. */
+const LONGEST_PAINT_MS = 200;
+
+const painted = (): Promise<unknown> =>
+  new Promise((done) => {
+    requestAnimationFrame(() => setTimeout(done));
+    setTimeout(done, LONGEST_PAINT_MS);
+  });
+
 export async function connect(): Promise<void> {
   batch(() => {
     app.value = null;
@@ -29,7 +38,8 @@ export async function connect(): Promise<void> {
     select(null);
     takeFirstUpdates().forEach(receive);
   });
-  await subscribe((update) => batch(() => receive(update)))
+  // A long list of conversations would hold up a first screen that is ready.
+  await subscribe((update) => batch(() => receive(update)), app.value && painted())
     .then(loadDrafts)
     .catch((failure: Failure) => {
       fatal.value = failure;

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use kalfa_folder::{Change, FileError, Folder, Place, Watcher};
 use kalfa_protocol::{
@@ -70,7 +71,10 @@ impl Window {
             open.unsure = unsure;
         }
         self.publish_state()?;
-        self.publish_conversations().map(drop)
+        if self.has_had_page.load(Ordering::Relaxed) {
+            self.publish_conversations()?;
+        }
+        Ok(())
     }
 
     pub(super) async fn answer_same_folder(&self, is_same: bool) -> Result<(), Failure> {

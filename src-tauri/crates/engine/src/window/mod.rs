@@ -18,6 +18,7 @@ mod tasks;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use kalfa_protocol::{Failure, Opening, Problem, Request, Response, Update};
@@ -58,6 +59,8 @@ struct Window {
     removed_routines: Mutex<routines::Removed>,
     /// Whether there is a page.
     is_shown: watch::Sender<bool>,
+    /// Until then, the list of conversations would be read for nobody.
+    has_had_page: AtomicBool,
     begun_at: tokio::time::Instant,
     /// For work that the watcher's thread starts.
     runtime: tokio::runtime::Handle,
@@ -127,6 +130,7 @@ impl App {
             signing_in,
             removed_routines,
             is_shown,
+            has_had_page: AtomicBool::new(false),
             begun_at: tokio::time::Instant::now(),
             runtime,
         });
@@ -148,6 +152,7 @@ impl App {
     pub async fn subscribe(&self, screen: Screen) -> Result<(), Failure> {
         let window = self.begun().await?;
         window.engine.feed.replace_screen(screen);
+        window.has_had_page.store(true, Ordering::Relaxed);
         window.come_to_view(None).await?;
         let missed = std::mem::take(&mut *self.missed.lock());
         missed.into_iter().for_each(|update| window.engine.feed.send(update));

@@ -18,8 +18,6 @@ use crate::undo::is_vast;
 
 const PUBLISH_EVERY: Duration = Duration::from_millis(200);
 const RETRY_EVERY: Duration = Duration::from_millis(300);
-/// So long after the start, the cores belong to the window.
-const LAUNCH: Duration = Duration::from_millis(700);
 /// A download or a build changes files all the time.
 const SURVEY_DELAY: Duration = Duration::from_secs(1);
 
@@ -105,7 +103,7 @@ impl Window {
         let Ok(root) = self.folder_path() else { return };
         let (window, stop) = (self.clone(), self.replace_preparation(readiness));
         self.runtime.spawn(async move {
-            stop.run_until_cancelled(tokio::time::sleep_until(window.begun_at + LAUNCH)).await?;
+            stop.run_until_cancelled(window.launched()).await?;
             if work == Work::Survey {
                 stop.run_until_cancelled(tokio::time::sleep(SURVEY_DELAY)).await?;
             }

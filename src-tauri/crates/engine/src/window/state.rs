@@ -12,6 +12,8 @@ use crate::log::Settings;
 
 /// How soon a task that `kalfa-cli` runs shows in the window.
 const FOLLOW_EVERY: Duration = Duration::from_millis(500);
+/// So long after the start, the cores belong to the window.
+const LAUNCH: Duration = Duration::from_millis(700);
 
 impl Window {
     pub(super) fn begin(self: &Arc<Self>) {
@@ -19,6 +21,10 @@ impl Window {
         tokio::spawn(follow_keyring(Arc::downgrade(self)));
         tokio::spawn(follow_engine(Arc::downgrade(self)));
         tokio::spawn(follow_other_processes(Arc::downgrade(self)));
+    }
+
+    pub(super) async fn launched(&self) {
+        tokio::time::sleep_until(self.begun_at + LAUNCH).await;
     }
 
     pub(super) fn leave_view(&self) {
@@ -53,6 +59,7 @@ impl Window {
 
         let window = self.clone();
         tokio::spawn(async move {
+            window.launched().await;
             if let Err(failure) = window.check_sandbox().await {
                 window.engine.feed.send(Update::Trouble { failure });
             }
