@@ -1,7 +1,6 @@
 //! One script, from its start to its end.
 
 use std::io::{self, Read};
-use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -36,7 +35,7 @@ pub trait Listener {
 
 /// Nothing of the script still runs when this returns.
 pub fn run(
-    spare: &Arc<Spare>,
+    spare: &Spare,
     code: &str,
     files: &mut Files,
     limits: Limits,
@@ -93,7 +92,7 @@ pub fn run(
     if is_reusable {
         spare.keep(worker, limits)
     } else {
-        spare.clone().replace(worker, limits)
+        spare.replace(worker, limits)
     }
     Ok(ending)
 }

@@ -2,7 +2,8 @@
 
 use std::io::{self, BufReader, BufWriter};
 use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Stdio};
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
+use std::thread::{self, JoinHandle};
 
 use kalfa_sandbox::{worker_command, worker_program};
 
@@ -10,7 +11,12 @@ use crate::{Limits, wire};
 
 /// Empty until a first script has run. Dropping it ends the worker.
 #[derive(Default)]
-pub struct Spare(Mutex<Option<(Worker, u64)>>);
+pub struct Spare(Mutex<Option<(Waiting, u64)>>);
+
+enum Waiting {
+    Ready(Worker),
+    Starting(JoinHandle<io::Result<Worker>>),
+}
 
 /// Dropping it ends the process.
 pub(crate) struct Worker {
@@ -22,25 +28,41 @@ pub(crate) struct Worker {
 
 impl Spare {
     pub(crate) fn take(&self, limits: Limits) -> io::Result<Worker> {
-        let waiting = self.0.lock().ok().and_then(|mut waiting| waiting.take());
-        let fitting = waiting.and_then(|(mut worker, memory)| {
+        let fitting = self.take_waiting().and_then(|(mut worker, memory)| {
             (memory == limits.memory && matches!(worker.process.try_wait(), Ok(None))).then_some(worker)
         });
         fitting.map_or_else(|| Worker::start(limits), Ok)
     }
 
     pub(crate) fn keep(&self, worker: Worker, limits: Limits) {
+        self.put(Waiting::Ready(worker), limits);
+    }
+
+    /// In the background, since giving memory back and starting a process both take a while.
+    pub(crate) fn replace(&self, used: Worker, limits: Limits) {
+        self.put(Waiting::Starting(thread::spawn(move || Worker::start(limits))), limits);
+        thread::spawn(move || drop(used));
+    }
+
+    fn put(&self, worker: Waiting, limits: Limits) {
         if let Ok(mut waiting) = self.0.lock() {
             *waiting = Some((worker, limits.memory));
         }
     }
 
-    /// In the background, since giving memory back and starting a process both take a while.
-    pub(crate) fn replace(self: Arc<Self>, used: Worker, limits: Limits) {
-        std::thread::spawn(move || {
-            Worker::start(limits).into_iter().for_each(|worker| self.keep(worker, limits));
-            drop(used);
-        });
+    fn take_waiting(&self) -> Option<(Worker, u64)> {
+        let (waiting, memory) = self.0.lock().ok()?.take()?;
+        match waiting {
+            Waiting::Ready(worker) => Some((worker, memory)),
+            Waiting::Starting(start) => Some((start.join().ok()?.ok()?, memory)),
+        }
+    }
+}
+
+impl Drop for Spare {
+    /// On Windows, a program that exits while it starts another leaves that one half made, holding its pipes.
+    fn drop(&mut self) {
+        self.take_waiting();
     }
 }
 
