@@ -132,6 +132,7 @@ def test_a_file_that_cannot_be_read_has_its_cause_named(cli, model, documents):
     assert "has no text" in looping and "Duties" in sound
 
 
+@pytest.mark.unix
 def test_an_endless_parse_ends_at_its_limit_and_at_stop(cli, model, folder):
     (folder / "slow.pdf").write_bytes(pdf(b"q Q " * 20_000_000))
     cli.environment["KALFA_READ_SECONDS"] = "0.2"
@@ -146,6 +147,7 @@ def test_an_endless_parse_ends_at_its_limit_and_at_stop(cli, model, folder):
     eventually(lambda: not Path(f"/proc/{reader}").exists(), "the reader's end")
 
 
+@pytest.mark.unix
 def test_a_reader_that_crashes_fails_only_its_own_file(cli, model, documents):
     (documents / "slow.pdf").write_bytes(pdf(b"q Q " * 20_000_000))
     model.will(read("slow.pdf"), read("lease.docx"), say("Done"))

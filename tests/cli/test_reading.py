@@ -139,6 +139,7 @@ def test_open_documents_rich_text_and_mail_read_with_their_letters(folder, lines
     assert rest == ["From: ali@example.com", "Subject: Şubat siparişi", "Üç çuval buğday", "[attachment] fiş.pdf (5 bytes)"]
 
 
+@pytest.mark.unix
 def test_a_heic_photo_is_shown(cli, model, folder):
     Image.new("RGB", (128, 64), "red").save(folder / "a.png")
     subprocess.run(["heif-enc", "-o", "a.heic", "a.png"], cwd=folder, check=True, capture_output=True)
