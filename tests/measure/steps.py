@@ -26,7 +26,7 @@ def measure(cli, model, replies):
         return answer
 
     model.will(*map(answering, [*replies, say("Done.")]))
-    out, _ = cli.start("run", "--json", "Go").communicate()
+    out, _ = cli.start("run", "--json", "--max-steps", str(len(replies) + 1), "Go").communicate()
     assert '"status":"done"' in out, out[-500:]
     return [after - before for before, after in zip(asked, asked[1:])], peak[-1]
 
