@@ -16,8 +16,8 @@ use crate::process::Launch;
 use crate::seatbelt;
 use crate::{Job, LONGEST_COMMAND, Network, Policy, Program, Toolchains, Warden, powershell};
 
-const WINDOWS: &str = "Windows, so write PowerShell 5, not bash. Its > adds a byte order mark, and Get-Content and \
-    Set-Content use the local code page, so write text files with the file tools";
+const WINDOWS: &str = "Windows, so write PowerShell 5, not bash. Its >, Get-Content and Set-Content garble UTF-8, \
+    so use the file tools for text";
 /// The programs that a model is told of.
 const PROGRAMS: [&str; 3] = [if cfg!(windows) { "python" } else { "python3" }, "node", "git"];
 
