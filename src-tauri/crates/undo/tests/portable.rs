@@ -27,6 +27,8 @@ fn changed_moved_and_read_only_files_come_back_with_their_times() {
     held.begin("task", Observer::NONE).unwrap();
     fs::rename(at("Faturalar"), at("Invoices")).unwrap();
     fs::write(at("large.bin"), "short").unwrap();
+    // Wine can't remove a read-only file.
+    fs::set_permissions(at("locked.txt"), fs::metadata(at("large.bin")).unwrap().permissions()).unwrap();
     fs::remove_file(at("locked.txt")).unwrap();
     fs::create_dir_all(at("node_modules/a")).unwrap();
     held.finish(Observer::NONE).unwrap();
