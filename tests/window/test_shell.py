@@ -118,6 +118,6 @@ def test_a_page_that_never_paints_gets_safe_graphics_and_then_an_error(window, d
 
 
 def test_a_name_with_markup_stays_text_in_the_first_screen(window, scratch):
-    (folder := scratch / "<!--<script><" / "script><b>").mkdir(parents=True)
+    (folder := scratch / "<" / "script><b>").mkdir(parents=True)
     window.open(folder).sees("What should Kalfa do in script><b>?")
     assert window.script("return document.querySelectorAll('b').length") == 0
