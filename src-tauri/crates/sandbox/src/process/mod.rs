@@ -100,7 +100,12 @@ impl Launch {
         #[cfg(unix)]
         system::keep_open(&mut self.command, &self.inherited);
 
-        let mut child = self.command.kill_on_drop(true).spawn()?;
+        self.command.kill_on_drop(true);
+        let mut child = match self.tether {
+            #[cfg(target_os = "linux")]
+            Tether::Parent => crate::linux::spawn_for_life(self.command)?,
+            _ => self.command.spawn()?,
+        };
         let id = child.id().ok_or_else(|| io::Error::other("no process id"))?;
         let mut group = Group::of(&child)?;
         if let Tether::Group = self.tether {

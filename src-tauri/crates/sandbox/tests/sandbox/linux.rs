@@ -3,6 +3,7 @@
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::sync::Arc;
+use std::time::Duration;
 
 use kalfa_protocol::SandboxChoice::{Native, Reduced};
 use kalfa_sandbox::{Ending, Progress, Toolchains};
@@ -85,4 +86,23 @@ async fn toolchains_work_read_only_without_what_is_kept_beside_them() {
         setup.policy.toolchains = toolchains.clone();
         assert_eq!(setup.output(&command).await, "hiss\nfrom its library\nstable\n1\n", "{choice:?}");
     }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_command_outlives_the_thread_that_started_it() {
+    let (setup, runtime) = (Setup::new(&Native).await, tokio::runtime::Handle::current());
+    let [begun, go_on] = ["begun", "go-on"].map(|name| setup.policy.folder.join(name));
+    let start = || {
+        let _entered = runtime.enter();
+        let command = "touch begun; until [ -e go-on ]; do sleep 0.05; done";
+        let job = setup.sandbox.start(&setup.network, &setup.policy, command).unwrap();
+        while job.is_running() && !begun.exists() {
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        job
+    };
+    let job = std::thread::scope(|scope| scope.spawn(start).join().unwrap());
+    fs::write(go_on, "").unwrap();
+    job.ended().await;
+    assert_eq!(job.progress(), Progress::Ended(Ending::Exited(0)));
 }
