@@ -10,7 +10,7 @@ use kalfa_protocol::{NoSandbox, SandboxChoice, SandboxKind, SandboxState};
 
 use crate::container::Container;
 #[cfg(target_os = "linux")]
-use crate::linux::{Namespace, bubblewrap, landlock};
+use crate::linux::{Namespace, bubblewrap, landlock, spare};
 use crate::process::Launch;
 #[cfg(unix)]
 use crate::seatbelt;
@@ -136,15 +136,22 @@ impl Sandbox {
         self.spawn(network, Program::Shell(command), policy)
     }
 
+    /// As `start`, for a command that others are likely to follow. They start sooner if the policy stays the same.
+    pub async fn start_one_of_many(&self, network: &Network, policy: &Policy, command: &str) -> io::Result<Job> {
+        #[cfg(target_os = "linux")]
+        if let (Self::Bubblewrap(program), Network::Private(namespace)) = (self, network) {
+            return spare::start(program, namespace, policy, checked(command)?).await;
+        }
+        self.start(network, policy, command)
+    }
+
     /// Starts the program in the folder. An error means that it never ran.
     pub fn spawn(&self, network: &Network, program: Program<'_>, policy: &Policy) -> io::Result<Job> {
         let (command, file) = (&*program.as_command(cfg!(windows) && !self.confines()), program.file());
         let with_file =
             file.map(|file| Policy { toolchains: Arc::new(policy.toolchains.with(file)), ..policy.clone() });
         let policy = with_file.as_ref().unwrap_or(policy);
-        if command.len() > LONGEST_COMMAND || command.contains('\0') {
-            return Err(io::Error::other(format!("a command is text of at most {LONGEST_COMMAND} bytes")));
-        }
+        let command = checked(command)?;
         let launch = match (self, network) {
             #[cfg(target_os = "linux")]
             (Self::Bubblewrap(program), Network::Private(namespace)) => {
@@ -165,4 +172,11 @@ impl Sandbox {
         network.admit(&job);
         Ok(job)
     }
+}
+
+fn checked(command: &str) -> io::Result<&str> {
+    if command.len() > LONGEST_COMMAND || command.contains('\0') {
+        return Err(io::Error::other(format!("a command is text of at most {LONGEST_COMMAND} bytes")));
+    }
+    Ok(command)
 }

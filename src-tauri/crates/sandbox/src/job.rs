@@ -12,7 +12,7 @@ use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use crate::process::{Launch, Pipe, Started, Tether};
+use crate::process::{Launch, Pipe, Spawned, Started, Tether};
 use crate::watchdog::{Census, Watchdog};
 use crate::{Output, Policy};
 
@@ -68,8 +68,13 @@ impl Outputs {
 impl Job {
     /// The policy's limits are enforced, if there is one.
     pub(crate) fn start(launch: Launch, policy: Option<&Policy>) -> io::Result<Self> {
-        let checks_ports = launch.checks_ports;
-        let (started, output, reports) = launch.spawn(policy.map(|policy| policy.limits))?;
+        Ok(Self::supervise(launch.spawn(policy.map(|policy| policy.limits))?, policy))
+    }
+
+    pub(crate) fn supervise(
+        Spawned { started, output, reports, checks_ports }: Spawned,
+        policy: Option<&Policy>,
+    ) -> Self {
         let (outputs, stop, (tell, progress)) =
             (Arc::default(), CancellationToken::new(), watch::channel(Progress::Running));
         let job = Self { outputs, progress, process: started.id, _stop_on_drop: stop.clone().drop_guard(), stop };
@@ -78,7 +83,7 @@ impl Job {
         let (has_started, code, complaints) = Default::default();
         let supervisor = Supervisor { capture, tell, stop: job.stop.clone(), census, has_started, code, complaints };
         tokio::spawn(supervisor.run(started, reports, policy.map(|policy| Watchdog::new(policy, checks_ports))));
-        Ok(job)
+        job
     }
 
     /// Gives the output of a command that must succeed.
@@ -204,8 +209,8 @@ impl Supervisor {
             (Some("lingering"), Some(code)) => self.linger(code).await,
             (Some("ended"), code) => self.code = code,
             // Only bubblewrap writes before the start. Afterwards the command could.
-            (Some("\"child-pid\":"), Some(id)) if !self.has_started => {
-                self.census.send_replace(Some(Census::Namespace(id.cast_unsigned())));
+            _ if let Some(id) = first_process(report).filter(|_| !self.has_started) => {
+                self.census.send_replace(Some(Census::Namespace(id)));
             }
             _ if report.starts_with(['{', '}', ' ']) => {}
             _ => self.complaints += &format!("{report}\n"),
@@ -218,6 +223,11 @@ impl Supervisor {
             self.tell.send_replace(Progress::Lingering(code));
         }
     }
+}
+
+/// The id in bubblewrap's line about it.
+pub(crate) fn first_process(report: &str) -> Option<u32> {
+    report.trim().strip_prefix("\"child-pid\":")?.trim_matches([' ', ',']).parse().ok()
 }
 
 fn exit_code(status: ExitStatus) -> i32 {

@@ -43,7 +43,7 @@ pub use worker::{bare_command, confine_self, worker_command, worker_program};
 pub const LONGEST_COMMAND: usize = 100_000;
 
 /// What a command may touch. Every path is absolute and free of links.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Policy {
     pub folder: PathBuf,
     pub writable: bool,

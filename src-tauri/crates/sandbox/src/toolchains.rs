@@ -48,7 +48,7 @@ const BESIDE_BIN: &[&str] = &[
 const BESIDE_SHIMS: &[&str] =
     &["bin", "lib", "libexec", "versions", "version", "installs", "plugins", "pyenv.d", "rbenv.d"];
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Toolchains {
     path: Vec<PathBuf>,
     rustup: Option<PathBuf>,

@@ -12,7 +12,7 @@ use std::time::Duration;
 use hosts::Hosts;
 use kalfa_folder::Folder;
 use kalfa_protocol::{CommandsView, Failure, HostAnswer, HostQuestion, JobEnding, JobView, Update};
-use kalfa_sandbox::{Ending, Job, Network, Policy, Program, Progress, Sandbox};
+use kalfa_sandbox::{Ending, Job, Network, Policy, Progress, Sandbox};
 use kalfa_undo::JobWatch;
 use parking_lot::Mutex;
 use tokio::sync::{Notify, OnceCell};
@@ -75,7 +75,7 @@ impl Commands {
         origin: Origin,
     ) -> io::Result<Arc<Job>> {
         let network = self.network.get_or_try_init(|| sandbox.network(self.hosts.clone())).await?;
-        let job = Arc::new(sandbox.spawn(network, Program::Shell(command), policy)?);
+        let job = Arc::new(sandbox.start_one_of_many(network, policy, command).await?);
         self.started.lock().push(Started {
             origin,
             command: command.to_owned(),

@@ -43,10 +43,19 @@ pub(crate) async fn probe(named: Option<&Path>) -> Sandbox {
 }
 
 async fn try_out(program: &Path) -> io::Result<()> {
-    Job::try_out(Builder::with_system(program, &Namespace::open(program).await?)?.running("true")).await.map(drop)
+    Job::try_out(Builder::with_system(program, &Namespace::open(program).await?)?.running("", "true")).await.map(drop)
 }
 
 pub(crate) fn launch(program: &Path, namespace: &Namespace, policy: &Policy, command: &str) -> io::Result<Launch> {
+    Ok(enforcing(program, namespace, policy)?.running("", command))
+}
+
+/// Its shell first runs `fetch`, which puts the command in `$1`.
+pub(super) fn launch_after(fetch: &str, program: &Path, namespace: &Namespace, policy: &Policy) -> io::Result<Launch> {
+    Ok(enforcing(program, namespace, policy)?.running(fetch, ""))
+}
+
+fn enforcing(program: &Path, namespace: &Namespace, policy: &Policy) -> io::Result<Builder> {
     // Later mounts cover earlier ones.
     let mut builder = Builder::with_system(program, namespace)?;
     for private in policy.hidden.iter().filter(|path| system::shows(path) && path.is_dir()) {
@@ -68,7 +77,7 @@ pub(crate) fn launch(program: &Path, namespace: &Namespace, policy: &Policy, com
 
     let variables = policy.toolchains.environment();
     builder.0.command.arg("--chdir").arg(&policy.folder).envs(variables).envs(proxy_variables(PROXY_PORT));
-    Ok(builder.running(command))
+    Ok(builder)
 }
 
 /// Bubblewrap 0.6, which Ubuntu 22.04 has, can't limit a `tmpfs`.
@@ -161,9 +170,9 @@ impl Builder {
         Ok(self.0.inherit(reader))
     }
 
-    fn running(mut self, command: &str) -> Launch {
+    fn running(mut self, fetch: &str, command: &str) -> Launch {
         // A write outside the folder then fails, instead of seeming to work.
         self.0.command.args(["--remount-ro", "/", "--", "/bin/bash"]);
-        self.0.running(command, BEFORE, AFTER)
+        self.0.running(command, &format!("{BEFORE}\n{fetch}"), AFTER)
     }
 }

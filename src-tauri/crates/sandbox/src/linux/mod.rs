@@ -4,6 +4,7 @@ pub(crate) mod landlock;
 mod namespace;
 mod parent;
 mod seccomp;
+pub(crate) mod spare;
 mod system;
 
 pub(crate) use namespace::{Namespace, listening_ports};

@@ -11,6 +11,7 @@ use std::path::Path;
 use std::process::Stdio;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use rustix::net::{
     AddressFamily, RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage,
     SendFlags, SocketFlags, SocketType,
@@ -21,6 +22,7 @@ use tokio::net::{TcpSocket, TcpStream};
 use tokio::process::Command;
 use tokio_util::sync::DropGuard;
 
+use super::spare::Spare;
 use super::system;
 use crate::network::listening_port;
 use crate::proxy::{Proxy, Warden};
@@ -31,6 +33,7 @@ pub(super) const PROXY_PORT: u16 = 47_128;
 pub struct Namespace {
     /// The user namespace that owns it, and itself. They are entered in that order.
     handles: Arc<[File; 2]>,
+    pub(super) spare: Mutex<Option<Spare>>,
     _proxy: Option<DropGuard>,
 }
 
@@ -56,7 +59,7 @@ impl Namespace {
             ));
         };
         let [user, network] = ["user", "net"].map(|kind| File::open(format!("/proc/{id}/ns/{kind}")));
-        Ok(Self { handles: Arc::new([user?, network?]), _proxy: None })
+        Ok(Self { handles: Arc::new([user?, network?]), spare: Mutex::default(), _proxy: None })
     }
 
     pub fn with_proxy(self, warden: Arc<dyn Warden>) -> io::Result<Self> {

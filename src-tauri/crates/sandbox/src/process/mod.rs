@@ -56,7 +56,14 @@ pub(crate) struct Started {
     pub id: u32,
     pub tether: Tether,
     pub group: Group,
-    input: Option<ChildStdin>,
+    pub input: Option<ChildStdin>,
+}
+
+pub(crate) struct Spawned {
+    pub started: Started,
+    pub output: Pipe,
+    pub reports: Pipe,
+    pub checks_ports: bool,
 }
 
 impl Launch {
@@ -86,8 +93,7 @@ impl Launch {
         self
     }
 
-    /// Also gives its output and its reports.
-    pub fn spawn(mut self, limits: Option<Limits>) -> io::Result<(Started, Pipe, Pipe)> {
+    pub fn spawn(mut self, limits: Option<Limits>) -> io::Result<Spawned> {
         let ((output, writer), (reports, mut reporter)) = (io::pipe()?, self.reports);
         if self.script.is_some() {
             reporter.write_all(b"started\n")?;
@@ -118,8 +124,14 @@ impl Launch {
         {
             tokio::spawn(async move { input.write_all(script.as_bytes()).await });
         }
+        let started = Started { child, id, tether: self.tether, group, input };
         // The rest of `self` holds the pipes' other ends, and goes here so that they can close.
-        Ok((Started { child, id, tether: self.tether, group, input }, system::pipe(output)?, system::pipe(reports)?))
+        Ok(Spawned {
+            started,
+            output: system::pipe(output)?,
+            reports: system::pipe(reports)?,
+            checks_ports: self.checks_ports,
+        })
     }
 }
 

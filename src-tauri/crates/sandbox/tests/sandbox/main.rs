@@ -6,6 +6,8 @@ mod confinement;
 mod image;
 #[cfg(target_os = "linux")]
 mod linux;
+#[cfg(target_os = "linux")]
+mod spare;
 
 use std::fs;
 use std::pin::Pin;
@@ -38,7 +40,11 @@ struct Setup {
 
 impl Setup {
     async fn new(choice: &SandboxChoice) -> Self {
-        let root = tempfile::tempdir_in("/tmp").unwrap();
+        Self::below("/tmp", choice).await
+    }
+
+    async fn below(place: &str, choice: &SandboxChoice) -> Self {
+        let root = tempfile::tempdir_in(place).unwrap();
         let [folder, home, tmp] =
             ["work/a, \"ğ\" folder", "home", "tmp"].map(|name| root.path().canonicalize().unwrap().join(name));
         [&folder, &home, &tmp].into_iter().for_each(|path| fs::create_dir_all(path).unwrap());
