@@ -28,9 +28,6 @@ export function About({ state }: { state: AppState }): JSX.Element {
       <UpdateSettings />
       <h3>{words.diagnostics}</h3>
       <p class="hint">{words.note}</p>
-      <pre class="code wrapped" tabIndex={0}>
-        {text}
-      </pre>
       <div class="buttons">
         <CopyButton text={text} label={words.copy} />
         <button type="button" disabled={isBusy} onClick={() => run(saveReport(text).then(setSaved))}>
@@ -39,6 +36,9 @@ export function About({ state }: { state: AppState }): JSX.Element {
         <small role="status">{isSaved && words.saved}</small>
       </div>
       {failure && <Trouble failure={failure} />}
+      <pre class="code wrapped" tabIndex={0}>
+        {text}
+      </pre>
     </section>
   );
 }

@@ -1,5 +1,6 @@
 //! What makes Office offer to repair a file.
 
+use std::borrow::Cow;
 use std::collections::{BTreeSet, HashSet};
 
 use quick_xml::Reader;
@@ -41,10 +42,18 @@ pub(super) fn faults(package: &Package) -> Result<BTreeSet<String>> {
         // Parts that kept their bytes are looked into only to learn what was wrong before.
         let is_new = package.changes.contains_key(&key(part)) || !package.is_changed();
         if is_new && part.ends_with(".xml") {
-            faults.extend(markup_fault(&package.text(part)?, &ids).map(|fault| format!("{part} {fault}")));
+            faults.extend(markup_fault(&text_of(package, part)?, &ids).map(|fault| format!("{part} {fault}")));
         }
     }
     Ok(faults)
+}
+
+/// A sheet that was just written is too large to copy.
+fn text_of<'a>(package: &'a Package, part: &str) -> Result<Cow<'a, str>> {
+    match package.changes.get(&key(part)).and_then(|change| str::from_utf8(&change.as_ref()?.1).ok()) {
+        Some(text) => Ok(text.into()),
+        None => package.text(part).map(Cow::Owned),
+    }
 }
 
 /// It streams, since a sheet can be large.
