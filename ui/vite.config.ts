@@ -1,5 +1,7 @@
 import { defineConfig } from "vite";
 
-export default defineConfig({
-  build: { target: "safari16", modulePreload: false },
-});
+// The mode is a language. Each has a page of its own, so that a start doesn't parse the other's words.
+export default defineConfig(({ mode }) => ({
+  base: `/${mode}/`,
+  build: { target: "safari16", modulePreload: false, outDir: `dist/${mode}` },
+}));

@@ -23,9 +23,14 @@ pub fn open(shell: &AppHandle) -> tauri::Result<()> {
     let (preferences, mut config) = (shell.state::<Preferences>(), shell.config().app.windows[0].clone());
     let (chosen, handle, opener) = (preferences.get(), shell.clone(), shell.clone());
     let app = shell.state::<App>().inner().clone();
-    config.url = WebviewUrl::App(format!("index.html?locale={}", preferences.locale()).into());
+    let locale = preferences.locale();
+    config.url = WebviewUrl::App(format!("{}/index.html?locale={locale}", &locale[..2]).into());
     let (width, height) = chosen.size.unwrap_or((config.width, config.height));
-    shell.set_menu(menu::build(shell)?)?;
+    // GTK's menu and window are made while WebKit's processes start. On Windows a late menu would shrink the page.
+    let is_dressed_late = cfg!(target_os = "linux");
+    if !is_dressed_late {
+        shell.set_menu(menu::build(shell)?)?;
+    }
     // WebKit's caret never stops blinking, which is most of an idle window's work. Turning that off makes it spin.
     #[cfg(target_os = "linux")]
     if let Some(settings) = gtk::Settings::default() {
@@ -35,11 +40,12 @@ pub fn open(shell: &AppHandle) -> tauri::Result<()> {
     }
     let window = WebviewWindowBuilder::from_config(shell, &config)?
         .inner_size(width, height)
+        .visible(!is_dressed_late)
         .prevent_overflow()
         .maximized(chosen.is_maximised)
         .theme(native_theme(chosen.look.theme))
         .on_web_resource_request(move |request, response| {
-            if request.uri().path() == "/index.html" {
+            if request.uri().path().ends_with("/index.html") {
                 relay::write_into_page(&app.first_updates(), response.body_mut().to_mut());
             }
         })
@@ -56,6 +62,10 @@ pub fn open(shell: &AppHandle) -> tauri::Result<()> {
             NewWindowResponse::Deny
         })
         .build()?;
+    if is_dressed_late {
+        shell.set_menu(menu::build(shell)?)?;
+        window.show()?;
+    }
     graphics::watch(shell.clone());
     chosen.zoom.map_or(Ok(()), |zoom| window.set_zoom(zoom))
 }

@@ -21,6 +21,7 @@ from support.window import Window
 from . import fill, in_scratch
 
 RUNS = 11
+LAUNCHES = 51
 IDLE_SECONDS = 30
 EMPTY = PROGRAMS / "examples/empty-window"
 ANSWER = "Here is **what I found** in the `invoices`:\n\n- Flour went up by 4%\n- Butter stayed the same\n\n"
@@ -131,11 +132,11 @@ def measure(cli, model, display):
         plain = {"WEBKIT_DISABLE_COMPOSITING_MODE": "1", "WEBKIT_DISABLE_DMABUF_RENDERER": "1"}
         rivals = {"Empty window": (EMPTY, plain), "Kalfa": (PROGRAMS / "kalfa", plain)}
         times = {name: [] for name in rivals}
-        for run in range(RUNS):
+        for run in range(LAUNCHES):
             for name, (program, switches) in rivals.items():
                 window.environment = {**cli.environment, **switches}
                 times[name].append(launch(window, program))
-                if run == RUNS - 1:
+                if run == LAUNCHES - 1:
                     memory, load = idle(lambda: processes(window))
                     print(f"{name}: launch {median(times[name]):.0f} ms, idle {memory:.0f} MiB and {load:.2f}% of a core")
                 window.close()
@@ -148,7 +149,7 @@ def measure(cli, model, display):
 
 
 def main():
-    page = Path(__file__).parents[2] / "ui/dist"
+    page = Path(__file__).parents[2] / "ui/dist/en"
     files = [page / name for name in re.findall(r"assets/[^\"]+", (page / "index.html").read_text())]
     files += [page / "assets" / name for name in re.findall(r'from"\./([^"]+)"', files[0].read_text())]
     print(f"Script and styles at start: {sum(len(gzip.compress(file.read_bytes())) for file in files) / 1000:.0f} KB gzipped")

@@ -1,13 +1,15 @@
 import type { JSX } from "preact";
+import { later } from "../parts/later";
 import { stepThroughTabs } from "../parts/tabs";
 import type { AppState, SandboxState } from "../protocol";
-import { SpendPanel } from "../spend/SpendPanel";
 import { openTab, type Tab, tab } from "../store/panel";
-import { ChangesPanel } from "../undo/ChangesPanel";
 import { CoverageLine } from "../undo/Coverage";
 import { t } from "../words";
 import { FileList } from "./FileList";
-import { Preview } from "./Preview";
+
+const SpendPanel = later(async () => (await import("../spend/SpendPanel")).SpendPanel);
+const ChangesPanel = later(async () => (await import("../undo/ChangesPanel")).ChangesPanel);
+const Preview = later(async () => (await import("./Preview")).Preview);
 
 const TABS: Record<Tab, string> = {
   files: t.files.tab,

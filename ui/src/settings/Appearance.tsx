@@ -8,7 +8,7 @@ import { overlay } from "../store/app";
 import { currentId } from "../store/conversations";
 import { type Loaded, useLoaded } from "../store/loading";
 import { t } from "../words";
-import { LANGUAGE, LOCALE } from "../words/format";
+import { LANGUAGE, LOCALE, languageOf } from "../words/format";
 
 const words = t.look;
 const orNull = <Choice extends string>(choice: Choice | "system"): Choice | null =>
@@ -21,7 +21,7 @@ function useLook(): [Loaded<ShellFacts>, (part: Partial<Look>) => Promise<void>]
     await setLook({ ...(await shellFacts()).look, ...part });
     const { locale } = await shellFacts();
     const place = { locale, conversation: currentId.value ?? "", ...(overlay.value && { settings: "" }) };
-    if (locale !== LOCALE) location.replace(`?${new URLSearchParams(place)}`);
+    if (locale !== LOCALE) location.replace(`/${languageOf(locale)}/index.html?${new URLSearchParams(place)}`);
     setChanges(changes + 1);
   };
   return [useLoaded(shellFacts, [changes]), change];

@@ -4,7 +4,8 @@ import type { Language, Money, Spend, Tokens } from "../protocol";
 
 /** The shell puts it in the page's address. */
 export const LOCALE = new URLSearchParams(globalThis.location?.search).get("locale") ?? "en-US";
-export const LANGUAGE: Language = LOCALE.startsWith("tr") ? "tr" : "en";
+export const languageOf = (locale: string): Language => (locale.startsWith("tr") ? "tr" : "en");
+export const LANGUAGE = languageOf(LOCALE);
 
 const LOCAL = {
   en: { byte: "byte", bytes: "bytes", second: "s", minute: "min", point: ".", thousands: /^[1-9]\d{0,2},\d{3}$/ },

@@ -1,9 +1,8 @@
-// Every word that the page shows comes from here. A change of language loads the page anew.
+// Every word that the page shows comes from here. A change of language loads the page that was built for it.
 
 import { en } from "./en";
-import { LANGUAGE } from "./format";
 import { tr } from "./tr";
 
 export type Words = typeof en;
 
-export const t: Words = { en, tr }[LANGUAGE];
+export const t: Words = import.meta.env.MODE === "tr" ? tr : en;

@@ -23,8 +23,8 @@ impl Window {
         tokio::spawn(follow_other_processes(Arc::downgrade(self)));
     }
 
-    pub(super) async fn launched(&self) {
-        tokio::time::sleep_until(self.begun_at + LAUNCH).await;
+    pub(super) fn launched(&self) -> tokio::time::Sleep {
+        tokio::time::sleep_until(self.begun_at + LAUNCH)
     }
 
     pub(super) fn leave_view(&self) {
@@ -174,6 +174,7 @@ async fn follow_engine(window: Weak<Window>) -> Option<()> {
 async fn follow_other_processes(window: Weak<Window>) -> Option<()> {
     let (mut version, mut running, mut shown) = (None, false, window.upgrade()?.is_shown.subscribe());
     let mut routines = Vec::new();
+    window.upgrade().map(|window| window.launched())?.await;
     loop {
         shown.wait_for(|is_shown| *is_shown).await.ok()?;
         tokio::time::sleep(FOLLOW_EVERY).await;
