@@ -6,9 +6,10 @@ use std::process::Command;
 
 use tauri_build::{AppManifest, Attributes};
 
-const INPUTS: [&str; 6] = [
+const INPUTS: [&str; 7] = [
     "ui/src",
     "ui/index.html",
+    "ui/package.json",
     "ui/package-lock.json",
     "ui/vite.config.ts",
     "src-tauri/capabilities",

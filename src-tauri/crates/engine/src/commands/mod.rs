@@ -30,6 +30,8 @@ pub(crate) struct Commands {
     pub folder: String,
     pub hosts: Arc<Hosts>,
     network: OnceCell<Network>,
+    /// Held while a command is on its way into `started`, where stopping would miss it.
+    starting: tokio::sync::Mutex<()>,
     started: Mutex<Vec<Started>>,
     changed: Arc<Notify>,
     /// What the screen was last sent.
@@ -58,10 +60,11 @@ impl Commands {
         let mut all = engine.commands.lock();
         all.retain(|_, commands| commands.strong_count() > 0);
         all.get(conversation).and_then(Weak::upgrade).unwrap_or_else(|| {
-            let (network, started, changed, shown): (_, _, Arc<Notify>, _) = Default::default();
+            let (network, starting, started, changed, shown): (_, _, _, Arc<Notify>, _) = Default::default();
             let hosts = Arc::new(Hosts::new(engine, folder, changed.clone()));
             let (id, folder, engine) = (conversation.to_owned(), folder.to_owned(), Arc::downgrade(engine));
-            let commands = Arc::new(Self { engine, conversation: id, folder, hosts, network, started, changed, shown });
+            let commands =
+                Arc::new(Self { engine, conversation: id, folder, hosts, network, starting, started, changed, shown });
             all.insert(conversation.to_owned(), Arc::downgrade(&commands));
             commands
         })
@@ -74,6 +77,7 @@ impl Commands {
         command: &str,
         origin: Origin,
     ) -> io::Result<Arc<Job>> {
+        let _starting = self.starting.lock().await;
         let network = self.network.get_or_try_init(|| sandbox.network(self.hosts.clone())).await?;
         let job = Arc::new(sandbox.start_one_of_many(network, policy, command).await?);
         self.started.lock().push(Started {
@@ -139,6 +143,7 @@ impl Commands {
 
     /// Those of one task, or of all.
     pub async fn stop_those_of(&self, task: Option<&str>) {
+        drop(self.starting.lock().await);
         let is_chosen = |started: &&Started| task.is_none_or(|task| task == started.origin.task);
         let jobs: Vec<_> = self.started.lock().iter().filter(is_chosen).map(|started| started.job.clone()).collect();
         jobs.iter().for_each(|job| job.stop());

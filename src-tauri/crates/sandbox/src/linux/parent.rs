@@ -1,4 +1,4 @@
-//! The one thread that starts bubblewrap.
+//! The one thread that starts a command's bubblewrap.
 //!
 //! `--die-with-parent` means the parent thread, and the runtime's threads end when they have been idle for a while.
 

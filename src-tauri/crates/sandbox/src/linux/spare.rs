@@ -2,10 +2,12 @@
 
 use std::io::{self, Cursor};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{fs, mem};
 
+use rustix::fs::{StatVfsMountFlags, statvfs};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::sync::oneshot;
 use tokio::task::{JoinHandle, spawn_blocking};
 use tokio::time::timeout;
 
@@ -17,14 +19,14 @@ use crate::{Job, Policy};
 /// For the shell inside. The command ends in a zero byte, so one that was cut short never runs.
 const WAIT_FOR_COMMAND: &str = r#"echo ready >&3; IFS= LC_ALL=C read -rd '' text || exit 1; set -- "$text""#;
 const SET_UP_WAIT: Duration = Duration::from_secs(3);
-/// An older one could lack a program that has been installed since.
+/// It keeps the folder's drive in use, and could lack a program that has been installed since.
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
 /// Dropping it ends its processes.
 pub(super) struct Spare {
     policy: Policy,
-    ordered: Instant,
-    setting_up: JoinHandle<Option<Waiting>>,
+    call: oneshot::Sender<()>,
+    keeper: JoinHandle<Option<Waiting>>,
 }
 
 struct Waiting {
@@ -53,14 +55,18 @@ impl Spare {
     fn order(program: &Path, namespace: &Namespace, policy: &Policy) -> Option<Self> {
         has_fixed_mount_points(policy).then_some(())?;
         let launch = bubblewrap::launch_after(WAIT_FOR_COMMAND, program, namespace, policy).ok()?;
-        let setting_up = tokio::spawn(async { timeout(SET_UP_WAIT, Waiting::set_up(launch)).await.ok()? });
-        Some(Self { policy: policy.clone(), ordered: Instant::now(), setting_up })
+        let (call, called) = oneshot::channel();
+        let keeper = tokio::spawn(async {
+            let waiting = timeout(SET_UP_WAIT, Waiting::set_up(launch)).await.ok()??;
+            timeout(LONGEST_WAIT, called).await.ok()?.ok().map(|()| waiting)
+        });
+        Some(Self { policy: policy.clone(), call, keeper })
     }
 
     /// With `None`, the command has not run.
     async fn run(self, policy: &Policy, command: &str) -> Option<Job> {
-        (self.policy == *policy && self.ordered.elapsed() < LONGEST_WAIT).then_some(())?;
-        let mut waiting = self.setting_up.await.ok()?.filter(|waiting| waiting.is_current(policy))?;
+        (self.policy == *policy).then(|| self.call.send(()))?.ok()?;
+        let mut waiting = self.keeper.await.ok()?.filter(|waiting| waiting.is_current(policy))?;
         waiting.spawned.started.input.take()?.write_all(format!("{command}\0").as_bytes()).await.ok()?;
         Some(Job::supervise(waiting.spawned, Some(policy)))
     }
@@ -81,11 +87,14 @@ impl Waiting {
         Some(Self { spawned, mounts: fs::read(process.join("mountinfo")).ok()?, process })
     }
 
-    /// Saving over a protected file takes its mount away. That shows in the list of mounts, as a move does.
+    /// Saving over a protected file takes its mount away, which may happen even before the list is first read.
     fn is_current(&self, policy: &Policy) -> bool {
-        let folder_inside = self.process.join("root").join(policy.folder.strip_prefix("/").unwrap_or(&policy.folder));
+        let inside = |path: &Path| self.process.join("root").join(path.strip_prefix("/").unwrap_or(path));
+        let is_read_only =
+            |path| statvfs(inside(path)).is_ok_and(|disk| disk.f_flag.contains(StatVfsMountFlags::RDONLY));
         fs::read(self.process.join("mountinfo")).is_ok_and(|mounts| mounts == self.mounts)
-            && same_file::is_same_file(folder_inside, &policy.folder).unwrap_or(false)
+            && same_file::is_same_file(inside(&policy.folder), &policy.folder).unwrap_or(false)
+            && policy.protected.iter().map(PathBuf::as_path).all(is_read_only)
     }
 }
 

@@ -128,3 +128,18 @@ async fn it_ends_with_the_network() {
     setup.network = setup.sandbox.network(std::sync::Arc::new(crate::Nowhere)).await.unwrap();
     setup.until_waiting(0).await;
 }
+
+#[tokio::test]
+async fn a_protected_file_stays_so_if_it_is_saved_over_during_the_set_up() {
+    let setup = with_spare(&["big"]).await;
+    let [big, saved] = ["big", "saved"].map(|name| setup.policy.folder.join(name));
+    for millis in 0..40 {
+        fs::write(&saved, "kept").unwrap();
+        let job = setup.sandbox.start_one_of_many(&setup.network, &setup.policy, "true").await.unwrap();
+        sleep(Duration::from_millis(millis)).await;
+        fs::rename(&saved, &big).unwrap();
+        job.ended().await;
+        setup.next("echo lost > big").await;
+        assert_eq!(fs::read_to_string(&big).unwrap(), "kept");
+    }
+}
