@@ -8,7 +8,7 @@ from PIL import Image
 from pypdf.generic import IndirectObject, StreamObject
 from reportlab.pdfgen.canvas import Canvas
 from support.office import add_markup, budget, document, pdf_pages, words, write_form, write_pdf
-from support.replies import read
+from support.replies import read, script
 from support.scripts import done, unrefused
 
 LOAD = """const { PDFDocument, StandardFonts } = require("pdf-lib"), load = (name) => PDFDocument.load(fs.readFileSync(name));
@@ -119,6 +119,15 @@ def test_a_signed_or_encrypted_pdf_is_named_as_such(cli, model, folder):
     (folder / "signed.pdf").write_bytes(signed.replace(b"/FT /Tx", b"/FT/Sig"))
     causes = {'await load("locked.pdf")': "encrypted", 'await save(await load("signed.pdf"))': "digitally signed"}
     assert unrefused(cli, model, causes, each=LOAD) == {}
+    assert cli.receipt["changes"] == []
+
+
+def test_a_pdf_with_a_password_is_read_as_its_error_and_the_help_say(cli, model, folder):
+    write_pdf(folder / "locked.pdf", "Private", encrypt="secret")
+    code = """const pdf = await require("pdf-lib").PDFDocument.load(fs.readFileSync("locked.pdf"), { password: "secret" });
+    fs.writeFileSync("copy.pdf", await pdf.save()); console.log(text("copy.pdf")); fs.rmSync("copy.pdf")"""
+    refusal, found = cli.results(model, read("locked.pdf"), script(code))
+    assert "help:pdf" in refusal and "Private" in found
     assert cli.receipt["changes"] == []
 
 

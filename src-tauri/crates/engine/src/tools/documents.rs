@@ -86,7 +86,12 @@ pub(super) fn failure(name: &str, error: ReadError) -> Result<CallResult, FileEr
         ReadError::Stopped => Err(FileError::Stopped),
         ReadError::Io(error) => Err(error.into()),
         ReadError::Unreadable(cause) => {
-            let advice = format!("{name} {cause}. Go on without it, and tell the person why.");
+            let next = if cause == Unreadable::Password && name.to_lowercase().ends_with(".pdf") {
+                "If the person gave it, see help:pdf. If not, go on without the file, and tell them why"
+            } else {
+                "Go on without it, and tell the person why"
+            };
+            let advice = format!("{name} {cause}. {next}.");
             Ok(CallResult { remark: Some(Remark::Unreadable { cause }), ..CallResult::error(Outcome::Failed, advice) })
         }
     }
