@@ -9,9 +9,8 @@ import { connect } from "./store/updates";
 import "./styles/index.css";
 import { LOCALE } from "./words/format";
 
-void connect();
+void connect().then(followNewVersions);
 followShortcuts();
-followNewVersions();
 ignoreRepeatedClicks();
 document.documentElement.lang = LOCALE;
 if (new URLSearchParams(location.search).has("settings")) show({ type: "settings", part: "general" });

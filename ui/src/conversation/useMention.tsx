@@ -22,8 +22,8 @@ export function useMention(field: RefObject<HTMLTextAreaElement | null>, text: s
   const typed = /(?<!\S)@((?:[^\s@][^\n@]{0,79})?)$/.exec(text.slice(Math.max(0, caret - 82), caret))?.[1];
   const start = caret - (typed?.length ?? 0) - 1;
   const words = dismissedAt === start ? undefined : typed;
-  const find = async (): Promise<Attachment[] | null> =>
-    words === undefined ? null : (await request({ type: "find_files", words })).files;
+  const find = (): Promise<Attachment[]> | null =>
+    words === undefined ? null : request({ type: "find_files", words }).then(({ files }) => files);
   const loaded = useLoaded(find, [words]);
   const found = words !== undefined && loaded && "value" in loaded ? loaded.value : null;
   // After a space, the words may be the rest of the sentence.

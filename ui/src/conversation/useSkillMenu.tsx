@@ -16,8 +16,8 @@ export function useSkillMenu(field: RefObject<HTMLTextAreaElement | null>, text:
   const [isDismissed, setDismissed] = useState(false);
   const isAsked = typed !== undefined;
   useEffect(() => setDismissed(false), [isAsked]);
-  const loaded = useLoaded(async () => (isAsked ? (await request({ type: "list_skills" })).skills : null), [isAsked]);
-  const skills = isAsked && !isDismissed && loaded && "value" in loaded ? loaded.value : null;
+  const loaded = useLoaded(() => (isAsked ? request({ type: "list_skills" }) : null), [isAsked]);
+  const skills = isAsked && !isDismissed && loaded && "value" in loaded ? loaded.value.skills : null;
   const offered = skills && [
     ...skills.filter(({ fault }) => !fault).map(({ name, description }) => ({ name, description, start: `/${name} ` })),
     { name: words.remember, description: words.rememberAbout, start: words.rememberStart },

@@ -15,8 +15,8 @@ const TYPING_PAUSE_MS = 150;
 export function ConversationList(): JSX.Element {
   const [words, setWords] = useState("");
   const pause = useRef<number>(undefined);
-  const search = async (): Promise<Set<string> | null> =>
-    words ? new Set((await request({ type: "search_conversations", words })).found) : null;
+  const search = (): Promise<Set<string>> | null =>
+    words ? request({ type: "search_conversations", words }).then(({ found }) => new Set(found)) : null;
   const loaded = useLoaded(search, [words]);
   const found = loaded && "value" in loaded ? loaded.value : null;
   const type = (text: string): void => {

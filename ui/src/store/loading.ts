@@ -11,12 +11,17 @@ export function settled<T>(work: Promise<T>): Promise<Loaded<T>> {
   );
 }
 
-/** Loads again when an input changes. The last answer stays until the new one is there. */
-export function useLoaded<T>(load: () => Promise<T>, inputs: unknown[]): Loaded<T> {
+/**
+ * Loads again when an input changes. The last answer stays until the new one is there. `load` gives `null` while
+ * nothing is wanted.
+ */
+export function useLoaded<T>(load: () => Promise<T> | null, inputs: unknown[]): Loaded<T> {
   const [loaded, setLoaded] = useState<Loaded<T>>(null);
   useEffect(() => {
     let isCurrent = true;
-    void settled(load()).then((answer) => isCurrent && setLoaded(answer));
+    const work = load();
+    if (work) void settled(work).then((answer) => isCurrent && setLoaded(answer));
+    else setLoaded(null);
     return () => {
       isCurrent = false;
     };
