@@ -21,7 +21,7 @@ from support.window import Window
 from . import fill, in_scratch
 
 RUNS = 11
-LAUNCHES = 51
+LAUNCHES = 151
 IDLE_SECONDS = 30
 EMPTY = PROGRAMS / "examples/empty-window"
 ANSWER = "Here is **what I found** in the `invoices`:\n\n- Flour went up by 4%\n- Butter stayed the same\n\n"
@@ -140,6 +140,9 @@ def measure(cli, model, display):
                     memory, load = idle(lambda: processes(window))
                     print(f"{name}: launch {median(times[name]):.0f} ms, idle {memory:.0f} MiB and {load:.2f}% of a core")
                 window.close()
+        # A shared computer's speed drifts, so each launch is set against its neighbour.
+        low, usual, high = quantiles((own / empty for empty, own in zip(*times.values())), n=4)
+        print(f"Launch: {usual:.2f} x the empty window; half of the pairs lie between {low:.2f} and {high:.2f}")
 
         window.open().sees("Long", "nav")
         short, long = (median(window.wait_for(OPENING, title) for _ in range(RUNS)) for title in ["Short", "Long"])

@@ -12,6 +12,9 @@ const LOCAL = {
   tr: { byte: "bayt", bytes: "bayt", second: "sn", minute: "dk", point: ",", thousands: /^[1-9]\d{0,2}\.\d{3}$/ },
 }[LANGUAGE];
 const PER_DOLLAR = 1e9;
+const PER_CENT = PER_DOLLAR / 100;
+/** `Intl` takes a frame to start, so in these the first screen's counts and amounts are written without it. */
+const IS_HOME_LOCALE = ["en-US", "tr-TR"].includes(LOCALE);
 const DAY = 86_400_000;
 
 /** A `name` is drawn stronger, and apart from the direction of the text around it. */
@@ -26,7 +29,14 @@ function formatter(options: Intl.NumberFormatOptions): (value: number) => string
   };
 }
 
-export const number = formatter({});
+function spelled(value: number, decimals: number): string {
+  const [whole = "", ...fraction] = value.toFixed(decimals).split(".");
+  return [whole.replace(/\B(?=(\d{3})+$)/g, LOCAL.point === "." ? "," : "."), ...fraction].join(LOCAL.point);
+}
+
+const anyNumber = formatter({});
+export const number = (value: number): string =>
+  IS_HOME_LOCALE && Number.isSafeInteger(value) ? spelled(value, 0) : anyNumber(value);
 export const compact = formatter({
   notation: "compact",
   compactDisplay: LANGUAGE === "tr" ? "long" : "short",
@@ -46,7 +56,10 @@ export const listed = (parts: [count: number, text: string][]): string =>
 
 /** An amount under a cent keeps its digits, so that something never reads as nothing. */
 export function money(amount: Money): string {
-  return (amount > 0 && amount < PER_DOLLAR / 100 ? underACent : cents)(amount / PER_DOLLAR);
+  const isTiny = amount > 0 && amount < PER_CENT;
+  if (!IS_HOME_LOCALE || amount < 0) return (isTiny ? underACent : cents)(amount / PER_DOLLAR);
+  if (isTiny) return `$${spelled(Number(amount.toPrecision(2)) / PER_DOLLAR, 9).replace(/0+$/, "")}`;
+  return `$${spelled(Math.round(amount / PER_CENT) / 100, 2)}`;
 }
 
 /** `null` when nothing is known of the price. */
