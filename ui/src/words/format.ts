@@ -8,8 +8,24 @@ export const languageOf = (locale: string): Language => (locale.startsWith("tr")
 export const LANGUAGE = languageOf(LOCALE);
 
 const LOCAL = {
-  en: { byte: "byte", bytes: "bytes", second: "s", minute: "min", point: ".", thousands: /^[1-9]\d{0,2},\d{3}$/ },
-  tr: { byte: "bayt", bytes: "bayt", second: "sn", minute: "dk", point: ",", thousands: /^[1-9]\d{0,2}\.\d{3}$/ },
+  en: {
+    byte: "byte",
+    bytes: "bytes",
+    second: "s",
+    minute: "min",
+    point: ".",
+    group: ",",
+    thousands: /^[1-9]\d{0,2},\d{3}$/,
+  },
+  tr: {
+    byte: "bayt",
+    bytes: "bayt",
+    second: "sn",
+    minute: "dk",
+    point: ",",
+    group: ".",
+    thousands: /^[1-9]\d{0,2}\.\d{3}$/,
+  },
 }[LANGUAGE];
 const PER_DOLLAR = 1e9;
 const PER_CENT = PER_DOLLAR / 100;
@@ -31,7 +47,7 @@ function formatter(options: Intl.NumberFormatOptions): (value: number) => string
 
 function spelled(value: number, decimals: number): string {
   const [whole = "", ...fraction] = value.toFixed(decimals).split(".");
-  return [whole.replace(/\B(?=(\d{3})+$)/g, LOCAL.point === "." ? "," : "."), ...fraction].join(LOCAL.point);
+  return [whole.replace(/\B(?=(\d{3})+$)/g, LOCAL.group), ...fraction].join(LOCAL.point);
 }
 
 const anyNumber = formatter({});
