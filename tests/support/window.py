@@ -14,6 +14,7 @@ from pathlib import Path
 from . import PATIENCE, PROGRAMS, eventually
 
 ENTER = "\ue007"
+CONTROL = "\ue009"
 SEEN = "body > :not(.unseen)"
 
 AXE = Path(__file__).parents[1] / "node_modules/axe-core/axe.min.js"
@@ -105,7 +106,7 @@ class Window:
             self.command("/frame", {"id": None})
 
     def sees(self, text, within=SEEN):
-        eventually(lambda: text in self.text(within), lambda: f"{text!r} in:\n{self.text(within)}")
+        eventually(lambda: text in self.text(within), lambda: f"{text!r} in {within} of:\n{self.text()}")
 
     def sees_on_page(self, text):
         """In the text that lies over the pictures of a document's pages."""
@@ -113,7 +114,7 @@ class Window:
         eventually(lambda: text in shown(), lambda: f"{text!r} in:\n{shown()}\n{self.text()}")
 
     def stops_seeing(self, text, within=SEEN):
-        eventually(lambda: text not in self.text(within), lambda: f"{text!r} to leave:\n{self.text(within)}")
+        eventually(lambda: text not in self.text(within), lambda: f"{text!r} to leave {within} of:\n{self.text()}")
 
     def act(self, find, action, body, what):
         def attempt():
@@ -143,9 +144,15 @@ class Window:
         self.command("/actions", {"actions": [{"type": "pointer", "id": "mouse", "actions": steps}]})
 
     def type(self, selector, text):
+        """Types over what the field holds. The driver's own "clear" doesn't tell the page, which may draw the old text again."""
         source = "return document.querySelector(arguments[0] + ':not([readonly])')"
-        self.act(lambda: self.script(source, selector), "clear", {}, selector)
-        self.act(lambda: self.script(source, selector), "value", {"text": text}, selector)
+        for keys in [CONTROL + "a", text]:
+            self.act(lambda: self.script(source, selector), "value", {"text": keys}, selector)
+
+    def press_keys(self, text):
+        """Wherever the focus and the caret are."""
+        steps = [{"type": move, "value": key} for key in text for move in ["keyDown", "keyUp"]]
+        self.command("/actions", {"actions": [{"type": "key", "id": "keyboard", "actions": steps}]})
 
     def ask(self, task):
         self.type("textarea", task + ENTER)

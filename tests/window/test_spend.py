@@ -7,9 +7,6 @@ from support.disk import execute
 from support.replies import Reply, call, say, write
 from support.window import ENTER
 
-# The driver clears a field without telling the page, which may then draw the old amount again.
-ERASE = "\ue003" * 8
-
 
 def costly(path):
     """Writes a file in a reply of 20 cents, unless the output limit cuts it."""
@@ -42,7 +39,7 @@ def test_the_month_has_its_own_ceiling_and_a_pause_can_be_kept(window, model, fo
     window.open(folder).click("Settings")
     window.type("[name=month_cost]", "lots")
     window.sees("Enter an amount", "dialog")
-    window.type("[name=month_cost]", ERASE + "0,15" + ENTER)
+    window.type("[name=month_cost]", "0,15" + ENTER)
     window.review("ceilings")
     window.click("Close")
     window.sees("Limit $0.15", ".sidebar")
@@ -162,7 +159,7 @@ def test_a_double_click_adds_one_dollar(window, display, model, folder):
 
 def test_a_pause_for_the_month_gives_its_figures_and_goes_on_once_the_ceiling_is_raised(window, model, folder):
     window.open(folder).click("Settings")
-    window.type("[name=month_cost]", ERASE + "0.25" + ENTER)
+    window.type("[name=month_cost]", "0.25" + ENTER)
     window.click("Close")
     window.sees("Limit $0.25", ".sidebar")
     model.will(costly("a.txt"), costly("b.txt"))
@@ -174,7 +171,7 @@ def test_a_pause_for_the_month_gives_its_figures_and_goes_on_once_the_ceiling_is
     window.review("month-paused")
 
     window.click("Change the ceiling")
-    window.type("[name=month_cost]", ERASE + "5" + ENTER)
+    window.type("[name=month_cost]", "5" + ENTER)
     window.click("Close")
     window.sees(f"This month: {spent} of $5.00.", ".ending")
     window.review("month-raised")

@@ -47,6 +47,13 @@ def test_a_ceiling_chosen_between_two_runs_holds_lower_or_higher(window, model, 
     window.sees("Up to $10", ".task-box")
 
 
+def test_another_amount_replaces_the_old_one(window, folder):
+    window.open(folder).choose("Ceiling", "Another amount")
+    window.sees("Save", "dialog")
+    window.press_keys("5" + ENTER)
+    window.sees("Up to $5.00", ".task-box")
+
+
 def test_a_ceiling_that_is_lowered_holds_for_the_running_task(window, model, folder, data):
     go_on = Event()
     model.will(say("Starting", calls=write("a.txt", "a").calls, hold=go_on))
