@@ -70,6 +70,12 @@ fn start_again_safely() {
     #[cfg(target_os = "linux")]
     if let Ok(program) = env::current_exe() {
         use std::os::unix::process::CommandExt;
+        // During `exec`, Linux lets no thread that shares this one's working folder start another, and GLib then aborts.
+        #[expect(unsafe_code)]
+        // SAFETY: It only gives this thread its own copy of the working folder, root and umask.
+        unsafe {
+            libc::unshare(libc::CLONE_FS)
+        };
         let error =
             std::process::Command::new(program).args(env::args_os().skip(1)).env(Config::SAFE_GRAPHICS, "1").exec();
         eprintln!("Kalfa could not start again with safe graphics: {error}");
