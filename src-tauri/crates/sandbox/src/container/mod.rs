@@ -117,15 +117,24 @@ impl Container {
         command
     }
 
-    /// Process 1 lasts as long as `cat`, which ends with Kalfa's end of the input, or when the command is over.
     fn running(&self, mut command: Command, name: &str, text: &str) -> io::Result<Launch> {
-        let script =
-            format!("[ $$ = 1 ] || exit; {{ {}\n}} & exec 2> /dev/null; cat > /dev/null; exit 137", wrapper("", AFTER));
-        command.args(["--", &self.image, "-c", &script, "sh", text]);
+        command.args(["--", &self.image, "-c", &first_process(), "sh", text]);
         let mut remove = self.engine.command();
         remove.args(["kill", name]);
         Launch::new(command, Tether::Input(Box::new(remove)))
     }
+}
+
+/// It lasts as long as `cat`, which ends with Kalfa's end of the input, or when the command is over.
+/// `cat` starts before the command, since `AFTER` counts it and ends it.
+fn first_process() -> String {
+    format!(
+        "[ $$ = 1 ] || exit
+         exec 4<&0; cat <&4 > /dev/null 2>&1 & tether=$!; exec 4<&-
+         {{ {}
+         }} & exec 2> /dev/null; wait $tether; exit 137",
+        wrapper("", AFTER)
+    )
 }
 
 fn policy_arguments(policy: &Policy) -> io::Result<Vec<String>> {
@@ -173,4 +182,34 @@ fn own_user() -> String {
     return format!("{}:{}", rustix::process::getuid().as_raw(), rustix::process::getgid().as_raw());
     #[cfg(not(unix))]
     "0:0".to_owned()
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::process::{Command, Stdio};
+    use std::thread;
+
+    use super::first_process;
+
+    /// Bubblewrap stands in for the engine, which is too slow for so many runs.
+    fn run_as_first_process(command: &str) -> Option<i32> {
+        let mut child = Command::new("timeout")
+            .args(["60", "bwrap", "--unshare-pid", "--as-pid-1", "--die-with-parent", "--ro-bind", "/", "/"])
+            .args(["--dev", "/dev", "--proc", "/proc", "/bin/sh", "-c", &first_process(), "sh", command])
+            .stdin(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let _input = child.stdin.take();
+        child.wait().unwrap().code()
+    }
+
+    #[test]
+    fn a_quick_command_ends_its_container_on_a_busy_computer() {
+        thread::scope(|scope| {
+            for _ in 0..12 {
+                scope.spawn(|| (0..80).for_each(|_| assert_eq!(run_as_first_process("true"), Some(137))));
+            }
+        });
+    }
 }
