@@ -1,4 +1,7 @@
+import os
+import signal
 import subprocess
+import time
 
 import pytest
 from support import eventually, is_running
@@ -12,6 +15,10 @@ def sandbox(request, environment):
     if request.param == "container":
         environment["KALFA_IMAGE"] = request.getfixturevalue("image")
     return request.param
+
+
+def containers(environment):
+    return subprocess.check_output(["podman", "ps", "--all", "--quiet", "--filter", "name=^kalfa-"], env=environment)
 
 
 def test_a_task_stays_in_the_folder_and_can_be_undone(cli, sandbox, model, folder, scratch):
@@ -41,8 +48,25 @@ def test_nothing_outlives_a_crash(cli, sandbox, environment, model, folder):
     process.kill()
     eventually(lambda: not is_running("86418"))
     if sandbox == "container":
-        listing = ["podman", "ps", "--all", "--quiet", "--filter", "name=^kalfa-"]
-        eventually(lambda: not subprocess.check_output(listing, env=environment))
+        eventually(lambda: not containers(environment))
+
+
+@pytest.mark.parametrize("sandbox", ["container"], indirect=True)
+def test_no_container_is_left_by_a_crash_that_the_engine_notices_late(cli, sandbox, environment, model, folder):
+    model.will(run("touch started; sleep 86419"))
+    process = cli.start("run", "Go")
+    eventually((folder / "started").exists)
+    holder, command = (
+        int(subprocess.check_output(["pgrep", "-P", str(process.pid), "-f", marker])) for marker in ["/proc/net/tcp", "86419"]
+    )
+    for client in [holder, command]:
+        os.kill(client, signal.SIGSTOP)
+    process.kill()
+    # The holder has a list of sockets to pass on by then, and ends while the command still uses its loopback.
+    for client in [holder, command]:
+        time.sleep(2)
+        os.kill(client, signal.SIGCONT)
+    eventually(lambda: not containers(environment))
 
 
 def test_a_choice_that_does_not_work_is_not_swapped_for_another(cli, image, environment, model, folder):

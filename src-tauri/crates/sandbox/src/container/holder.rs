@@ -12,7 +12,7 @@ use tokio::time::timeout;
 use super::{Container, Containers, ENGINE_WAIT, new_name};
 use crate::Stream;
 use crate::network::listening_port;
-use crate::process::isolate;
+use crate::process::{isolate, spawn_with_lasting_output};
 
 /// Lists the sockets until its input closes.
 const HOLD: &str =
@@ -31,9 +31,10 @@ impl Container {
         let name = new_name();
         let mut command = self.run(&name, "none");
         command.args(["--", &self.image, "-c", HOLD]);
-        isolate(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()));
-        let mut child = command.spawn()?;
-        let (input, output) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+        isolate(command.stdin(Stdio::piped()).stderr(Stdio::null()));
+        // If Kalfa died, a broken pipe would end Podman before it has removed the container.
+        let (mut child, output) = spawn_with_lasting_output(command)?;
+        let input = child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
         let mut lines = BufReader::new(output).lines();
         if timeout(ENGINE_WAIT, lines.next_line()).await??.is_none() {
             return Err(io::Error::other(format!("{} started no container", self.engine.name)));

@@ -146,6 +146,16 @@ impl Started {
     }
 }
 
+/// On Unix the child holds its output's reading end too, so its writes succeed after Kalfa has gone.
+pub(crate) fn spawn_with_lasting_output(mut command: Command) -> io::Result<(Child, Pipe)> {
+    let (output, writer) = io::pipe()?;
+    #[cfg(unix)]
+    let kept = [output.try_clone()?.into()];
+    #[cfg(unix)]
+    system::keep_open(&mut command, &kept);
+    Ok((command.stdout(writer).spawn()?, system::pipe(output)?))
+}
+
 pub(crate) fn clean_command(program: &Path, home: &Path, tmp: &Path) -> Command {
     let mut command = Command::new(program);
     command.env_clear().env("HOME", home).env("TMPDIR", tmp).env("PATH", SYSTEM_PATH).envs(PLAIN_OUTPUT);
