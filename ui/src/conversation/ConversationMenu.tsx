@@ -44,14 +44,7 @@ export function RenameDialog({ conversation, onClose }: DialogProps): JSX.Elemen
       <form class="stack" onSubmit={submit}>
         <label>
           {words.name}
-          <input
-            name="title"
-            dir="auto"
-            required
-            maxLength={60}
-            defaultValue={conversation.title}
-            onFocus={(event) => event.currentTarget.select()}
-          />
+          <input name="title" dir="auto" required maxLength={60} defaultValue={conversation.title} />
         </label>
         {failure && <Trouble failure={failure} />}
         <div class="buttons end">

@@ -16,7 +16,9 @@ export function Dialog({ title, look, onClose, children }: Props): JSX.Element {
   useLayoutEffect(() => {
     const opener = document.activeElement as HTMLElement | null;
     element.current?.showModal();
-    element.current?.querySelector<HTMLElement>("[type=search], [name=title], [name=amount]")?.focus();
+    const field = element.current?.querySelector<HTMLInputElement>("[type=search], [name=title], [name=amount]");
+    field?.focus();
+    field?.select();
     return () => queueMicrotask(() => opener?.focus());
   }, []);
   return (

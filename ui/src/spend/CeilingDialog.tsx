@@ -34,7 +34,6 @@ export function CeilingDialog({ state, onClose }: { state: AppState; onClose: ()
             inputMode="decimal"
             value={typed}
             aria-invalid={amount === null}
-            onFocus={(event) => event.currentTarget.select()}
             onInput={(event) => setTyped(event.currentTarget.value)}
           />
           {typed && amount === null && <small role="alert">{complaint}</small>}
