@@ -3,11 +3,10 @@ import os
 import signal
 import zipfile
 import zlib
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from support import eventually
+from support import child_of, eventually
 from support.disk import files
 from support.office import add_chart, budget, document, png
 from support.replies import Refusal, call, read, run, say
@@ -36,13 +35,7 @@ def pdf(content, resources=""):
 
 def reader_of(process):
     """The id of the process that parses this task's document."""
-
-    def find():
-        with suppress(OSError):
-            children = " ".join(path.read_text() for path in Path(f"/proc/{process.pid}/task").glob("*/children")).split()
-            return next((int(own) for own in children if "--read-documents" in Path(f"/proc/{own}/cmdline").read_text()), None)
-
-    return eventually(find, "the reader")
+    return child_of(process, "--read-documents")
 
 
 def test_each_kind_of_document_reads_with_its_structure(cli, model, documents):

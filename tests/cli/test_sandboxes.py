@@ -4,7 +4,7 @@ import subprocess
 import time
 
 import pytest
-from support import eventually, is_running
+from support import child_of, eventually, is_running
 from support.model import KEY
 from support.replies import run, say
 
@@ -56,9 +56,7 @@ def test_no_container_is_left_by_a_crash_that_the_engine_notices_late(cli, sandb
     model.will(run("touch started; sleep 86419"))
     process = cli.start("run", "Go")
     eventually((folder / "started").exists)
-    holder, command = (
-        int(subprocess.check_output(["pgrep", "-P", str(process.pid), "-f", marker])) for marker in ["/proc/net/tcp", "86419"]
-    )
+    holder, command = child_of(process, "/proc/net/tcp"), child_of(process, "86419")
     for client in [holder, command]:
         os.kill(client, signal.SIGSTOP)
     process.kill()

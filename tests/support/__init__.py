@@ -1,6 +1,7 @@
 import os
 import shutil
 import time
+from contextlib import suppress
 from pathlib import Path
 
 PROGRAMS = Path(os.environ.get("KALFA_PROGRAMS", Path(__file__).parents[2] / "target" / "debug"))
@@ -18,6 +19,17 @@ def eventually(look, what="it"):
         assert time.monotonic() < deadline, f"gave up waiting for {what() if callable(what) else what}"
         time.sleep(0.05)
     return found
+
+
+def child_of(process, marker):
+    """Waits for a child with `marker` in its command line, and gives its id."""
+
+    def find():
+        with suppress(OSError):
+            children = " ".join(path.read_text() for path in Path(f"/proc/{process.pid}/task").glob("*/children")).split()
+            return next((int(own) for own in children if marker in Path(f"/proc/{own}/cmdline").read_text()), None)
+
+    return eventually(find, f"a child with {marker!r}")
 
 
 def is_running(marker):

@@ -149,11 +149,6 @@ class Window:
         for keys in [CONTROL + "a", text]:
             self.act(lambda: self.script(source, selector), "value", {"text": keys}, selector)
 
-    def press_keys(self, text):
-        """Wherever the focus and the caret are."""
-        steps = [{"type": move, "value": key} for key in text for move in ["keyDown", "keyUp"]]
-        self.command("/actions", {"actions": [{"type": "key", "id": "keyboard", "actions": steps}]})
-
     def ask(self, task):
         self.type("textarea", task + ENTER)
 

@@ -47,10 +47,10 @@ def test_a_ceiling_chosen_between_two_runs_holds_lower_or_higher(window, model, 
     window.sees("Up to $10", ".task-box")
 
 
-def test_another_amount_replaces_the_old_one(window, folder):
+def test_another_amount_replaces_the_old_one(window, display, folder):
     window.open(folder).choose("Ceiling", "Another amount")
     window.sees("Save", "dialog")
-    window.press_keys("5" + ENTER)
+    display.press("5", "Return")
     window.sees("Up to $5.00", ".task-box")
 
 
